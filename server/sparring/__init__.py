@@ -1,0 +1,1 @@
+"""Sparring: a server for shooter bots that aim and move like people."""

@@ -1,0 +1,82 @@
+"""The messages that a game sends, but for a tick's columns, which numpy checks."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from sparring.protocol.columns import MAX_ID, Button
+
+PROTOCOL_VERSION = 1
+MAX_PLAN_TICKS = 32
+MAX_TICK = 2**53
+MAX_NAME_LENGTH = 128
+
+
+def _whole(value: object) -> object:
+    """Some engines' JSON has only floats."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Id = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_whole)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+AimPoint = Literal["head", "chest", "centre", "center", "legs", "head_to_chest"]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+
+
+class Hello(Message):
+    type: Literal["hello"]
+    protocol: Annotated[int, BeforeValidator(_whole)]
+    engine: Literal["source", "unreal", "unity", "godot"]
+    tick_rate: Annotated[float, Field(ge=10, le=1000)]
+    units_per_metre: Annotated[float, Field(ge=1e-3, le=1e6)] | None = None
+    model: str | None = None
+    token: str | None = None
+    plan_ticks: Annotated[int, Field(ge=0, le=MAX_PLAN_TICKS), BeforeValidator(_whole)] = 4
+    packed_replies: bool = False
+
+
+class Controls(Message):
+    """A designer's settings for one bot. Those left out stay as they are."""
+
+    identity: str | None = None
+    skill: Fraction | None = None
+    hold_fire: bool | None = None
+    reaction_ms: Annotated[float, Field(ge=0, le=10_000)] | None = None
+    max_turn_deg_s: Annotated[float, Field(gt=0)] | None = None
+    thresholds: dict[Button, Fraction] = Field(default_factory=dict)
+    aim_point: AimPoint | None = None
+
+
+class BotControls(Controls):
+    id: Id
+
+
+class NewBot(BotControls):
+    seed: Id | None = None
+    player: Name | None = None
+
+
+class Spawn(Message):
+    type: Literal["spawn"]
+    bots: list[NewBot]
+
+
+class Configure(Message):
+    type: Literal["configure"]
+    bots: list[BotControls]
+
+
+class Despawn(Message):
+    type: Literal["despawn"]
+    ids: list[Id]
+
+
+class TickHeader(Message):
+    type: Literal["tick"]
+    tick: Annotated[int, Field(ge=0, le=MAX_TICK), BeforeValidator(_whole)]
+    time: Annotated[float, Field(ge=-1e12, le=1e12)] | None = None
+    applied_tick: Annotated[int, Field(ge=-1, le=MAX_TICK), BeforeValidator(_whole)] | None = None
