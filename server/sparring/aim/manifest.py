@@ -1,0 +1,105 @@
+"""`manifest.json`: everything about a model bundle but its weights."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+from sparring.aim.features import FEATURES
+from sparring.protocol.columns import BUTTONS, Button
+from sparring.protocol.messages import Fraction
+
+FORMAT_VERSION = 1
+MOVE_LEVELS = (-1.0, -0.5, 0.0, 0.5, 1.0)
+COMPONENTS = 8
+COMPONENT_WIDTH = 7
+"""A component of the turn mixture: its weight's logit, then for yaw and pitch the logit of staying still, the mean
+and the spread, whose log is MIN_LOG_SPREAD plus the output's softplus."""
+MIN_LOG_SPREAD = -4.0
+REGRESSED_TURN_DEG = 5.0
+"""The unit in which an `mse` model gives its turn."""
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Architecture(Part):
+    layers: PositiveInt
+    width: PositiveInt
+    heads: PositiveInt
+    kv_heads: PositiveInt
+    feed_forward: PositiveInt
+    head_width: PositiveInt
+    window: Annotated[int, Field(ge=2)]
+    """Frames that each layer attends to, the newest included."""
+    tokens_per_frame: Literal[1, 2]
+    """2 for alternating action and state tokens; 1 for both in one token."""
+    output: Literal["mixture", "mse"] = "mixture"
+
+    @property
+    def head_size(self) -> int:
+        return self.width // self.heads
+
+    @property
+    def cache_rows(self) -> int:
+        """The identity token, the ring of past frames, then the new frame."""
+        return 1 + self.window * self.tokens_per_frame
+
+    @property
+    def output_width(self) -> int:
+        turn_and_moves = COMPONENTS * COMPONENT_WIDTH + 2 * len(MOVE_LEVELS) if self.output == "mixture" else 4
+        return turn_and_moves + len(BUTTONS)
+
+
+class Identity(Part):
+    name: str
+    skill: Fraction
+    """The skill of a bot that was given none."""
+
+
+class Sampling(Part):
+    """How a mixture model is played. docs/model.md explains intent, and how these were chosen."""
+
+    intent_deg: tuple[float, float] = (12.0, 1.8)
+    """The yaw error that a bot intends at skill 0 and at skill 1, at a visible target 8 degrees tall."""
+    pitch_factor: float = 0.7
+    size_exponent: float = 1.0
+    hidden_factor: float = 3.0
+    projectile_factor: float = 2.0
+    lapse: float = 0.3
+    """The spread, in log units, of a slow random drift in the intended error."""
+    lapse_s: float = 2.0
+    temperature: float = 0.8
+    """Scales the spread of each mixture component."""
+    stillness: float = 0.0
+    """Added to the logit of staying still."""
+
+
+class Quantisation(Part):
+    """How far the int8 graph's outputs lay from the float network's, on clips that set none of its scales."""
+
+    relative_error: float
+    max_error: float
+
+
+class Manifest(Part):
+    format: Literal[1] = 1
+    name: str
+    version: str
+    architecture: Architecture
+    precision: Literal["int8", "fp32"]
+    features: tuple[str, ...]
+    identities: Annotated[tuple[Identity, ...], Field(min_length=1)]
+    """The first is the default."""
+    buttons: tuple[Button, ...]
+    thresholds: dict[Button, Fraction]
+    sampling: Sampling
+    quantisation: Quantisation | None
+    credit: str
+    sha256: dict[str, str]
+
+    @model_validator(mode="after")
+    def _features_are_known(self) -> Self:
+        if self.features != FEATURES[: len(self.features)]:
+            raise ValueError("the model takes features that this version of Sparring does not compute")
+        return self

@@ -1,0 +1,105 @@
+"""One step of the ONNX graph for a batch of bots."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import onnxruntime
+
+from sparring.aim.bundle import Bundle
+from sparring.aim.windows import Windows
+from sparring.arrays import Array
+
+STAGE_BYTES = 16 << 20
+"""A call's gathered windows should stay in the processor's last-level cache while the graph reads them."""
+BATCH_LIMITS = (64, 256)
+
+
+def cache_names(layers: int, tense: str) -> list[str]:
+    """The graph's `past` inputs or `present` outputs, in the order of the cache's first axis."""
+    return [f"{tense}_{kind}_{layer}" for layer in range(layers) for kind in ("key", "value")]
+
+
+def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Spinning workers would burn whole cores between ticks.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@dataclass(frozen=True)
+class _Call:
+    """Buffers bound for one batch size."""
+
+    binding: onnxruntime.IOBinding
+    stage: Array
+
+
+class Runner:
+    def __init__(
+        self, bundle: Bundle, capacity: int, threads: int = 1, on_call: Callable[[int], None] = lambda bots: None
+    ) -> None:
+        self.windows = Windows(bundle, capacity)
+        self.max_batch = min(capacity, int(np.clip(STAGE_BYTES // self.windows.bytes_per_bot, *BATCH_LIMITS)))
+        self._shape = bundle.manifest.architecture
+        self._session = open_session(bundle.graph, threads)
+        self._on_call = on_call
+        self._features = np.zeros((self.max_batch, len(bundle.manifest.features)), np.float32)
+        self._intent = np.zeros((self.max_batch, 2), np.float32)
+        self._identity = np.zeros(self.max_batch, np.int64)
+        self._phase = np.zeros(self.max_batch, np.int64)
+        self._outputs = np.zeros((self.max_batch, self._shape.output_width), np.float32)
+        self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
+        self._calls: dict[int, _Call] = {}
+
+    def warm(self) -> None:
+        """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes."""
+        self._session.run_with_iobinding(self._call(self.max_batch).binding)
+
+    def step(self, slots: Array, features: Array, intent: Array) -> Array:
+        """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""
+        outputs = np.empty((len(slots), self._shape.output_width), np.float32)
+        for start in range(0, len(slots), self.max_batch):
+            part = slice(start, start + self.max_batch)
+            outputs[part] = self._run(slots[part], features[part], intent[part])
+        return outputs
+
+    def _run(self, slots: Array, features: Array, intent: Array) -> Array:
+        count = len(slots)
+        call = self._call(count)
+        self._features[:count] = features[:, : self._features.shape[1]]
+        self._intent[:count] = intent
+        self._identity[:count] = self.windows.identity[slots]
+        self._phase[:count] = self.windows.phases(slots)
+        self.windows.cache.take(slots, axis=1, out=call.stage, mode="clip")  # "raise" would copy twice
+        self._session.run_with_iobinding(call.binding)
+        self.windows.append(slots, call.stage)
+        self._on_call(count)
+        return self._outputs[:count]
+
+    def _call(self, count: int) -> _Call:
+        if count not in self._calls:
+            shape = self.windows.cache[:, :count].shape
+            stage = self._stage[: int(np.prod(shape))].reshape(shape)
+            binding = self._session.io_binding()
+            inputs = {
+                "features": self._features,
+                "intent": self._intent,
+                "identity": self._identity,
+                "phase": self._phase,
+            }
+            for name, buffer in inputs.items():
+                _bind(binding.bind_input, name, buffer[:count])
+            _bind(binding.bind_output, "outputs", self._outputs[:count])
+            # With one buffer as both past and present, attention writes the new rows in place.
+            for tense, bind in (("past", binding.bind_input), ("present", binding.bind_output)):
+                for name, buffer in zip(cache_names(self._shape.layers, tense), stage, strict=True):
+                    _bind(bind, name, buffer)
+            self._calls[count] = _Call(binding, stage)
+        return self._calls[count]
+
+
+def _bind(bind: Callable[..., None], name: str, buffer: Array) -> None:
+    bind(name, "cpu", 0, buffer.dtype.type, buffer.shape, buffer.ctypes.data)
