@@ -1,0 +1,1 @@
+"""Sockets, sessions, batching and metrics."""
