@@ -1,0 +1,152 @@
+"""The commands that make and measure models. They import their heavy dependencies only when they run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from sparring.errors import SparringError
+
+commands = click.Group()
+_EXISTING = click.Path(exists=True, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@contextmanager
+def _extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SparringError(
+            f"this command needs {error.name}, from Sparring's `{name}` extra: in a clone, pip install '.[{name}]'"
+        ) from error
+
+
+@commands.command("import-quakeworld")
+@click.argument("tables", type=_EXISTING)
+@click.option("--out", type=_FOLDER, default="recordings/quakeworld", help="Folder for the recordings.")
+def import_quakeworld(tables: Path, out: Path) -> None:
+    """Convert the QuakeWorld tables to the recording format."""
+    with _extra("evaluate"):
+        from sparring_models.recordings.parquet import write_parquet
+        from sparring_models.recordings.quakeworld import read_matches
+
+    if out.resolve() == tables.resolve():
+        raise SparringError("--out is the folder of the tables, which the recordings would overwrite")
+    for name, episodes in read_matches(tables):
+        out.mkdir(parents=True, exist_ok=True)
+        write_parquet(out / f"{name}.parquet", episodes)
+        click.echo(
+            f"{out / name}.parquet: {episodes[0].player}, {sum(each.duration_s for each in episodes) / 60:.1f} min"
+        )
+
+
+@commands.command()
+@click.argument("recordings", type=_EXISTING, nargs=-1, required=True)
+@click.option("--out", type=_FOLDER, default="runs/model", help="The run's folder.")
+@click.option("--preset", type=click.Choice(["compact", "paper"]), help="A new network's size.  [default: compact]")
+@click.option("--from", "base", metavar="NAME_OR_PATH", help="Fine-tune this bundle, adding identities and buttons.")
+@click.option("--recipe", type=click.Choice(["mixture", "mse"]), help="mse is the paper's.  [default: mixture]")
+@click.option("--identity/--no-identity", default=True, help="Condition on who is playing.")
+@click.option("--groups/--no-groups", default=True, help="Form `high` and `low` by win rate.")
+@click.option("--steps", type=click.IntRange(1), help="[default: the preset's]")
+@click.option("--batch", type=click.IntRange(1), help="Clips a step.  [default: the preset's]")
+@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), help="[default: the preset's]")
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), help="[default: 0]")
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), help="[default: cuda if there is one]")
+@click.option("--resume", is_flag=True, help="Carry on from the run's checkpoint, with the settings it began with.")
+def train(
+    recordings: tuple[Path, ...],
+    out: Path,
+    preset: str | None,
+    base: str | None,
+    recipe: str | None,
+    identity: bool,
+    groups: bool,
+    device: str | None,
+    resume: bool,
+    **overrides: Any,
+) -> None:
+    """Train a model on recordings: Parquet, CSV or a server's journals."""
+    with _extra("train"):
+        from sparring.aim.bundle import load_bundle
+        from sparring_models.network import PRESETS
+        from sparring_models.recordings.load import in_split, load_recordings
+        from sparring_models.training import checkpoint, config, roster
+        from sparring_models.training.prepare import prepare_run
+        from sparring_models.training.trainer import Trainer, choose_device
+
+    if base and (preset or recipe or not identity):
+        raise click.UsageError(
+            "--from keeps the base model's design, so it takes no --preset, --recipe or --no-identity"
+        )
+    if resume:
+        checkpoint.read_run(out)
+    elif (out / checkpoint.SETTINGS).exists():
+        raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
+    chosen = choose_device(device)
+    shape = PRESETS[preset or "compact"].model_copy(update={"output": recipe or "mixture"})
+    start = load_bundle(base) if base else shape
+    episodes = load_recordings(recordings)
+    training, validation = in_split(episodes, "train"), in_split(episodes, "validation")
+    if not training:
+        raise SparringError("every episode is in the validation split, which is never trained on")
+    if not resume:
+        schedule = config.FINE_TUNING if base else config.SCHEDULES[preset or "compact"]
+        schedule = schedule.model_copy(update={name: value for name, value in overrides.items() if value is not None})
+        cast = roster.make_roster(training, groups) if identity else roster.anonymous_roster(training)
+        prepare_run(out, training, start, cast, schedule)
+
+    run = checkpoint.read_run(out)
+    click.echo(f"{sum(episode.duration_s for episode in training) / 60:.1f} min of play, on {chosen}")
+    click.echo(f"identities: {[identity.name for identity in run.identities]}\nbuttons: {', '.join(run.buttons)}")
+    trainer = Trainer(out, training, chosen)
+    trainer.train()
+    if validation:
+        click.echo(f"validation loss of the turn: {trainer.validate(validation):.3f}")
+    click.echo(f"next: sparring export {out}")
+
+
+@commands.command()
+@click.argument("run", type=_EXISTING)
+@click.option("--out", type=_FOLDER, help="The bundle's folder.  [default: RUN/bundle]")
+@click.option("--name", help="What a hello calls the model.  [default: the name of RUN]")
+@click.option("--precision", type=click.Choice(["int8", "fp32"]), default="int8")
+@click.option("--weights/--no-weights", default=True, help="Include fp16 weights, for `train --from`.")
+def export(run: Path, out: Path | None, name: str | None, precision: Literal["int8", "fp32"], weights: bool) -> None:
+    """Write a run's latest checkpoint as a bundle that the server loads."""
+    with _extra("train"):
+        from sparring_models.export.bundle import export_run
+
+    out = out or run / "bundle"
+    manifest = export_run(run, out, name or run.resolve().name, precision, weights)
+    click.echo(f"{out}: model {manifest.name}, version {manifest.version}, {precision}")
+    if manifest.quantisation:
+        click.echo(f"int8 outputs are {manifest.quantisation.relative_error:.1%} from the float network's")
+    click.echo(f"next: sparring serve --model {out}")
+
+
+@commands.command()
+@click.argument("recordings", type=_EXISTING, nargs=-1)
+@click.option("--model", default="compact", metavar="NAME_OR_PATH")
+@click.option(
+    "--baseline", "baselines", multiple=True, metavar="PATH", help="Bundles to compare.  [default: the MSE pair]"
+)
+@click.option("--out", type=_FOLDER, default="report", help="Folder for report.html and report.json.")
+@click.option("--seeds", type=click.IntRange(1), default=5, help="Repeats of the ghost replay.")
+@click.option("--matches", type=click.IntRange(2), default=400, help="Bots in each gym run and each drill.")
+def evaluate(
+    recordings: tuple[Path, ...], model: str, baselines: tuple[str, ...], out: Path, seeds: int, matches: int
+) -> None:
+    """Measure a model beside people and baselines. With no recordings, only the gym and the drills run."""
+    with _extra("evaluate"):
+        from sparring_models.evaluation.report import summary, write_report
+        from sparring_models.evaluation.study import run_study
+        from sparring_models.recordings.load import load_recordings
+
+    out.mkdir(parents=True, exist_ok=True)
+    study = run_study(model, baselines, load_recordings(recordings) if recordings else [], seeds, matches)
+    write_report(study, out)
+    click.echo(f"{summary(study)}\nwrote {out / 'report.html'} and {out / 'report.json'}")

@@ -1,0 +1,92 @@
+"""Whatever plays in an evaluation: a bundle, through the code that serves it, or the scripted baseline."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from sparring.aim.bundle import Bundle
+from sparring.aim.features import FRAME_RATE
+from sparring.aim.plan import MAX_PITCH_DEG, Timing
+from sparring.aim.pool import Pool
+from sparring.arrays import Array, bearing_deg, length, wrap_deg
+from sparring.protocol import columns as c
+from sparring.protocol.messages import Controls
+
+Act = Callable[[Array], tuple[Array, Array]]
+"""One tick at FRAME_RATE: states (n, WIDTH) in; the next views (n, 2) and inputs (n, 7) out."""
+
+
+class Controller(Protocol):
+    def start(self, count: int, seed: int) -> Act:
+        """Spawn `count` bots."""
+
+
+@dataclass(frozen=True)
+class Served:
+    bundle: Bundle
+    controls: Controls = field(default_factory=Controls)
+
+    def start(self, count: int, seed: int) -> Act:
+        pool, slots = Pool(self.bundle, count), np.arange(count)
+        for slot, own_seed in enumerate(np.random.default_rng([seed, 1]).integers(c.MAX_ID, size=count)):
+            pool.spawn(slot, int(own_seed), self.controls)
+        zeros = np.zeros(count, np.int64)
+        tick, tick_s = zeros.copy(), np.full(count, 1 / FRAME_RATE)
+
+        def act(states: Array) -> tuple[Array, Array]:
+            tick[:] += 1
+            views, inputs = pool.act(slots, states, Timing(tick, tick * tick_s, tick_s, zeros > 0, zeros, zeros, zeros))
+            return views[:, 0], inputs
+
+        return act
+
+
+@dataclass(frozen=True)
+class Scripted:
+    """A second-order aim controller: a damped spring to where the target was a reaction time ago, led by its motion.
+
+    docs/evaluation.md says how the defaults were tuned.
+    """
+
+    frequency: float = 9.0
+    """The spring's natural frequency, in radians a second."""
+    damping: float = 0.9
+    reaction_s: float = 0.1
+    lead: float = 0.7
+    """The share of the target's angular velocity that the hand matches."""
+    wobble_deg: float = 1.0
+    """The spread of a slow random drift in the aim point."""
+
+    def start(self, count: int, seed: int) -> Act:
+        rng = np.random.default_rng([seed, 2])
+        seen: deque[Array] = deque(maxlen=round(self.reaction_s * FRAME_RATE) + 2)
+        rate, wobble, inputs = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros((count, 7))
+        inputs[:, 1] = rng.choice([-1, 1], count)
+        step_s, substeps = 1 / FRAME_RATE, 4
+
+        def act(states: Array) -> tuple[Array, Array]:
+            offset, view = states[:, c.TARGET] - states[:, c.EYE], states[:, c.VIEW].copy()
+            seen.append(bearing_deg(offset) - c.sent_or(states[:, c.RECOIL], 0.0))
+            before, then = seen[0], seen[min(1, len(seen) - 1)]
+            target_rate = self.lead * (wrap_deg(then - before) / step_s).clip(-180, 180)
+            wobble[:] = 0.9 * wobble + np.sqrt(1 - 0.9**2) * rng.normal(0, self.wobble_deg, wobble.shape)
+            goal = then + target_rate * self.reaction_s + wobble
+            for _ in range(substeps):
+                pull = self.frequency**2 * wrap_deg(goal - view) + 2 * self.damping * self.frequency * (
+                    target_rate - rate
+                )
+                rate[:] = (rate + pull * step_s / substeps) * (states[:, c.TARGET_ID, None] >= 0)
+                view += rate * step_s / substeps
+            view[:, 1] = view[:, 1].clip(-MAX_PITCH_DEG, MAX_PITCH_DEG)
+
+            distance_m = length(offset)
+            inputs[:, 0] = (distance_m > 16).astype(float) - (distance_m < 9)
+            inputs[rng.random(count) < step_s / 0.8, 1] *= -1
+            roughly_on = length(wrap_deg(then - view)) < np.degrees(np.arctan2(1.5, distance_m))
+            inputs[:, 2] = roughly_on & (states[:, c.VISIBLE] > 0)
+            return view, inputs.copy()
+
+        return act

@@ -1,0 +1,107 @@
+"""Write a trained network as a bundle."""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+from safetensors.torch import save
+from torch import Tensor
+
+from sparring.aim.bundle import GRAPH, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
+from sparring.aim.features import FEATURES
+from sparring.aim.manifest import Manifest, Quantisation
+from sparring.aim.runner import Runner
+from sparring.arrays import Array
+from sparring_models.export.calibrate import Ranges, cache_scale, measure_ranges
+from sparring_models.export.graph import step_graph
+from sparring_models.network import Network, banded_ages
+from sparring_models.training import checkpoint
+from sparring_models.training.config import Run
+
+Precision = Literal["int8", "fp32"]
+
+
+def export_run(
+    run_folder: Path, folder: Path, name: str, precision: Precision = "int8", weights: bool = True
+) -> Manifest:
+    """Export a run's latest checkpoint."""
+    run = checkpoint.read_run(run_folder)
+    network = Network(run.architecture, len(run.identities))
+    checkpoint.load_checkpoint(run_folder, network)
+    clips = checkpoint.read_tensors(run_folder / checkpoint.CALIBRATION)
+    return export_network(network, run, clips, folder, name, precision, weights)
+
+
+@torch.no_grad()
+def export_network(
+    network: Network, run: Run, clips: dict[str, Tensor], folder: Path, name: str, precision: Precision, weights: bool
+) -> Manifest:
+    """Two thirds of `clips` set the int8 scales, and the rest measure the result."""
+    network.eval()
+    cut = len(clips["identity"]) * 2 // 3
+    ranges = (
+        measure_ranges(network, **{key: values[:cut] for key, values in clips.items()}) if precision == "int8" else None
+    )
+    identity_rows, rows_file = _identity_rows(network, ranges), io.BytesIO()
+    np.save(rows_file, identity_rows, allow_pickle=False)
+    files = {GRAPH: step_graph(network, ranges).SerializeToString(), IDENTITY_ROWS: rows_file.getvalue()}
+    if weights:
+        files[WEIGHTS] = save({key: values.half() for key, values in network.state_dict().items()})
+    sha256 = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
+    manifest = Manifest(
+        name=name,
+        version=sha256[GRAPH][:12],
+        architecture=run.architecture,
+        precision=precision,
+        features=FEATURES,
+        identities=run.identities,
+        buttons=run.buttons,
+        thresholds=dict.fromkeys(run.buttons, 0.5),
+        sampling=run.sampling,
+        quantisation=None,
+        credit=run.credit,
+        sha256=sha256,
+    )
+    if ranges:
+        held_out = {key: values[cut:] for key, values in clips.items()}
+        distance = measure_distance(network, Bundle(folder, manifest, files[GRAPH], identity_rows), **held_out)
+        manifest = manifest.model_copy(update={"quantisation": distance})
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, content in files.items():
+        (folder / file).write_bytes(content)
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return manifest
+
+
+def served_outputs(bundle: Bundle, features: Array, intent: Array, identity: Array) -> Array:
+    """(clips, frames, output_width) from the server's runner, fed a frame at a time."""
+    runner, slots = Runner(bundle, len(identity)), np.arange(len(identity))
+    for slot, index in enumerate(identity):
+        runner.windows.set_identity(slot, index)
+    return np.stack([runner.step(slots, features[:, at], intent[:, at]) for at in range(features.shape[1])], axis=1)
+
+
+@torch.no_grad()
+def measure_distance(
+    network: Network, bundle: Bundle, features: Tensor, intent: Tensor, identity: Tensor
+) -> Quantisation:
+    """The relative error is the root mean square error over that of the outputs, less each output's mean."""
+    reference = network(features, intent, identity).numpy()
+    error = served_outputs(bundle, features.numpy(), intent.numpy(), identity.numpy()) - reference
+    relative = np.linalg.norm(error) / np.linalg.norm(reference - reference.mean(axis=(0, 1)))
+    return Quantisation(relative_error=round(float(relative), 5), max_error=round(float(np.abs(error).max()), 5))
+
+
+def _identity_rows(network: Network, ranges: Ranges | None) -> Array:
+    """The identity token attends only to itself, so its keys and values never change."""
+    tokens, rows = network.identity_token[:, None], []
+    for block in network.layers:
+        pair = torch.stack(block.split(block.qkv(block.attention_norm(tokens)))[1:])[:, :, :, 0]
+        if ranges:
+            pair = (pair / cache_scale(ranges, block)[:, None]).round().clamp(-127, 127).to(torch.int8)
+        rows.append(pair)
+        tokens = block(tokens, banded_ages(network.shape, 0, tokens.device))
+    return torch.cat(rows).numpy()

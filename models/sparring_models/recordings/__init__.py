@@ -1,0 +1,1 @@
+"""Recorded human play: the format, and the readers that lead to it."""

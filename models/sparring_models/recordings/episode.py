@@ -1,0 +1,51 @@
+"""An episode: one person's unbroken play."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sparring.arrays import Array
+from sparring.protocol import columns as c
+
+Split = Literal["train", "validation"]
+
+SIGHT_S, BEFORE_S, AFTER_S = 0.3, 1.0, 0.3
+"""An engagement is an enemy in sight for SIGHT_S with a shot fired, plus BEFORE_S before and AFTER_S after."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    name: str
+    player: str
+    split: Split
+    time_s: Array
+    """(rows,) never decreasing."""
+    states: Array
+    """(rows, WIDTH) canonical."""
+    engagement: Array
+    """(rows,) -1, or the number of the fight that the row belongs to."""
+    credit: str = ""
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.time_s[-1] - self.time_s[0])
+
+
+def runs(mask: Array) -> Array:
+    """(runs, 2) the start and stop of each run of True."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def find_engagements(time_s: Array, states: Array) -> Array:
+    """Number the fights in an episode whose recording does not."""
+    shooting = (states[:, c.FIRED] > 0) | (states[:, c.FIRE] > 0)
+    engaged = np.zeros(len(time_s), bool)
+    for start, stop in runs((states[:, c.VISIBLE] > 0) & (states[:, c.TARGET_ID] >= 0)):
+        first_s, last_s = time_s[start], time_s[stop - 1]
+        if last_s - first_s >= SIGHT_S and shooting[start:stop].any():
+            engaged[np.searchsorted(time_s, first_s - BEFORE_S) : np.searchsorted(time_s, last_s + AFTER_S)] = True
+    numbers = np.full(len(time_s), -1)
+    for number, (start, stop) in enumerate(runs(engaged)):
+        numbers[start:stop] = number
+    return numbers

@@ -1,0 +1,92 @@
+"""The recording format's columns, and the checks that every source of recordings passes through."""
+
+from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from sparring.arrays import Array, wrap_deg
+from sparring.errors import SparringError
+from sparring.protocol import columns as c
+from sparring_models.recordings.episode import Episode, Split, find_engagements
+
+CELLS = {
+    name: column.start + axis
+    for column in c.COLUMNS.values()
+    if column.start != c.ID
+    for axis, name in enumerate(column.flat_names)
+}
+"""Where each flat column lies in the state table."""
+TEXT = ("player", "episode", "split")
+REQUIRED = ("player", "episode", "time", *(name for name, cell in CELLS.items() if c.COLUMN_AT[cell].required))
+KNOWN = (*TEXT, "time", "engagement", *CELLS)
+SPLITS: dict[str, Split] = {"": "train", "train": "train", "validation": "validation"}
+MAX_GAP_S = 0.5
+"""A longer silence breaks an episode: interpolating across it would invent play."""
+
+
+class RecordingError(SparringError):
+    """A recording cannot be read."""
+
+
+def check_names(source: str, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in KNOWN:
+            hint = "".join(f" (did you mean {near!r}?)" for near in get_close_matches(name, KNOWN, n=1))
+            raise RecordingError(f"{source}: unknown column {name!r}{hint}; docs/recordings.md lists the columns")
+        if names.count(name) > 1:
+            raise RecordingError(f"{source}: the column {name!r} appears twice")
+    if missing := [name for name in REQUIRED if name not in names]:
+        raise RecordingError(f"{source}: missing columns: {', '.join(missing)}")
+
+
+def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, credit: str = "") -> list[Episode]:
+    """Check a table and cut it into episodes. Numbers are float64 with NaN for a blank; text is "" for a blank."""
+
+    def refuse(bad: Array, name: str, reason: Callable[[object], str]) -> None:
+        if bad.any():
+            row = int(bad.argmax())
+            raise RecordingError(f"{source}, row {row_numbers[row]}, column {name}: {reason(table[name][row].item())}")
+
+    if not len(row_numbers):
+        raise RecordingError(f"{source}: there are no rows")
+    for name in ("player", "episode"):
+        refuse(table[name] == "", name, lambda _: "it is blank")
+    refuse(~np.isfinite(table["time"]), "time", lambda _: "it needs a number of seconds")
+    splits = table.get("split", np.full(len(row_numbers), ""))
+    refuse(~np.isin(splits, list(SPLITS)), "split", lambda value: f"{value!r} is neither train nor validation")
+
+    states = c.blank_states(len(row_numbers))
+    no_target = table["target_id"] < 0
+    for name in (name for name in CELLS if name in table):
+        cell = CELLS[name]
+        column = c.COLUMN_AT[cell]
+        values = np.where(no_target & c.ABOUT_TARGET[cell], 0.0, table[name])
+        outside = ((values < column.low) | (values > column.high)) & ~(no_target & c.ABOUT_TARGET[cell])
+        refuse(np.isnan(values) & column.required, name, lambda _: "it is blank")
+        refuse(outside, name, column.out_of_range)
+        if column.kind in ("integer", "boolean"):
+            refuse(values % 1 > 0, name, lambda value: f"{value} is not a whole number")
+        states[:, cell] = values
+    states[no_target, c.TARGET_HEIGHT] = np.nan
+    states[:, c.VIEW] = wrap_deg(states[:, c.VIEW])
+    refuse(np.abs(states[:, c.PITCH]) > 90, "pitch", lambda value: f"{value} degrees is past straight up or down")
+
+    keys = np.stack([np.unique(text, return_inverse=True)[1] for text in (splits, table["episode"], table["player"])])
+    order = np.lexsort(keys)
+    same_episode = ~np.diff(keys[:, order], axis=1).any(axis=0)
+    steps_s = np.diff(table["time"][order])
+    backwards = np.zeros(len(order), bool)
+    backwards[order[1:]] = same_episode & (steps_s < 0)
+    refuse(backwards, "time", lambda value: f"{value} is earlier than the episode's previous row")
+
+    episodes = []
+    for rows in np.split(order, np.flatnonzero(~same_episode | (steps_s > MAX_GAP_S)) + 1):
+        time_s, first = table["time"][rows], rows[0]
+        if "engagement" in table:
+            engagement = c.sent_or(table["engagement"][rows], -1).astype(np.int64)
+        else:
+            engagement = find_engagements(time_s, states[rows])
+        name, player = str(table["episode"][first]), str(table["player"][first])
+        episodes.append(Episode(name, player, SPLITS[splits[first]], time_s, states[rows], engagement, credit))
+    return episodes

@@ -1,0 +1,69 @@
+"""A run's folder: its settings, its latest checkpoint, and what export needs. Nothing is pickled."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from sparring.errors import SparringError, describe_invalid
+from sparring_models.network import Network
+from sparring_models.training.config import Run
+
+SETTINGS = "run.json"
+CHECKPOINT = "checkpoint.safetensors"
+"""The weights and the step, and the optimiser's state until the run is complete."""
+CALIBRATION = "calibration.safetensors"
+"""Training clips from which export sets the int8 scales."""
+BASE = "base.safetensors"
+"""When fine-tuning, the weights that the run began with."""
+
+
+def read_run(folder: Path) -> Run:
+    try:
+        return Run.model_validate_json((folder / SETTINGS).read_bytes())
+    except OSError as error:
+        raise SparringError(f"{folder} is not a training run: {SETTINGS}: {error.strerror}") from error
+    except ValidationError as error:
+        raise SparringError(f"{folder / SETTINGS}: {describe_invalid(error)}") from error
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise SparringError(f"{path} cannot be read: {error}") from error
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
+    """A crash leaves the previous file whole."""
+    partial = path.with_suffix(".partial")
+    save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, partial)
+    partial.replace(path)
+
+
+def save_checkpoint(folder: Path, step: int, network: Network, optimiser: torch.optim.Optimizer | None) -> None:
+    tensors = {"step": torch.tensor(step), **network.state_dict(prefix="network/")}
+    for index, state in optimiser.state_dict()["state"].items() if optimiser else ():
+        tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
+    write_tensors(folder / CHECKPOINT, tensors)
+
+
+def load_checkpoint(folder: Path, network: Network, optimiser: torch.optim.Optimizer | None = None) -> int:
+    """Returns the number of steps done."""
+    tensors = read_tensors(folder / CHECKPOINT)
+    weights = {}
+    state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        match key.split("/"):
+            case ["network", name]:
+                weights[name] = value
+            case ["optimiser", index, name]:
+                state[int(index)][name] = value
+    network.load_state_dict(weights)
+    if optimiser:
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+    return int(tensors["step"])

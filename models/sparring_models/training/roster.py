@@ -1,0 +1,79 @@
+"""Who is in the recordings: identities, skill groups and buttons."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.aim.manifest import Identity
+from sparring.arrays import bearing_deg, wrap_deg
+from sparring.errors import SparringError
+from sparring.protocol import columns as c
+from sparring_models.recordings.episode import Episode
+
+HIGH, LOW = Identity(name="high", skill=0.75), Identity(name="low", skill=0.3)
+ANONYMOUS = Identity(name="anyone", skill=HIGH.skill)
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    win_rate: float | None
+    """Kills over kills and deaths, or None where the recordings have neither."""
+    error_deg: float | None
+    """Median yaw error while firing a hitscan weapon at a visible target."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    identities: tuple[Identity, ...]
+    labels: dict[str, tuple[str, ...]]
+    """The identities that each player's clips teach."""
+
+
+def by_player(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
+    players = defaultdict(list)
+    for episode in episodes:
+        players[episode.player].append(episode)
+    return dict(sorted(players.items()))
+
+
+def measure_players(episodes: Sequence[Episode]) -> list[Player]:
+    players = []
+    for name, played in by_player(episodes).items():
+        states = np.concatenate([episode.states for episode in played])
+        kills, deaths = np.nansum(states[:, c.KILL]), np.nansum(states[:, c.DIED])
+        aiming = (states[:, c.FIRE] > 0) & (states[:, c.VISIBLE] > 0) & ~(states[:, c.PROJECTILE] > 0)
+        shots = states[aiming & (states[:, c.TARGET_ID] >= 0)]
+        errors = np.abs(wrap_deg(bearing_deg(shots[:, c.TARGET] - shots[:, c.EYE])[:, 0] - shots[:, c.YAW]))
+        win_rate = float(kills / (kills + deaths)) if kills + deaths else None
+        players.append(Player(name, win_rate, float(np.median(errors)) if len(errors) else None))
+    return players
+
+
+def make_roster(episodes: Sequence[Episode], groups: bool) -> Roster:
+    """An identity per player and, with `groups`, `high` and `low` for the better and worse half by win rate."""
+    players = measure_players(episodes)
+    labels: dict[str, tuple[str, ...]] = {player.name: (player.name,) for player in players}
+    rated = sorted((-player.win_rate, player.name) for player in players if player.win_rate is not None)
+    grouped = groups and len(rated) >= 2
+    if grouped:
+        if taken := labels.keys() & {HIGH.name, LOW.name}:
+            raise SparringError(f"a player is named {taken.pop()!r}, as a skill group is: rename, or pass --no-groups")
+        for rank, (_, name) in enumerate(rated):
+            labels[name] += (HIGH.name if rank < len(rated) / 2 else LOW.name,)
+    aimed = sorted((player.error_deg, player.name) for player in players if player.error_deg is not None)
+    skills = dict(zip((name for _, name in aimed), np.linspace(HIGH.skill, 0.5, len(aimed)), strict=True))
+    named = [Identity(name=name, skill=round(float(skills.get(name, HIGH.skill)), 2)) for name in labels]
+    return Roster((HIGH, LOW, *named) if grouped else tuple(named), labels)
+
+
+def anonymous_roster(episodes: Sequence[Episode]) -> Roster:
+    """One identity for everybody, which leaves the model nothing to condition on."""
+    return Roster((ANONYMOUS,), {episode.player: (ANONYMOUS.name,) for episode in episodes})
+
+
+def recorded_buttons(episodes: Sequence[Episode]) -> set[c.Button]:
+    pressed = np.any([(episode.states[:, c.HELD] > 0).any(axis=0) for episode in episodes], axis=0)
+    return {"fire", *(button for button, seen in zip(c.BUTTONS, pressed, strict=True) if seen)}

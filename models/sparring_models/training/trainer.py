@@ -1,0 +1,166 @@
+"""The training loop."""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
+
+from sparring.aim.features import FEATURES
+from sparring.errors import SparringError
+from sparring_models.network import Network
+from sparring_models.recordings.episode import Episode
+from sparring_models.training import checkpoint
+from sparring_models.training.clips import Clips, ClipSource
+from sparring_models.training.config import Run
+from sparring_models.training.losses import mixture_losses, mse_losses
+
+ROUND_STEPS = 10
+"""Clips are drawn for this many steps at once, from a seed that depends only on the round, so a resume is exact."""
+CHECKPOINT_S = 30
+WARM_UP = 0.05
+VALIDATION_CLIPS = 512
+
+Batch = dict[str, Tensor]
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise SparringError("--device cuda: PyTorch finds no CUDA device")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+class _Rounds(Dataset[Batch]):
+    def __init__(self, source: ClipSource, run: Run) -> None:
+        self._source, self._schedule = source, run.schedule
+
+    def __getitem__(self, number: int) -> Batch:
+        rng = np.random.default_rng([self._schedule.seed, number])
+        return _tensors(self._source.draw(self._schedule.batch * ROUND_STEPS, rng))
+
+
+class Trainer:
+    """Carries a prepared run on from its checkpoint."""
+
+    def __init__(self, folder: Path, episodes: Sequence[Episode], device: torch.device) -> None:
+        self._folder, self._run = folder, checkpoint.read_run(folder)
+        run = self._run
+        if run.rows != sum(len(episode.time_s) for episode in episodes):
+            raise SparringError(f"{folder} was started on other recordings; resume it with the same ones")
+        self._source = ClipSource(episodes, run)
+        self._device = device
+        self._network = Network(run.architecture, len(run.identities), run.schedule.dropout).to(self._device)
+        decayed = {name: "weight" in name and "norm" not in name for name, _ in self._network.named_parameters()}
+        groups = [
+            {
+                "params": [p for name, p in self._network.named_parameters() if decayed[name] == decay],
+                "weight_decay": rate,
+            }
+            for decay, rate in ((True, run.schedule.weight_decay), (False, 0.0))
+        ]
+        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self.step = checkpoint.load_checkpoint(folder, self._network, self._optimiser)
+        self._rehearsal = _Rehearsal.of(folder, run, self._device)
+
+    def train(self, until_step: int | None = None) -> None:
+        """Train to the end of the schedule, or to the first round's end at or after `until_step`."""
+        schedule = self._run.schedule
+        rounds = range(
+            math.ceil(self.step / ROUND_STEPS), math.ceil(min(until_step or math.inf, schedule.steps) / ROUND_STEPS)
+        )
+        on_gpu = self._device.type == "cuda"
+        torch.set_float32_matmul_precision("high" if on_gpu else "highest")
+        workers = min(4, (os.cpu_count() or 1) - 1) if on_gpu else 0
+        loader = DataLoader(_Rounds(self._source, self._run), batch_size=None, sampler=rounds, num_workers=workers)
+        saved_at = time.monotonic()
+        self._network.train()
+        with tqdm(total=schedule.steps, initial=self.step, unit="step", mininterval=1) as progress:
+            for number, drawn in zip(rounds, loader, strict=True):
+                torch.manual_seed(schedule.seed * 1_000_003 + number)
+                clips = {name: values.to(self._device) for name, values in drawn.items()}
+                steps = min(ROUND_STEPS, schedule.steps - self.step)
+                losses = [
+                    self._learn({name: values[index::ROUND_STEPS] for name, values in clips.items()})
+                    for index in range(steps)
+                ]
+                loss = torch.stack(losses).mean().item()
+                if not math.isfinite(loss):
+                    raise SparringError(f"training diverged at step {self.step}; try a lower --learning-rate")
+                progress.set_postfix(loss=f"{loss:.3f}", refresh=False)
+                progress.update(steps)
+                if time.monotonic() - saved_at > CHECKPOINT_S:
+                    self._save()
+                    saved_at = time.monotonic()
+        self._save()
+
+    def validate(self, episodes: Sequence[Episode]) -> float:
+        """The turn's loss on held-out episodes. It shows overfitting, but says little about play."""
+        clips = _tensors(ClipSource(episodes, self._run).draw(VALIDATION_CLIPS, np.random.default_rng(0)))
+        batches = [{name: values[part::8].to(self._device) for name, values in clips.items()} for part in range(8)]
+        self._network.eval()
+        with torch.no_grad():
+            return torch.stack([self._losses(batch)[0] for batch in batches]).mean().item()
+
+    def _learn(self, batch: Batch) -> Tensor:
+        schedule = self._run.schedule
+        done = (self.step + 0.5) / schedule.steps
+        for group in self._optimiser.param_groups:
+            group["lr"] = schedule.learning_rate * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+        turn_loss, input_loss = self._losses(batch)
+        loss = turn_loss + input_loss
+        if self._rehearsal:
+            loss = loss + self._rehearsal.loss(self._network, batch)
+        self._optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+        self._optimiser.step()
+        self.step += 1
+        return loss.detach()
+
+    def _losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        plain = self._run.architecture.output == "mse"
+        outputs = self._network(batch["features"], batch["intent"] * (not plain), batch["identity"])
+        turn_loss, input_loss = (mse_losses if plain else mixture_losses)(outputs, batch["turn_deg"], batch["inputs"])
+        # A served bot holds its view when it has no target, so those turns are not worth learning.
+        weight, aiming = batch["weight"], batch["weight"] * batch["has_target"]
+        return (turn_loss * aiming).sum() / (aiming.sum() + 1), (input_loss * weight).sum() / (weight.sum() + 1)
+
+    def _save(self) -> None:
+        complete = self.step >= self._run.schedule.steps
+        checkpoint.save_checkpoint(self._folder, self.step, self._network, None if complete else self._optimiser)
+
+
+class _Rehearsal:
+    """While fine-tuning, holds the identities that the new recordings lack to what the base model made them do."""
+
+    def __init__(self, base: Network, identities: Tensor, kept_features: Tensor) -> None:
+        self._base, self._identities, self._kept_features = base, identities, kept_features
+
+    @classmethod
+    def of(cls, folder: Path, run: Run, device: torch.device) -> "_Rehearsal | None":
+        taught = {name for names in run.labels.values() for name in names}
+        untaught = [index for index, identity in enumerate(run.identities) if identity.name not in taught]
+        if run.base_buttons is None or not untaught:
+            return None
+        base = Network(run.architecture, len(run.identities))
+        base.load_state_dict(checkpoint.read_tensors(folder / checkpoint.BASE))
+        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES]
+        return cls(base.to(device).eval(), torch.tensor(untaught, device=device), torch.tensor(kept, device=device))
+
+    def loss(self, network: Network, batch: Batch) -> Tensor:
+        count = max(1, len(batch["identity"]) // 3)
+        identity = self._identities[torch.randint(len(self._identities), (count,))]
+        inputs = batch["features"][:count] * self._kept_features, batch["intent"][:count], identity
+        with torch.no_grad():
+            before = self._base(*inputs)
+        return torch.nn.functional.smooth_l1_loss(network(*inputs), before) * 10
+
+
+def _tensors(clips: Clips) -> Batch:
+    return {name: torch.from_numpy(values) for name, values in clips._asdict().items()}
