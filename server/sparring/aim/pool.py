@@ -151,9 +151,10 @@ class Pool:
             intent = actions.intend(sampling, sight, skill, life["lapse"])
             choice = actions.sample(sampling, self.runner.step(slots, sight.features, intent), dice)
 
-        course["turn"] = (
-            cap_turn(controls, choice.turn_deg) * (sight.has_target * stride * tick_s * FRAME_RATE)[:, None]
-        )
+        # A bot's first frame only looks. Nothing has shown yet how late its replies are, and a turn planned without
+        # that would reach the game as a jump.
+        turning = sight.has_target & ~first
+        course["turn"] = cap_turn(controls, choice.turn_deg) * (turning * stride * tick_s * FRAME_RATE)[:, None]
         course["start_view"], course["start_tick"], course["stride"] = wrap_deg(view), start_tick, stride
         life["inputs"][:, :2] = choice.moves
         life["inputs"][:, 2:] = actions.press(choice.scores, controls["thresholds"], sight)

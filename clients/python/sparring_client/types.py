@@ -1,0 +1,94 @@
+"""What a game gives the client and gets from it. Angles and positions are in the game's own convention."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+Engine = Literal["source", "unreal", "unity", "godot"]
+Vector = Sequence[float]
+
+
+@dataclass(slots=True)
+class BotState:
+    """One bot, or one recorded person, at one tick. An optional field is given for all of a tick's bots or for none."""
+
+    id: int
+    yaw: float
+    pitch: float
+    eye: Vector
+    target_id: int = -1
+    target: Vector = (0.0, 0.0, 0.0)
+    visible: bool = False
+    velocity: Vector | None = None
+    target_velocity: Vector | None = None
+    target_height: float | None = None
+    recoil_yaw: float | None = None
+    recoil_pitch: float | None = None
+    fired: bool | None = None
+    projectile: bool | None = None
+    move_forward: float | None = None
+    move_right: float | None = None
+    fire: bool | None = None
+    aim_down_sights: bool | None = None
+    crouch: bool | None = None
+    jump: bool | None = None
+    sprint: bool | None = None
+    hit: bool | None = None
+    kill: bool | None = None
+    died: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """What a bot wants for the next tick. A button that the model lacks is never held."""
+
+    yaw: float
+    pitch: float
+    move_forward: float
+    move_right: float
+    late_ticks: int
+    """0 when this answers the newest tick; otherwise how far into an earlier reply's plan the view is."""
+    fire: bool = False
+    aim_down_sights: bool = False
+    crouch: bool = False
+    jump: bool = False
+    sprint: bool = False
+
+
+class Controls(TypedDict, total=False):
+    """A designer's settings for one bot. docs/controls.md describes them."""
+
+    identity: str
+    skill: float | None
+    hold_fire: bool
+    reaction_ms: float
+    max_turn_deg_s: float | None
+    thresholds: dict[str, float]
+    aim_point: Literal["head", "chest", "centre", "center", "legs", "head_to_chest"]
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    version: str
+    frame_rate: float
+    window: int
+    identities: list[str]
+    buttons: list[str]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An error from the server: about one bot, or with no `id` about a whole message."""
+
+    code: str
+    message: str
+    id: int | None = None
+
+
+class ClientError(Exception):
+    """`code` is the server's, or `disconnected` or `timeout`."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(f"{code}: {message}")
+        self.code = code
