@@ -1,0 +1,1 @@
+"""Benchmarks: a load generator over real websockets, and the cost of one model step."""

@@ -1,0 +1,58 @@
+"""A bare websocket client, so that the server is tested against the contract and not against our own client."""
+
+import json
+import time
+from contextlib import contextmanager
+
+import msgpack
+from websockets.sync.client import connect
+
+HELLO = {"type": "hello", "protocol": 1, "engine": "unreal", "tick_rate": 30}
+
+
+class Wire:
+    def __init__(self, socket, text=False):
+        self.socket, self.text = socket, text
+
+    def send(self, message):
+        self.socket.send(json.dumps(message) if self.text else msgpack.packb(message))
+
+    def receive(self):
+        frame = self.socket.recv(timeout=30)
+        return json.loads(frame) if isinstance(frame, str) else msgpack.unpackb(frame)
+
+    def ask(self, message):
+        self.send(message)
+        return self.receive()
+
+    def spawn(self, *bots):
+        """Each bot is a map, or an id that is also its seed."""
+        return self.ask({"type": "spawn", "bots": [b if isinstance(b, dict) else {"id": b, "seed": b} for b in bots]})
+
+
+@contextmanager
+def socket_to(url, text=False):
+    with connect(url, proxy=None, max_size=None, max_queue=None) as socket:
+        yield Wire(socket, text)
+
+
+@contextmanager
+def match(url, text=False, **hello):
+    with socket_to(url, text) as wire:
+        wire.welcome = wire.ask(HELLO | hello)
+        assert wire.welcome["type"] == "welcome", wire.welcome
+        yield wire
+
+
+def tick(number, ids, **columns):
+    """A valid tick in Unreal's convention, with a visible target 12 m away and 37 degrees to the right."""
+    row = {"yaw": 0.0, "pitch": 0.0, "eye": [0, 0, 160], "target_id": 1, "target": [960, 720, 100], "visible": True}
+    return {"type": "tick", "tick": number, "id": list(ids)} | {k: [v] * len(ids) for k, v in row.items()} | columns
+
+
+def eventually(condition, timeout_s=20):
+    """Wait for something that the server does in its own time."""
+    give_up = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < give_up, "the condition never came true"
+        time.sleep(0.02)
