@@ -1,7 +1,7 @@
 """An episode: one person's unbroken play."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,13 @@ Split = Literal["train", "validation"]
 
 SIGHT_S, BEFORE_S, AFTER_S = 0.3, 1.0, 0.3
 """An engagement is an enemy in sight for SIGHT_S with a shot fired, plus BEFORE_S before and AFTER_S after."""
+
+
+class Declared(NamedTuple):
+    """What a game's `hello` said of its convention."""
+
+    engine: str
+    units_per_metre: float | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class Episode:
     engagement: Array
     """(rows,) -1, or the number of the fight that the row belongs to."""
     credit: str = ""
+    hello: Declared | None = None
+    """What the server converted `states` from. Only journals say."""
 
     @property
     def duration_s(self) -> float:

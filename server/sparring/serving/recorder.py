@@ -14,6 +14,7 @@ import msgpack
 from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
+from sparring.protocol.messages import Hello
 from sparring.serving.metrics import Metrics
 
 logger = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class Recorder:
         if not os.access(folder, os.W_OK):
             raise SparringError(f"cannot record into {folder}: it is not writable")
         self._folder, self._max_bytes, self._metrics = folder, max_bytes, metrics
-        self._waiting: deque[tuple[float, list[Person], Array]] = deque()
+        self._waiting: deque[tuple[float, list[Person], Array, dict[str, object]]] = deque()
         self._path: Path | None = None
         self._failing = False
         self._stopping = threading.Event()
@@ -54,9 +55,11 @@ class Recorder:
         self._stopping.set()
         self._thread.join()
 
-    def record(self, time_s: float, people: list[Person], states: Array) -> None:
+    def record(self, time_s: float, people: list[Person], states: Array, hello: Hello) -> None:
+        """`states` are canonical. The convention that they came in is kept, so that a wrong one can be undone."""
         if len(self._waiting) < MAX_WAITING_TICKS:
-            self._waiting.append((time_s, people, states))
+            convention: dict[str, object] = {"engine": hello.engine, "units_per_metre": hello.units_per_metre}
+            self._waiting.append((time_s, people, states, convention))
         else:
             self._metrics.unrecorded.inc(len(people))
 
@@ -69,11 +72,12 @@ class Recorder:
         ticks = [self._waiting.popleft() for _ in range(len(self._waiting))]
         if not ticks:
             return
-        rows = sum(len(people) for _, people, _ in ticks)
+        rows = sum(len(people) for _, people, _, _ in ticks)
         try:
             self._append(
                 b"".join(
-                    msgpack.packb([time_s, people, states.astype("<f8").tobytes()]) for time_s, people, states in ticks
+                    msgpack.packb([time_s, people, states.astype("<f8").tobytes(), convention])
+                    for time_s, people, states, convention in ticks
                 )
             )
         except OSError as error:

@@ -94,9 +94,8 @@ class Session:
             return slots, states, tick.faults
         people = states[slots == _PERSON]
         if self._recorder and len(people):
-            self._recorder.record(
-                self.clock.time_s(tick.header), [self._people[id_] for id_ in people[:, c.ID].tolist()], people
-            )
+            who = [self._people[id_] for id_ in people[:, c.ID].tolist()]
+            self._recorder.record(self.clock.time_s(tick.header), who, people, self.hello)
         unknown = [_unknown(int(bot)) for bot in states[slots == _UNKNOWN, c.ID]]
         return slots[slots >= 0], states[slots >= 0], tick.faults + unknown
 
