@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Self, Unpack
 
-from sparring_client.follower import Follower, Message
-from sparring_client.link import Link
-from sparring_client.types import Action, BotState, ClientError, Controls, Engine, Fault, ModelInfo
+import msgpack
+
+from sparring_client.follower import Message
+from sparring_client.link import Link, Listener, pack
+from sparring_client.match import Match
+from sparring_client.types import Action, BotState, ClientError, Controls, Engine, Fault, ModelInfo, Status
 
 logger = logging.getLogger("sparring_client")
 MAX_KEPT_FAULTS = 1000
@@ -28,28 +31,30 @@ class Client:
         model: str | None = None,
         token: str | None = None,
         plan_ticks: int = 8,
+        max_unanswered_ticks: int = 256,
         timeout_s: float = 10,
     ) -> None:
-        """Connect, or raise ClientError. `plan_ticks` is how many ticks late a reply may be and still be followed."""
+        """Connect, or raise ClientError. From then on a lost connection is made again, and the bots respawned.
+
+        `plan_ticks` is how many ticks late a reply may be and still be followed.
+        """
         self._timeout_s = timeout_s
         self._changed = threading.Condition()
-        self._follower = Follower()
         self._faults: deque[Fault] = deque(maxlen=MAX_KEPT_FAULTS)
-        self._welcome: Message = {}
+        self._failure: Fault | None = None
         self._refusal: Fault | None = None
-        self._closed: str | None = None
         self._logged: set[str] = set()
-        self._link = Link(url, self._receive, self._disconnected)
         optional = {"units_per_metre": units_per_metre, "model": model, "token": token}
-        hello = {"type": "hello", "protocol": 1, "engine": engine, "tick_rate": tick_rate, "plan_ticks": plan_ticks}
+        hello = {"engine": engine, "tick_rate": tick_rate, "plan_ticks": plan_ticks}
+        hello = _snapshot(hello | {name: value for name, value in optional.items() if value is not None})
+        self._link = Link(url, timeout_s, Listener(self._opened, self._receive, self._awaits_server, self._lost))
+        self._match = Match(hello, self._link.send, max_unanswered_ticks)
+        self._link.start()
         try:
-            self._link.send(hello | {name: value for name, value in optional.items() if value is not None})
-            self._wait(lambda: bool(self._welcome))
+            self._wait(lambda: bool(self._match.welcome))
         except BaseException:
             self.close()
             raise
-        self.model = ModelInfo(**{field.name: self._welcome["model"][field.name] for field in fields(ModelInfo)})
-        self.features: list[str] = self._welcome["features"]
 
     def __enter__(self) -> Self:
         return self
@@ -58,29 +63,44 @@ class Client:
         self.close()
 
     @property
+    def status(self) -> Status:
+        return self._match.status
+
+    @property
     def connected(self) -> bool:
-        return self._closed is None
+        return self.status == "ready"
+
+    @property
+    def refusal(self) -> Fault | None:
+        """Why the status is `refused`."""
+        return self._refusal
+
+    @property
+    def model(self) -> ModelInfo:
+        return ModelInfo(**{field.name: self._match.welcome["model"][field.name] for field in fields(ModelInfo)})
+
+    @property
+    def features(self) -> list[str]:
+        return list(self._match.welcome["features"])
 
     def spawn(self, id: int, *, seed: int | None = None, **controls: Unpack[Controls]) -> None:
         """Add a bot, or start a live one afresh."""
         with self._changed:
-            self._follower.spawn(id)
-        self._link.send({"type": "spawn", "bots": [{"id": id, **controls, **({} if seed is None else {"seed": seed})}]})
+            self._match.spawn(_snapshot({"id": id, **controls, **({} if seed is None else {"seed": seed})}))
 
     def spawn_player(self, id: int, player: str) -> None:
         """Start an episode of a person, whose states a recording server stores. A person gets no actions."""
         with self._changed:
-            self._follower.despawn(id)
-        self._link.send({"type": "spawn", "bots": [{"id": id, "player": player}]})
+            self._match.spawn(_snapshot({"id": id, "player": player}))
 
     def configure(self, id: int, **controls: Unpack[Controls]) -> None:
         """Change a live bot's settings."""
-        self._link.send({"type": "configure", "bots": [{"id": id, **controls}]})
+        with self._changed:
+            self._match.configure(_snapshot({"id": id, **controls}))
 
     def despawn(self, id: int) -> None:
         with self._changed:
-            self._follower.despawn(id)
-        self._link.send({"type": "despawn", "ids": [id]})
+            self._match.despawn(id)
 
     def step(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
         """Send this tick, and return at once with the best action so far for each bot's next one.
@@ -89,22 +109,28 @@ class Client:
         its buttons and let its own logic take over.
         """
         with self._changed:
-            if self.connected:
-                self._link.send(self._follower.tick_message(tick, states, time))
-            return self._follower.actions(tick, [state.id for state in states])
+            self._match.send_tick(tick, states, time)
+            return self._match.actions(tick, states)
 
     def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
-        """Send this tick and wait for its reply, so that seeded bots repeat exactly. A refused message raises."""
+        """Send this tick and wait for its reply, so that seeded bots repeat exactly.
+
+        A refused message raises ClientError, and so does having no connection.
+        """
         with self._changed:
-            self._refusal = None
-            self._follower.answered_tick = min(self._follower.answered_tick, tick - 1)
-            self._link.send(self._follower.tick_message(tick, states, time))
-            self._wait(lambda: self._follower.answered_tick >= tick)
-            actions = self._follower.actions(tick, [state.id for state in states])
+            if not self.connected:
+                fault = self._refusal or Fault("disconnected", f"the client is {self.status}")
+                raise ClientError(fault.code, fault.message)
+            self._failure, follower = None, self._match.follower
+            self._wait(lambda: self._match.can_send_tick)
+            follower.answered_tick = min(follower.answered_tick, tick - 1)
+            self._match.send_tick(tick, states, time)
+            self._wait(lambda: follower.answered_tick >= tick)
+            actions = self._match.actions(tick, states)
         return {bot: action for bot, action in actions.items() if not action.late_ticks}
 
     def take_faults(self) -> list[Fault]:
-        """The server's errors since the last call. The first of each code is also logged."""
+        """The errors since the last call. The first of each code on a connection is also logged."""
         with self._changed:
             faults = list(self._faults)
             self._faults.clear()
@@ -112,36 +138,54 @@ class Client:
 
     def close(self) -> None:
         self._link.close()
+        with self._changed:
+            self._match.status, self._failure = "closed", Fault("disconnected", "the client is closed")
+            self._changed.notify_all()
 
     def _wait(self, done: Callable[[], bool]) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: done() or self._refusal or self._closed, self._timeout_s)
-            if self._refusal:
-                raise ClientError(self._refusal.code, self._refusal.message)
+            self._changed.wait_for(lambda: done() or self._failure, self._timeout_s)
+            if self._failure:
+                raise ClientError(self._failure.code, self._failure.message)
             if not done():
-                raise ClientError(
-                    "disconnected" if self._closed else "timeout", self._closed or "the server did not answer"
-                )
+                raise ClientError("timeout", f"the server did not answer within {self._timeout_s:g} s")
+
+    def _opened(self) -> None:
+        with self._changed:
+            self._match.opened()
+
+    def _awaits_server(self) -> bool:
+        return self._match.awaits_server
 
     def _receive(self, message: Message) -> None:
-        faults = [Fault(each["code"], each["message"], each["id"]) for each in message.get("errors", ())]
         with self._changed:
-            match message.get("type"):
-                case "welcome":
-                    self._welcome = message
-                case "actions":
-                    self._follower.receive(message)
-                case "error":
-                    self._refusal = Fault(message["code"], message["message"])
-                    faults.append(self._refusal)
-            self._faults.extend(faults)
-            self._changed.notify_all()
+            faults = self._match.receive(message)
+            if message.get("type") == "welcome":
+                self._logged.clear()
+            if faults and self.status == "refused":
+                self._refusal = faults[0]
+            self._report(faults)
+
+    def _lost(self, reason: str) -> bool:
+        with self._changed:
+            self._match.closed()
+            if self.status == "refused":
+                return False
+            self._report([Fault("disconnected", reason)])
+            return True
+
+    def _report(self, faults: list[Fault]) -> None:
+        self._faults.extend(faults)
         for fault in faults:
-            if self._welcome and fault.code not in self._logged:
+            if fault.id is None:
+                self._failure = self._failure or fault
+            if self._match.welcome and fault.code not in self._logged:
                 self._logged.add(fault.code)
                 logger.warning("%s: %s", fault.code, fault.message)
+        self._changed.notify_all()
 
-    def _disconnected(self, reason: str) -> None:
-        with self._changed:
-            self._closed = reason
-            self._changed.notify_all()
+
+def _snapshot(settings: Message) -> Message:
+    """A copy to replay later. A value that cannot be sent fails here, on the caller's thread."""
+    copy: Message = msgpack.unpackb(pack(settings))
+    return copy

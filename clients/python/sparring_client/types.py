@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 Engine = Literal["source", "unreal", "unity", "godot"]
+Status = Literal["connecting", "ready", "refused", "closed"]
 Vector = Sequence[float]
 
 
@@ -79,7 +80,7 @@ class ModelInfo:
 
 @dataclass(frozen=True)
 class Fault:
-    """An error from the server: about one bot, or with no `id` about a whole message."""
+    """An error about one bot, or with no `id` about a whole message or the connection."""
 
     code: str
     message: str

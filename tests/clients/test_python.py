@@ -1,0 +1,210 @@
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import msgpack
+import numpy as np
+import pytest
+from websockets.sync.server import serve
+
+from sparring.protocol.columns import BUTTONS
+from sparring_bench.server import local_server, read_metrics
+from sparring_client import BotState, Client, ClientError
+from sparring_client.link import Backoff
+from sparring_client.match import Match
+from tests.clients import golden
+from tests.support.wire import eventually
+
+GAME = {"engine": "unreal", "tick_rate": 30, "timeout_s": 60}
+
+
+def state(id=7, yaw=0.0, pitch=0.0, **more):
+    return BotState(id, yaw, pitch, (0, 0, 160), 1, (960, 720, 100), True, **more)
+
+
+def follow(client, ticks, id=7):
+    """The actions of a bot that starts at yaw 0 and does as it is told."""
+    actions, view = [], (0, 0)
+    for tick in ticks:
+        actions.append(client.step_and_wait(tick, [state(id, *view)])[id])
+        view = actions[-1].yaw, actions[-1].pitch
+    return actions
+
+
+def same_port(url):
+    return "--port", str(urlsplit(url).port)
+
+
+@contextmanager
+def frozen(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
+
+
+def play_event(match, event):
+    match event["do"]:
+        case "open":
+            match.opened()
+        case "close":
+            match.closed()
+        case "receive":
+            faults = match.receive(event["message"])
+            return {"faults": [{key: value for key, value in vars(f).items() if value is not None} for f in faults]}
+        case "spawn" | "configure":
+            getattr(match, event["do"])(event["bot"])
+        case "despawn":
+            match.despawn(event["id"])
+        case "step":
+            states = [BotState(**fields) for fields in event["states"]]
+            try:
+                match.send_tick(event["tick"], states, event.get("time"))
+            except ValueError as error:
+                return {"rejection": str(error)}
+            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks")
+            return {
+                "actions": [
+                    {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}
+                    | {name: getattr(action, name) for name in numbers}
+                    for id, action in match.actions(event["tick"], states).items()
+                ]
+            }
+    return {}
+
+
+@golden.each_case
+def test_it_matches_the_golden_messages(case):
+    hello, frames, outcomes = dict(case["options"]), [], []
+    limit = hello.pop("max_unanswered_ticks", 256)
+    match = Match(hello, lambda message: frames.append(msgpack.packb(message)), limit)
+    for event in case["events"]:
+        outcome = play_event(match, event)
+        outcomes.append(outcome | {"sends": list(map(msgpack.unpackb, frames)), "status": match.status})
+        frames.clear()
+    golden.check(case, outcomes)
+
+
+def test_waiting_for_each_reply_repeats_a_seeded_bot_exactly(url):
+    runs = []
+    for seed in (5, 5, 6):
+        with Client(url, **GAME) as client:
+            client.spawn(7, seed=seed)
+            runs.append(follow(client, range(60)))
+            assert (client.model.name, "configure" in client.features) == ("compact", True)
+    assert runs[0] == runs[1] != runs[2]
+    assert np.median([action.yaw for action in runs[0][40:]]) == pytest.approx(36.9, abs=8)
+
+
+def test_step_follows_the_plan_while_the_server_is_frozen_and_then_hands_the_bot_back():
+    with local_server() as (url, server), Client(url, **GAME, plan_ticks=3, max_unanswered_ticks=10) as client:
+        client.spawn(7, seed=1)
+        follow(client, range(5))
+        with frozen(server):
+            late = [client.step(tick, [state()]) for tick in range(5, 5000)]
+        assert [actions[7].late_ticks for actions in late[:3]] == [1, 2, 3]
+        assert not any(late[3:])
+        assert client.step_and_wait(5000, [state()])[7].late_ticks == 0
+        assert read_metrics(url)["sparring_skipped_ticks_total"] <= 10
+        assert client.take_faults() == []
+
+
+def test_after_a_restart_bots_come_back_with_their_seed_and_controls():
+    with local_server() as (url, server), Client(url, **GAME) as client:
+        client.spawn(7, identity="low")
+        client.configure(7, max_turn_deg_s=30)
+        client.spawn(8)
+        client.despawn(8)
+        before = follow(client, range(40))
+        server.kill()
+        eventually(lambda: client.status == "connecting")
+        assert client.step(100, [state()]) == {}
+        with pytest.raises(ClientError, match="disconnected"):
+            client.step_and_wait(101, [state()])
+        with local_server(*same_port(url)):
+            eventually(lambda: client.connected, 60)
+            assert follow(client, range(40)) == before
+            assert read_metrics(url)["sparring_bots"] == 1
+        assert {fault.code for fault in client.take_faults()} == {"disconnected"}
+
+
+def test_a_refusal_raises_at_the_start_and_ends_the_retries_later():
+    with local_server() as (url, server), Client(url, **GAME) as client:
+        server.kill()
+        server.wait()
+        with local_server(*same_port(url), "--token", "open"):
+            eventually(lambda: client.status == "refused", 60)
+            assert client.refusal.code == "unauthorized"
+            assert client.step(0, [state()]) == {}
+            with pytest.raises(ClientError, match="unauthorized: token: missing or wrong"):
+                client.step_and_wait(1, [state()])
+            eventually(lambda: "sparring-client" not in [thread.name for thread in threading.enumerate()])
+            with pytest.raises(ClientError, match="unauthorized"):
+                Client(url, **GAME, token="shut")
+            with Client(url, **GAME, token="open") as welcomed:
+                assert welcomed.connected
+
+
+@pytest.mark.parametrize(
+    ("options", "error"), [({"model": "nope"}, "unknown_model"), ({"tick_rate": 0}, "bad_message: tick_rate")]
+)
+def test_a_wrong_option_is_named(url, options, error):
+    with pytest.raises(ClientError, match=error):
+        Client(url, **GAME | options)
+
+
+def test_a_wrong_address_is_named():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        for url in (f"ws://127.0.0.1:{unheard.getsockname()[1]}/v1/play", "not a url"):
+            with pytest.raises(ClientError, match=f"disconnected: {url}"):
+                Client(url, **GAME)
+
+
+def test_another_kind_of_server_is_named():
+    def chat(peer):
+        peer.recv()
+        peer.send("hello yourself")
+
+    with serve(chat, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever).start()
+        with pytest.raises(ClientError, match="not a Sparring message"):
+            Client(f"ws://127.0.0.1:{server.socket.getsockname()[1]}", **GAME)
+
+
+def test_one_bots_fault_spares_the_others_and_a_refused_tick_spares_the_match(url):
+    with Client(url, **GAME) as client:
+        client.spawn(np.int64(7), skill=np.float32(0.5))
+        client.spawn(8, identity="nobody")
+        assert client.step_and_wait(5, [state(7, velocity=np.zeros(3)), state(8, velocity=(0, 0, 0))]).keys() == {7}
+        assert [(f.id, f.code) for f in client.take_faults()] == [(8, "unknown_identity"), (8, "unknown_bot")]
+        with pytest.raises(ClientError, match="stale_tick"):
+            client.step_and_wait(5, [state()])
+        assert client.step_and_wait(6, [state()]).keys() == {7}
+    assert client.status == "closed"
+
+
+def test_waits_double_up_to_five_seconds_with_jitter():
+    waits = np.array([[backoff.next_wait_s() for _ in range(7)] for backoff in [Backoff() for _ in range(50)]])
+    shares = waits / [0.25, 0.5, 1, 2, 4, 5, 5]
+    assert 0.5 <= shares.min() < 0.6 < 0.9 < shares.max() <= 1
+
+
+def test_it_installs_and_plays_without_the_servers_packages(url, tmp_path):
+    source = shutil.copytree(golden.CLIENTS / "python", tmp_path / "source")
+    site = tmp_path / "site"
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-compile", "-t", site, source], check=True)
+    assert {path.name for path in site.iterdir() if (path / "__init__.py").exists()} == {
+        "msgpack",
+        "sparring_client",
+        "websockets",
+    }
+    script = f"import sparring_client as s; print(s.Client({url!r}, engine='unity', tick_rate=50).model.name)"
+    alone = subprocess.run([sys.executable, "-SE", "-c", script], cwd=site, capture_output=True, text=True)
+    assert alone.stdout == "compact\n", alone.stderr
