@@ -40,9 +40,8 @@ def recomputed_window(bundle: Bundle, bots: int) -> Callable[[], object]:
         "identity": torch.zeros(bots, dtype=torch.int64),
     }
     with warnings.catch_warnings(action="ignore"):  # the newer exporter would need onnxscript
-        torch.onnx.export(
-            Network(shape, 1).eval(), tuple(inputs.values()), graph, input_names=list(inputs), dynamo=False
-        )  # type: ignore[arg-type]
+        network, examples = Network(shape, 1).eval(), tuple(inputs.values())
+        torch.onnx.export(network, examples, graph, input_names=list(inputs), dynamo=False)  # type: ignore[arg-type]
     session, feed = open_session(graph.getvalue(), threads=1), {name: value.numpy() for name, value in inputs.items()}
     return lambda: session.run(None, feed)
 

@@ -47,7 +47,9 @@ class Duel:
         return (self.turns**2).sum(axis=-1).mean()
 
 
-def duel(url, engine="unreal", rate=60, model=None, bots=40, seconds=3.5, loss=0.0, late=0, controls=None, each_tick=None):
+def duel(
+    url, engine="unreal", rate=60, model=None, bots=40, seconds=3.5, loss=0.0, late=0, controls=None, each_tick=None
+):
     """`each_tick(wire, number, message)` may change a tick before it is sent, or send something else first."""
     rng, network = np.random.default_rng(1), np.random.default_rng(2)
     start = np.radians(rng.choice([-1, 1], bots) * rng.uniform(30, 150, bots))

@@ -38,14 +38,14 @@ def find_clips(episodes: Sequence[Episode]) -> Engagements:
     for episode, start_s in zip(episodes, timeline.start_s, strict=True):
         for number in np.unique(episode.engagement[episode.engagement >= 0]):
             stretches = runs((episode.engagement == number) & (episode.states[:, c.TARGET_ID] >= 0))
-            times_s = episode.time_s[stretches - (0, 1)] - episode.time_s[0] + start_s
+            times_s = episode.time_s[stretches - np.arange(2)] - episode.time_s[0] + start_s
             longest = max(times_s, key=np.ptp, default=np.zeros(2))
             if np.ptp(longest) >= SKIP_S + CLIP_S:
                 spans.append(longest)
                 players.append(episode.player)
     if len(spans) < 2 * FOLDS:
         raise SparringError(
-            f"ghost replay needs {2 * FOLDS} engagements of {SKIP_S + CLIP_S} s or more; the recordings have {len(spans)}"
+            f"ghost replay needs {2 * FOLDS} engagements of {SKIP_S + CLIP_S} s or more, and found {len(spans)}"
         )
     first_s, last_s = np.array(spans).T[..., None]
     time_s = first_s + SKIP_S + np.arange(round(LONGEST_S * FRAME_RATE) + 1) / FRAME_RATE

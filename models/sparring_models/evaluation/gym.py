@@ -102,6 +102,6 @@ def play_gym(controller: Controller, count: int, seed: int) -> Matches:
         fighters.move()
         states.append(fighters.shoot(playing)[0])
         live.append(playing)
-        playing = (fighters.health > 0).all(axis=0)
+        playing = fighters.health.min(axis=0) > 0
     won = (fighters.health[0] > 0) & (fighters.health[1] <= 0)
     return Matches(Trace(np.stack(states, axis=1), np.stack(live, axis=1)), won)

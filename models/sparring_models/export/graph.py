@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from scipy.linalg import block_diag
 from torch import nn
 
 from sparring.aim.features import FEATURES
@@ -32,7 +33,7 @@ def step_graph(network: Network, ranges: Ranges | None) -> onnx.ModelProto:
         graph.op("Expand", graph.constant(np.int32(per_frame)), batch) if per_frame > 1 else "",
     ]
     ages = graph.op("Cast", graph.constant(ring_ages(shape)), to=TensorProto.INT32)
-    embedding = torch.block_diag(*(embed.get_parameter("weight").T for embed in network.embed))
+    embedding = block_diag(*(embed.get_parameter("weight").detach().numpy().T for embed in network.embed))
     embedding_bias = torch.cat([embed.get_parameter("bias") for embed in network.embed])
     tokens = graph.op("Gemm", "features", graph.constant(embedding), graph.constant(embedding_bias))
     tokens = graph.op("Reshape", tokens, graph.constant(np.array([-1, per_frame, shape.width])))

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgpack
 import numpy as np
@@ -21,7 +22,7 @@ def read_journal(path: Path) -> list[Episode]:
     with path.open("rb") as file:
         entries, read_bytes = msgpack.Unpacker(file), 0
         try:
-            header = next(entries, None)
+            header: Any = next(entries, None)
             if header is not None:
                 _check_header(path, header)
                 read_bytes = entries.tell()

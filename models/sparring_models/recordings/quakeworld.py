@@ -56,7 +56,7 @@ def read_matches(folder: Path) -> Iterator[tuple[str, list[Episode]]]:
 
 def _states(raw: dict[str, Array], weapon: Array) -> Array:
     def metres(prefix: str, lift_units: float = 0) -> Array:
-        vectors = np.stack([raw[prefix + axis] for axis in "xyz"], axis=1) + np.array([0, 0, lift_units])
+        vectors: Array = np.stack([raw[prefix + axis] for axis in "xyz"], axis=1) + np.array([0, 0, lift_units])
         return np.nan_to_num(vectors / UNITS_PER_METRE)
 
     states = c.blank_states(len(weapon))

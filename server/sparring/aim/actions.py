@@ -54,17 +54,18 @@ def intend(sampling: Sampling, sight: Sight, skill: Array, lapse: Array) -> Arra
     return encode_intent(np.minimum(yaw_deg, 60)[:, None] * (1, sampling.pitch_factor), sight.has_target)
 
 
-def sample(sampling: Sampling, outputs: Array, dice: Array) -> Choice:
+def sample(sampling: Sampling, outputs: Array, skill: Array, dice: Array) -> Choice:
     """Draw from a mixture model's outputs.
 
-    A button's score is its probability blurred by logistic noise, so a threshold of one half presses it exactly as often
-    as the model predicts. The bare probability would only ever repeat the last frame's button.
+    A button's score is its probability blurred by logistic noise, so a threshold of one half presses it as often as
+    the model predicts. The bare probability would only ever repeat the last frame's button.
     """
     count = len(outputs)
     outputs = outputs.astype(np.float64)
     mixture = outputs[:, :_MIXTURE_WIDTH].reshape(count, COMPONENTS, COMPONENT_WIDTH)
-    chosen = mixture[np.arange(count), _pick(mixture[:, :, 0], UNIFORM[dice[:, _COMPONENT]])]
-    spread = (1 + np.exp(np.minimum(chosen[:, 5:7], 5))) * (np.exp(MIN_LOG_SPREAD) * sampling.temperature)
+    chosen = mixture[np.arange(count), _pick(mixture[:, :, 0], UNIFORM[dice[:, _COMPONENT]], sampling.rarest)]
+    temperature = np.interp(skill, (0, 1), sampling.temperature)[:, None]
+    spread = (1 + np.exp(np.minimum(chosen[:, 5:7], 5))) * np.exp(MIN_LOG_SPREAD) * temperature
     squashed = chosen[:, 3:5] + spread * _BOUNDED_NORMAL[dice[:, _SPREAD]]
     moving = chosen[:, 1:3] + sampling.stillness < LOGISTIC[dice[:, _STILL]]
     turn_deg = unsquash_turn(np.minimum(np.maximum(squashed, -_MAX_SQUASHED_TURN), _MAX_SQUASHED_TURN)) * moving
@@ -91,8 +92,9 @@ def press(scores: Array, thresholds: Array, sight: Sight) -> Array:
     return held
 
 
-def _pick(logits: Array, uniform: Array) -> Array:
+def _pick(logits: Array, uniform: Array, rarest: float = 0.0) -> Array:
     """Draw an index along the last axis."""
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True)).cumsum(axis=-1)
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    odds = (odds * (odds >= rarest)).cumsum(axis=-1)
     picked: Array = (odds > odds[..., -1:] * uniform[..., None]).argmax(axis=-1)
     return picked

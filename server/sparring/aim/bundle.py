@@ -1,4 +1,4 @@
-"""A model bundle: a folder with a manifest, an ONNX step graph and the identity tokens' cache rows. Nothing is pickled."""
+"""A model bundle: a manifest, an ONNX step graph and the identity tokens' cache rows. Nothing is pickled."""
 
 import hashlib
 import io
@@ -41,10 +41,13 @@ def load_bundle(name_or_path: str | Path) -> Bundle:
             "as `sparring export` writes"
         )
     manifest = _read_manifest(folder / MANIFEST)
-    identity_rows = np.load(io.BytesIO(read_checked(folder, manifest, IDENTITY_ROWS)), allow_pickle=False)
+    try:
+        identity_rows = np.load(io.BytesIO(read_checked(folder, manifest, IDENTITY_ROWS)), allow_pickle=False)
+    except ValueError as error:
+        raise BundleError(f"{folder / IDENTITY_ROWS} is not an array of numbers") from error
     if identity_rows.shape[1] != len(manifest.identities):
         raise BundleError(
-            f"{folder / MANIFEST} lists {len(manifest.identities)} identities, but the model has {identity_rows.shape[1]}"
+            f"{folder / MANIFEST} lists {len(manifest.identities)} identities, not {identity_rows.shape[1]}"
         )
     return Bundle(folder, manifest, read_checked(folder, manifest, GRAPH), identity_rows)
 

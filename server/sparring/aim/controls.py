@@ -59,7 +59,7 @@ def apply_controls(record: Array, controls: Controls) -> None:
 
 
 def delay_reaction(controls: Array, attention: Array, states: Array, time_s: Array) -> None:
-    """Hide a target from `states` until it has been in sight for the reaction time. The bot watches what it did before."""
+    """Until a target has been in sight for the reaction time, put back in `states` what the bot was watching."""
     seen_id = np.where(states[:, c.VISIBLE] > 0, states[:, c.TARGET_ID], -1)
     attention["seen_since_s"] = np.where(seen_id == attention["seen_id"], attention["seen_since_s"], time_s)
     attention["seen_id"] = seen_id

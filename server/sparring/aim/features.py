@@ -91,11 +91,13 @@ class Sight:
 
 
 def squash_turn(turn_deg: Array) -> Array:
-    return np.arcsinh(turn_deg / TURN_KNEE_DEG) / 3  # type: ignore[no-any-return]
+    squashed: Array = np.arcsinh(turn_deg / TURN_KNEE_DEG) / 3
+    return squashed
 
 
 def unsquash_turn(squashed: Array) -> Array:
-    return np.sinh(squashed * 3) * TURN_KNEE_DEG  # type: ignore[no-any-return]
+    turn_deg: Array = np.sinh(squashed * 3) * TURN_KNEE_DEG
+    return turn_deg
 
 
 def observe(memory: Array, frame: Frame) -> Sight:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from sparring.aim.features import FEATURES
 from sparring.protocol.columns import BUTTONS, Button
@@ -55,6 +55,8 @@ class Identity(Part):
     name: str
     skill: Fraction
     """The skill of a bot that was given none."""
+    pace: PositiveFloat = 1.0
+    """How fast its player turned in fights, against the others in the same recordings."""
 
 
 class Sampling(Part):
@@ -69,8 +71,12 @@ class Sampling(Part):
     lapse: float = 0.3
     """The spread, in log units, of a slow random drift in the intended error."""
     lapse_s: float = 2.0
-    temperature: float = 0.8
-    """Scales the spread of each mixture component."""
+    temperature: tuple[float, float] = (0.8, 0.8)
+    """Scales the spread of each mixture component, at skill 0 and at skill 1."""
+    rarest: float = 0.0
+    """Components less likely than this share of the likeliest are never drawn."""
+    pace_exponent: float = 0.0
+    """Turns are scaled by the identity's pace to this power."""
     stillness: float = 0.0
     """Added to the logit of staying still."""
 

@@ -50,7 +50,7 @@ class Planner:
         self._sent_tick[slots] = -1
 
     def anchor(self, slots: Array, course: Array, view: Array, timing: Timing, width: int) -> tuple[Array, Array]:
-        """Move each course onto the view (n, 2) that the game really has, unless the game is just following a late reply.
+        """Move each course onto the game's real view (n, 2), unless the game is just following a late reply.
 
         Returns the views (n, 1 + width, 2) for this tick and the `width` after it, and how far (n, 2) each was moved.
         """
@@ -71,7 +71,7 @@ class Planner:
         return views, moved
 
     def promise(self, slots: Array, course: Array, views: Array, timing: Timing) -> Array:
-        """The reply's views (n, width, 2): those of `anchor` up to each course's start, and the course from there on."""
+        """The reply's views (n, width, 2): those of `anchor` up to each course's start, and the course after it."""
         ticks = timing.tick[:, None] + np.arange(1, views.shape[1])
         on_course = ticks > course["start_tick"][:, None]
         reply = wrap_deg(np.where(on_course[..., None], _follow(course, ticks), views[:, 1:]))

@@ -66,6 +66,7 @@ class Pool:
         self._bots = np.zeros(capacity, _BOT)
         self._default_controls = default_controls(manifest)
         self._skills = np.array([identity.skill for identity in manifest.identities])
+        self._gains = np.array([identity.pace for identity in manifest.identities]) ** manifest.sampling.pace_exponent
         self._known_inputs = np.array([True, True, *(button in manifest.buttons for button in c.BUTTONS)])
 
     def spawn(self, slot: int, seed: int, controls: Controls) -> None:
@@ -149,12 +150,13 @@ class Pool:
             life["lapse"] = actions.drift_lapse(sampling, life["lapse"], elapsed_s, first, dice)
             skill = c.sent_or(controls["skill"], self._skills[windows.identity[slots]])
             intent = actions.intend(sampling, sight, skill, life["lapse"])
-            choice = actions.sample(sampling, self.runner.step(slots, sight.features, intent), dice)
+            choice = actions.sample(sampling, self.runner.step(slots, sight.features, intent), skill, dice)
 
         # A bot's first frame only looks. Nothing has shown yet how late its replies are, and a turn planned without
         # that would reach the game as a jump.
+        turn_deg = cap_turn(controls, choice.turn_deg * self._gains[windows.identity[slots], None])
         turning = sight.has_target & ~first
-        course["turn"] = cap_turn(controls, choice.turn_deg) * (turning * stride * tick_s * FRAME_RATE)[:, None]
+        course["turn"] = turn_deg * (turning * stride * tick_s * FRAME_RATE)[:, None]
         course["start_view"], course["start_tick"], course["stride"] = wrap_deg(view), start_tick, stride
         life["inputs"][:, :2] = choice.moves
         life["inputs"][:, 2:] = actions.press(choice.scores, controls["thresholds"], sight)

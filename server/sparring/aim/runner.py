@@ -84,7 +84,7 @@ class Runner:
             shape = self.windows.cache[:, :count].shape
             stage = self._stage[: int(np.prod(shape))].reshape(shape)
             binding = self._session.io_binding()
-            inputs = {
+            inputs: dict[str, Array] = {
                 "features": self._features,
                 "intent": self._intent,
                 "identity": self._identity,

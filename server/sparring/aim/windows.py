@@ -35,13 +35,13 @@ class Windows:
         self.cache[:, slot, :, 0] = self._identity_rows[:, identity]
 
     def phases(self, slots: Array) -> Array:
-        """Which of the graph's age patterns each window needs: one per frame while the ring fills, then one per turn."""
+        """Each window's age pattern: the graph has one per frame while the ring fills, then one per position."""
         frames = self.frames[slots]
         phases: Array = np.minimum(frames, self._ring_frames + frames % self._ring_frames)
         return phases
 
     def append(self, slots: Array, stepped: Array) -> None:
-        """Move the new frame from the scratch rows of `stepped` (2 * layers, n, kv_heads, rows, head_size) to the ring."""
+        """Move the new frame from the scratch rows of `stepped`, the n windows that the graph ran on, to the ring."""
         frames = self.frames[slots]
         rows = 1 + (frames % self._ring_frames)[:, None] * len(self._tokens) + self._tokens
         self.cache[:, slots[:, None], :, rows] = stepped[:, :, :, -len(self._tokens) :].transpose(1, 3, 0, 2, 4)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 
@@ -27,5 +25,4 @@ def action_columns(
     }
     for button in buttons:
         columns[button] = held[:, c.BUTTONS.index(button)]
-    write = np.ndarray.tobytes if packed else np.ndarray.tolist
-    return {name: write(values) for name, values in columns.items()}
+    return {name: values.tobytes() if packed else values.tolist() for name, values in columns.items()}

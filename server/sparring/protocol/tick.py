@@ -14,7 +14,7 @@ from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotFault, ProtocolError, quoted
 from sparring.protocol.messages import TickHeader
 
-_PACKED = {"integer": np.dtype("<i4"), "number": np.dtype("<f4"), "vector": np.dtype("<f4"), "boolean": np.dtype("u1")}
+_PACKED = {"integer": "<i4", "number": "<f4", "vector": "<f4", "boolean": "u1"}
 _NUMBERS, _BOOLEANS = frozenset({int, float}), frozenset({bool, int, float})
 _REQUIRED = frozenset(name for name, column in c.COLUMNS.items() if column.required)
 _HEADER = frozenset(TickHeader.model_fields)
@@ -76,7 +76,7 @@ def _read_column(column: c.Column, values: object, states: Array) -> None:
     name, count = column.name, len(states)
     flat: Array | list[Any]
     if isinstance(values, bytes):
-        packed = _PACKED[column.kind]
+        packed = np.dtype(_PACKED[column.kind])
         size = packed.itemsize * column.width
         if len(values) != count * size:
             raise ProtocolError(
@@ -104,7 +104,7 @@ def _read_column(column: c.Column, values: object, states: Array) -> None:
         raise ProtocolError("bad_message", f"{name}: a column is a list or a bin, with an entry per bot")
     try:
         if column.kind == "vector":
-            states[:, column.cells].flat = flat
+            states[:, column.cells].flat[:] = flat
         else:
             states[:, column.start] = flat
     except OverflowError as error:

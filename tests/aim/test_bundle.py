@@ -1,0 +1,82 @@
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sparring.aim.bundle import BUNDLED, BundleError, load_bundle
+from sparring.aim.runner import Runner
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "bundle-v1"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Path(shutil.copytree(FIXTURE, tmp_path / "bundle"))
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_version_1_bundle_still_gives_the_outputs_it_was_made_with():
+    bundle = load_bundle(FIXTURE)
+    runner, slots = Runner(bundle, 1), np.array([0])
+    runner.windows.set_identity(0, 1)
+    for frame in range(10):
+        outputs = runner.step(slots, np.sin(np.arange(len(bundle.manifest.features)) + frame)[None], np.zeros((1, 2)))
+    assert outputs[0] == pytest.approx(json.loads((FIXTURE.parent / "bundle-v1.json").read_text()), abs=0.01)
+
+
+def test_the_bundled_models_have_skill_groups_players_and_credit():
+    for name in ("compact", "paper"):
+        manifest = load_bundle(name).manifest
+        assert [identity.name for identity in manifest.identities][:3] == ["high", "low", "qw01"]
+        assert len(manifest.identities) == 16
+        assert manifest.buttons == ("fire", "jump")
+        assert "osm/quake" in manifest.credit
+    assert (BUNDLED / "compact" / "weights.safetensors").exists()
+    assert not (BUNDLED / "paper" / "weights.safetensors").exists()
+
+
+def test_an_unknown_name_lists_the_bundled_ones():
+    with pytest.raises(BundleError, match=r"'compcat' is neither a bundled model \(compact, paper\)"):
+        load_bundle("compcat")
+
+
+def test_a_truncated_graph_is_refused_by_name(folder):
+    (folder / "step.onnx").write_bytes((folder / "step.onnx").read_bytes()[:100])
+    with pytest.raises(BundleError, match=r"step\.onnx is corrupt"):
+        load_bundle(folder)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"format": 2}, "format 2 needs a newer Sparring"),
+        ({"features": ["telepathy"]}, "features that this version"),
+        ({"thresholds": {"fire": 7}}, "thresholds.fire"),
+        ({"identities": [{"name": "one", "skill": 1}]}, "lists 1 identities"),
+    ],
+)
+def test_a_bad_manifest_is_refused_with_its_cause(folder, changes, cause):
+    edit_manifest(folder, **changes)
+    with pytest.raises(BundleError, match=cause):
+        load_bundle(folder)
+
+
+def test_a_manifest_saved_by_a_windows_editor_loads(folder):
+    path = folder / "manifest.json"
+    path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert load_bundle(folder).manifest == load_bundle(FIXTURE).manifest
+
+
+def test_a_pickle_is_never_loaded(folder):
+    np.save(folder / "identities.npy", np.array([{"any": "object"}]), allow_pickle=True)
+    hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
+    edit_manifest(folder, sha256=hashes)
+    with pytest.raises(BundleError, match=r"identities\.npy"):
+        load_bundle(folder)

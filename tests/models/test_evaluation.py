@@ -1,0 +1,117 @@
+import json
+
+import numpy as np
+import pytest
+
+from sparring.aim.bundle import load_bundle
+from sparring.protocol import columns as c
+from sparring.protocol.messages import Controls
+from sparring_models.evaluation import ghost
+from sparring_models.evaluation.body import MISS, PARTS, part_hit
+from sparring_models.evaluation.controllers import Scripted, Served
+from sparring_models.evaluation.drills import run_drills
+from sparring_models.evaluation.gym import play_gym
+from sparring_models.evaluation.metrics import Measured
+from sparring_models.evaluation.trace import whole
+from sparring_models.recordings.parquet import write_parquet
+from sparring_models.recordings.quakeworld import read_matches
+from tests.support.command import sparring
+from tests.support.players import episode
+
+
+def facing(yaws, pitch=0.0):
+    """One clip's states, 10 m from a target that lies at yaw 0 and pitch 0."""
+    states = c.blank_states(len(yaws))
+    states[:, c.YAW], states[:, c.PITCH], states[:, c.INPUTS] = yaws, pitch, 0
+    states[:, c.EYE], states[:, c.TARGET], states[:, [c.TARGET_ID, c.VISIBLE]] = (0, 0, 0), (10, 0, 0), 1
+    return states
+
+
+def served(name="compact", **controls):
+    return Served(load_bundle(name), Controls(**controls))
+
+
+def test_shots_hit_the_part_they_point_at():
+    assert [PARTS[part] for part in part_hit(facing([0, 0, 0], pitch=[4.2, 1, -3]))] == ["head", "chest", "legs"]
+    assert (part_hit(facing([3, 180, 0], pitch=[1, 0, 6])) == MISS).all()
+
+
+def test_a_known_flick_and_spray_are_measured_as_they_were_made():
+    states = facing([-20, -20, -16, -6, *[0] * 20])
+    states[3:13, c.FIRE] = 1
+    measured = Measured(whole(states[None]))
+    samples = {name: values.tolist() for name, values in measured.samples.items()}
+    assert (samples["movement peak speed, deg/s"], samples["movement duration, ms"]) == ([300], [100])
+    assert samples["yaw energy, 20 before"] == [(16 + 100 + 36) / 4]
+    assert (samples["yaw energy, 5 after"], samples["yaw energy, 40 after"]) == ([0], [])
+    assert (samples["shots per spray, 8 to 18 m"], samples["hits per spray, 8 to 18 m"]) == ([4], [3])
+    assert measured.accuracy()["all"] == {"body": 0.75, "head": 0, "chest": 0.75, "legs": 0}
+
+
+def test_the_bots_own_buttons_and_movement_act_in_the_gym():
+    assert not play_gym(served(hold_fire=True), 10, 0).won.any()
+    hopping, grounded = (play_gym(served(thresholds={"jump": each}), 10, 0).trace.states[..., c.EYE] for each in (0, 1))
+    assert np.ptp(hopping[..., 2]) > 0.5
+    assert np.ptp(grounded[..., 2]) == 0
+    assert np.ptp(grounded[..., 0], axis=1).min() > 1
+
+
+def test_the_win_rate_rises_with_skill_and_high_beats_low():
+    wins = [play_gym(served(skill=skill), 200, 0).won.mean() for skill in (0, 0.25, 0.5, 0.75, 1)]
+    assert (np.diff(wins) > 0).all(), wins
+    assert (
+        play_gym(served(identity="high"), 100, 0).won.mean() > play_gym(served(identity="low"), 100, 0).won.mean() + 0.1
+    )
+
+
+def test_the_papers_faults_are_gone():
+    high, low = run_drills(served(), 100, 0), run_drills(served(identity="low"), 100, 0)
+    assert high["60_m_error_deg"] < 2
+    assert min(high[f"{jolt}_recovered"] for jolt in ("turn", "shove", "sky")) >= 0.9
+    assert high["moving_acquired"] >= 0.9
+    assert high["moving_error_deg"] < 7
+    assert low["standing_error_deg"] >= 1.25 * high["standing_error_deg"]
+    assert low["standing_acquired"] >= 0.75
+    assert low["standing_offset_deg"] < low["standing_error_deg"] / 3
+
+
+def test_the_default_model_passes_for_human_where_the_script_does_not(quakeworld):
+    held_out = [each for _, episodes in read_matches(quakeworld) for each in episodes if each.split == "validation"]
+    human = ghost.opening(ghost.find_clips(held_out).human)
+    replays = [ghost.replay(served(), human, seed) for seed in range(4)]
+    assert np.mean([ghost.auc_against_human(human, replay, seed) for seed, replay in enumerate(replays)]) <= 0.8
+    ours, theirs = ghost.headline(whole(np.concatenate([each.states for each in replays]))), ghost.headline(human)
+    assert 0.6 <= ours["yaw_error_deg"] / theirs["yaw_error_deg"] <= 1.25
+    assert 0.7 <= ours["yaw_energy"] / theirs["yaw_energy"] <= 1.4
+    assert ghost.auc_against_human(human, ghost.replay(Scripted(), human, 0), 0) > 0.95
+
+
+def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_path):
+    name = "<b>$\\x$"
+    write_parquet(
+        tmp_path / "play.parquet", [episode(player, 3, seed) for player in (name, "runner") for seed in range(6)]
+    )
+    sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", "--steps", 1, "--batch", 2)
+    sparring("export", tmp_path / "run", "--name", name)
+    options = ("--model", tmp_path / "run" / "bundle", "--seeds", 1, "--matches", 4, "--out", tmp_path)
+    assert "scripted" in sparring("evaluate", tmp_path / "play.parquet", *options)
+    figures, page = json.loads((tmp_path / "report.json").read_text()), (tmp_path / "report.html").read_text()
+    assert list(figures["ghost"]["controllers"]) == ["human", name, "mse", "mse-no-identity", "scripted"]
+    assert figures["gym"]["mse"]["distributions"]["movement duration, ms"]["wasserstein"] > 0
+    assert "<b>" not in page
+    assert "may have learned these fights" in page
+    assert page.count("src=") == page.count('src="data:image/png') == 7
+
+    sparring("evaluate", *options)
+    assert "no human figures" in (tmp_path / "report.html").read_text()
+
+
+def test_too_little_play_for_ghost_replay_says_so(tmp_path):
+    write_parquet(tmp_path / "play.parquet", [episode("runner")])
+    assert "needs 10 engagements" in sparring("evaluate", tmp_path / "play.parquet", "--out", tmp_path, fails=True)
+
+
+@pytest.mark.parametrize("command", ["evaluate", "serve"])
+def test_an_unknown_model_is_one_line(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "neither a bundled model" in sparring(command, "--model", "nothing", fails=True)

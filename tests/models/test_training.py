@@ -1,0 +1,102 @@
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+
+from sparring.aim.bundle import load_bundle
+from sparring.aim.features import FEATURES, squash_turn
+from sparring.protocol import columns as c
+from sparring_models.evaluation.controllers import Served
+from sparring_models.evaluation.drills import run_drills
+from sparring_models.recordings.load import in_split, load_recordings
+from sparring_models.recordings.parquet import write_parquet
+from sparring_models.training import checkpoint
+from sparring_models.training.clips import ClipSource
+from sparring_models.training.config import PLAIN
+from sparring_models.training.roster import make_roster
+from sparring_models.training.trainer import Trainer
+from tests.support.command import sparring
+from tests.support.players import episode
+
+QUICK = ("--steps", 20, "--batch", 2, "--device", "cpu")
+
+
+@pytest.fixture(scope="module")
+def recordings(tmp_path_factory):
+    path = tmp_path_factory.mktemp("recordings") / "play.parquet"
+    episodes = [episode(player, 2, seed) for player in ("crawler", "runner") for seed in range(12)]
+    write_parquet(path, [*episodes, episode("sniper", split="validation")])
+    return path
+
+
+@pytest.fixture(scope="module")
+def run(recordings, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    assert "validation loss" in sparring("train", recordings, "--out", folder, *QUICK)
+    return folder
+
+
+def weights(folder):
+    return (folder / checkpoint.CHECKPOINT).read_bytes()
+
+
+def test_the_validation_split_teaches_nothing(run):
+    settings = checkpoint.read_run(run)
+    assert [identity.name for identity in settings.identities] == ["crawler", "runner"]
+    assert settings.buttons == ("fire", "crouch", "sprint")
+    assert settings.rows == 24 * 60
+
+
+def test_an_interrupted_run_resumes_to_the_very_same_weights(run, recordings, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "train", lambda self, train=Trainer.train: train(self, until_step=10))
+        sparring("train", recordings, "--out", tmp_path, *QUICK)
+    assert Trainer(tmp_path, in_split(load_recordings([recordings]), "train"), torch.device("cpu")).step == 10
+    sparring("train", recordings, "--out", tmp_path, "--resume", "--device", "cpu")
+    assert weights(tmp_path) == weights(run)
+
+
+def test_another_seed_gives_other_weights(run, recordings, tmp_path):
+    sparring("train", recordings, "--out", tmp_path, "--seed", 1, *QUICK)
+    assert weights(tmp_path) != weights(run)
+
+
+def test_a_run_is_never_overwritten_or_resumed_on_other_play(run, recordings, tmp_path):
+    assert "already holds a run" in sparring("train", recordings, "--out", run, fails=True)
+    write_parquet(tmp_path / "other.parquet", [episode("runner")])
+    assert "other recordings" in sparring("train", tmp_path, "--out", run, "--resume", fails=True)
+
+
+def test_only_a_bundle_with_weights_can_be_fine_tuned(recordings, tmp_path):
+    assert "no weights.safetensors" in sparring("train", recordings, "--from", "paper", "--out", tmp_path, fails=True)
+
+
+def test_the_papers_recipe_learns_to_aim(recordings, tmp_path):
+    sparring("train", recordings, "--out", tmp_path, "--recipe", "mse", "--no-identity", "--steps", 150, "--batch", 8)
+    assert "from the float network" in sparring("export", tmp_path, "--name", "plain")
+    bundle = load_bundle(tmp_path / "bundle")
+    assert [identity.name for identity in bundle.manifest.identities] == ["anyone"]
+    assert run_drills(Served(bundle), 20, 0)["standing_acquired"] > 0.5
+
+
+def test_a_frames_label_is_the_next_frames_turn_and_buttons(run):
+    settings = checkpoint.read_run(run).model_copy(update={"variety": PLAIN})
+    clips = ClipSource([episode("runner", 20)], settings).draw(20, np.random.default_rng(0))
+    learned = clips.weight[:, :-1] > 0
+    following = clips.features[:, 1:][learned]
+    assert learned.mean() > 0.8
+    assert squash_turn(clips.turn_deg[:, :-1][learned]) == pytest.approx(following[:, :2], abs=1e-5)
+    assert (clips.inputs[:, :-1, -1][learned] == following[:, FEATURES.index("sprint")]).all()
+
+
+def test_skill_groups_are_the_better_and_worse_half_by_win_rate():
+    def player(name, kills):
+        played = dataclasses.replace(episode("runner"), player=name)
+        played.states[:kills, c.KILL], played.states[:5, c.DIED] = 1, 1
+        return played
+
+    episodes = [player("a", 1), player("b", 9), player("c", 3), player("d", 6), episode("unrated")]
+    groups = {name: labels[1:] for name, labels in make_roster(episodes, groups=True).labels.items()}
+    assert groups == {"a": ("low",), "b": ("high",), "c": ("low",), "d": ("high",), "unrated": ()}
+    assert [identity.name for identity in make_roster(episodes, groups=False).identities] == [*"abcd", "unrated"]

@@ -1,0 +1,142 @@
+"""Batching, merging, and a game's time."""
+
+import asyncio
+import threading
+
+import numpy as np
+import pytest
+
+from sparring.aim.bundle import load_bundle
+from sparring.aim.pool import Pool
+from sparring.protocol import columns as c
+from sparring.protocol.engines import Convention
+from sparring.protocol.faults import ProtocolError
+from sparring.protocol.messages import Controls, Hello, TickHeader
+from sparring.protocol.tick import parse_tick
+from sparring.serving.backlog import Backlog
+from sparring.serving.clock import Clock, Moment
+from sparring.serving.scheduler import Scheduler
+from sparring_bench.server import read_metrics
+from tests.support.wire import HELLO, match, tick
+
+
+def parsed(number, ids, **columns):
+    return parse_tick(tick(number, ids, **columns), Convention("unreal"), 100)
+
+
+def with_scheduler(on_call, scenario):
+    """`scenario(act)` runs against a real pool, where `act(slot, tick)` submits one connection's job."""
+    pool = Pool(load_bundle("compact"), 8, on_call=on_call)
+    for slot in range(8):
+        pool.spawn(slot, slot, Controls(identity=list(pool.identities)[slot]))
+
+    async def run():
+        scheduler = Scheduler()
+        scheduler.start()
+        try:
+            return await scenario(
+                lambda slot, number=0: scheduler.act(
+                    pool,
+                    np.array([slot]),
+                    parsed(0, [0]).states,
+                    Moment(number, number / 30, 1 / 30, False, 0, 0, slot),
+                )
+            )
+        finally:
+            scheduler.stop()
+
+    return asyncio.run(run())
+
+
+def test_a_lone_bot_runs_at_once_and_those_that_arrive_meanwhile_share_one_call():
+    sizes, running, release = [], threading.Event(), threading.Event()
+
+    def on_call(bots):
+        sizes.append(bots)
+        running.set()
+        release.wait(30)
+
+    async def scenario(act):
+        first = act(0)
+        await asyncio.to_thread(running.wait, 30)
+        others = [act(slot) for slot in range(1, 8)]
+        release.set()
+        return await asyncio.gather(first, *others)
+
+    actions = with_scheduler(on_call, scenario)
+    assert sizes == [1, 7]
+    assert [each.views.shape for each in actions] == [(1, 1 + plan_ticks, 2) for plan_ticks in range(8)]
+
+
+def test_a_failed_call_fails_only_its_own_ticks():
+    failures = [RuntimeError("private detail")]
+
+    def on_call(bots):
+        if failures:
+            raise failures.pop()
+
+    async def scenario(act):
+        with pytest.raises(ProtocolError) as failure:
+            await act(0)
+        assert failure.value.code == "inference_failed"
+        assert "private" not in str(failure.value)
+        return await act(0, 1)
+
+    assert np.isfinite(with_scheduler(on_call, scenario).views).all()
+
+
+@pytest.mark.parametrize(("rate", "calls"), [(20, 120), (35, 120), (60, 60), (128, 30)])
+def test_the_model_steps_at_its_own_rate_whatever_the_games(url, rate, calls):
+    with match(url, tick_rate=rate) as wire:
+        wire.spawn(*range(5))
+        before = read_metrics(url)
+        for number in range(120):
+            wire.ask(tick(number, range(5)))
+        after = read_metrics(url)
+    assert after["sparring_batch_size_count"] - before["sparring_batch_size_count"] == calls
+    assert after["sparring_batch_size_sum"] - before["sparring_batch_size_sum"] == calls * 5
+
+
+def test_a_burst_is_merged_and_accounted_for_but_never_across_another_message(url):
+    with match(url, model="paper") as wire:
+        wire.spawn(*range(100))
+        for number in range(200):
+            wire.send(tick(number, range(100)))
+            if number == 99:
+                wire.send({"type": "despawn", "ids": [0]})
+        replies = [wire.receive()]
+        while replies[-1].get("tick") != 199:
+            replies.append(wire.receive())
+    barrier = [reply["type"] for reply in replies].index("despawned")
+    assert (replies[barrier - 1]["tick"], replies[barrier - 1]["errors"]) == (99, [])
+    assert all(reply["errors"][0]["code"] == "unknown_bot" for reply in replies[barrier + 1 :])
+    assert sum(1 + reply["skipped"] for reply in replies if reply["type"] == "actions") == 200
+    assert len(replies) < 200
+
+
+def test_merging_keeps_each_bots_newest_state_and_every_event():
+    def backlog(number, ids, **columns):
+        each = parsed(number, ids, **columns)
+        return Backlog(each.header, each.states[:, c.ID].astype(int), each.states, each.faults, True, 0.0)
+
+    older = backlog(1, [1, 2, 3, 4], yaw=[-1, -1, -1, np.nan], fired=[True, False, False, False])
+    merged = backlog(2, [4, 3, 1], yaw=[-2, np.nan, -2], fired=[False] * 3).after(older)
+    assert (merged.header.tick, merged.skipped) == (2, 1)
+    assert merged.states[:, [c.ID, c.YAW, c.FIRED]].tolist() == [[4, 2, 0], [1, 2, 1], [2, 1, 0]]
+    assert [fault["id"] for fault in merged.faults] == [3]
+
+
+@pytest.mark.parametrize(
+    ("ticks_and_applied", "lags"),
+    [
+        ([(0, None), (1, None), (5, None)], [0, 0, 0]),
+        ([(0, None), (4, 0), (8, 4)], [0, 0, 0]),  # a gap is not lag
+        ([(0, -1), (1, -1), (2, -1), (3, 0), (4, 1)], [0, 1, 2, 2, 2]),
+        ([(0, -1), (1, -1), (2, -1), (4, 1), (5, 2), (6, 2), (7, 4)], [0, 1, 2, 2, 2, 2, 2]),  # tick 3 was dropped
+        ([(0, None), (1, 0), (9, 0), (10, 9)], [0, 0, 4, 0]),  # no more than the plan holds
+    ],
+)
+def test_lag_is_read_from_applied_tick(ticks_and_applied, lags):
+    clock = Clock(Hello(**HELLO))
+    headers = [TickHeader(type="tick", tick=number, applied_tick=applied) for number, applied in ticks_and_applied]
+    assert [clock.answer(header).lag for header in headers] == lags
