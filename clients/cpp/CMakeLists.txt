@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.21)
+project(sparring CXX)
+
+find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
+
+add_library(sparring INTERFACE)
+add_library(sparring::sparring ALIAS sparring)
+target_compile_features(sparring INTERFACE cxx_std_17)
+target_compile_definitions(sparring INTERFACE MSGPACK_NO_BOOST)
+target_include_directories(sparring INTERFACE include)
+target_include_directories(sparring SYSTEM INTERFACE ${MSGPACK_INCLUDE_DIR})
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(Boost 1.74 REQUIRED)
+  find_package(Threads REQUIRED)
+  add_executable(example example.cpp)
+  target_link_libraries(example PRIVATE sparring Boost::headers Threads::Threads)
+endif()

@@ -1,0 +1,107 @@
+// One match on a Sparring server, kept connected over a transport.
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "match.hpp"
+#include "transport.hpp"
+
+namespace sparring {
+
+// Use it from one thread. No call waits for the network.
+class Client {
+public:
+    Client(const Options& options, std::unique_ptr<Transport> transport)
+        : url_(options.url),
+          transport_(std::move(transport)),
+          match_(options, [this](std::string message) { transport_->send(std::move(message)); }) {}
+    Client(const Client&) = delete;
+    Client& operator=(const Client&) = delete;
+    ~Client() { transport_->close(); }
+
+    Status status() const { return match_.status(); }
+    // Why the status is `refused`.
+    const std::optional<Fault>& refusal() const { return match_.refusal(); }
+    // The errors since the last call.
+    std::vector<Fault> take_faults() { return match_.take_faults(); }
+
+    // Add a bot, or start a live one afresh.
+    void spawn(Id id, const Controls& controls = {}, std::optional<Id> seed = {}) { match_.spawn(id, controls, seed); }
+    // Start an episode of a person, whose states a recording server stores.
+    void spawn_player(Id id, const std::string& player) { match_.spawn_player(id, player); }
+    void configure(Id id, const Controls& controls) { match_.configure(id, controls); }
+    void despawn(Id id) { match_.despawn(id); }
+
+    // Send this tick, and return the best action so far for each state's next one, in the same order.
+    std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {}) {
+        update();
+        return match_.step(tick, states, time);
+    }
+
+    // Keep the connection going. `step` does this too, so call it only on frames with no tick, as in a pause.
+    void update() {
+        if (!open_) {
+            if (status() == Status::refused || Clock::now() < retry_at_) return;
+            open_ = true;
+            heard_at_ = Clock::now();
+            transport_->open(url_);
+        }
+        // After a long frame the server has tired of waiting for the hello, and saying so would read as a refusal.
+        const bool stale = status() == Status::connecting && silent();
+        if (!stale) take_events();
+        if (open_ && !match_.awaits_server()) heard_at_ = Clock::now();
+        if (open_ && silent()) lose("the server was silent for 10 s");
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    static constexpr double first_wait_s = 0.25, longest_wait_s = 5;
+
+    bool silent() const { return Clock::now() - heard_at_ > std::chrono::seconds(10); }
+
+    void take_events() {
+        using Kind = Transport::Event::Kind;
+        while (const auto event = transport_->poll()) {
+            if (event->kind == Kind::closed) return lose(event->data);
+            if (event->kind == Kind::opened) {
+                match_.opened();
+                continue;
+            }
+            try {
+                match_.receive(event->data);
+            } catch (const std::exception& error) {
+                return lose(std::string("the server sent something that is not a Sparring message: ") + error.what());
+            }
+            heard_at_ = Clock::now();
+            if (status() == Status::ready) wait_s_ = first_wait_s;
+        }
+    }
+
+    void lose(const std::string& reason) {
+        open_ = false;
+        transport_->close();
+        match_.closed();
+        if (status() == Status::refused) return;
+        match_.report({"disconnected", url_ + ": " + reason, std::nullopt});
+        const std::chrono::duration<double> wait(wait_s_ * std::uniform_real_distribution<>(0.5, 1)(random_));
+        retry_at_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
+        wait_s_ = 2 * wait_s_ < longest_wait_s ? 2 * wait_s_ : longest_wait_s;
+    }
+
+    std::string url_;
+    std::unique_ptr<Transport> transport_;
+    Match match_;
+    bool open_ = false;
+    Clock::time_point heard_at_, retry_at_ = Clock::now();
+    double wait_s_ = first_wait_s;
+    std::minstd_rand random_{std::random_device()()};
+};
+
+}  // namespace sparring

@@ -1,0 +1,55 @@
+// What a game gives the client and gets from it. Angles and positions are in the game's own convention.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace sparring {
+
+using Id = std::int32_t;
+using Tick = std::int64_t;
+using Vector = std::array<double, 3>;
+
+enum class Status { connecting, ready, refused };
+
+struct Options {
+    std::string url = "ws://127.0.0.1:8765/v1/play";
+    std::string engine;  // source, unreal, unity or godot
+    double tick_rate = 0;
+    std::optional<double> units_per_metre;
+    std::optional<std::string> model, token;
+    int plan_ticks = 8;  // how many ticks late a reply may be and still be followed
+    int max_unanswered_ticks = 256;
+};
+
+// One bot, or one recorded person, at one tick. An optional field is given for all of a tick's bots or for none.
+struct BotState {
+    Id id = 0;
+    double yaw = 0, pitch = 0;
+    Vector eye{};
+    Id target_id = -1;
+    Vector target{};
+    bool visible = false;
+    std::optional<Vector> velocity, target_velocity;
+    std::optional<double> target_height, recoil_yaw, recoil_pitch, move_forward, move_right;
+    std::optional<bool> fired, projectile, fire, aim_down_sights, crouch, jump, sprint, hit, kill, died;
+};
+
+// What a bot wants for the next tick.
+struct Action {
+    // False when it has no plan: the view is its own, everything is released, and the game's logic should take over.
+    bool served = false;
+    double yaw = 0, pitch = 0, move_forward = 0, move_right = 0;
+    bool fire = false, aim_down_sights = false, crouch = false, jump = false, sprint = false;
+    int late_ticks = 0;
+};
+
+// An error about one bot, or with no id about a whole message or the connection.
+struct Fault {
+    std::string code, message;
+    std::optional<Id> id;
+};
+
+}  // namespace sparring
