@@ -1,0 +1,113 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+
+namespace Sparring
+{
+    /// <summary>One match on a Sparring server, kept connected. Use it from one thread. No call waits for the network.</summary>
+    public sealed class Client : IDisposable
+    {
+        const double FirstWaitS = 0.25, LongestWaitS = 5, SilenceS = 10;
+
+        readonly Uri url;
+        readonly Match match;
+        readonly Stopwatch clock = Stopwatch.StartNew();
+        readonly Random random = new Random(Guid.NewGuid().GetHashCode());
+        Connection connection;
+        double heardAtS, retryAtS, waitS = FirstWaitS;
+
+        public Client(Options options)
+        {
+            if (!Uri.TryCreate(options.Url, UriKind.Absolute, out url) || url.Scheme is not ("ws" or "wss"))
+            {
+                throw new ArgumentException($"Url: {options.Url} is not a ws:// or wss:// address");
+            }
+            match = new Match(options, frame => connection.Send(frame));
+        }
+
+        /// <summary>Raised from inside Step and Update, so on the game's thread.</summary>
+        public event Action<Fault> Faulted;
+
+        public Status Status => match.Status;
+        /// <summary>Why the status is Refused.</summary>
+        public Fault Refusal => match.Refusal;
+
+        double NowS => clock.Elapsed.TotalSeconds;
+        bool Silent => NowS - heardAtS > SilenceS;
+
+        /// <summary>Add a bot, or start a live one afresh.</summary>
+        public void Spawn(int id, Controls controls = null, int? seed = null) => match.Spawn(id, controls, seed);
+        /// <summary>Start an episode of a person, whose states a recording server stores.</summary>
+        public void SpawnPlayer(int id, string player) => match.SpawnPlayer(id, player);
+        public void Configure(int id, Controls controls) => match.Configure(id, controls);
+        public void Despawn(int id) => match.Despawn(id);
+
+        /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
+        public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null)
+        {
+            Update();
+            return match.Step(tick, states, time);
+        }
+
+        /// <summary>Keep the connection going. Step does this too, so call it only on frames with no tick.</summary>
+        public void Update()
+        {
+            if (connection == null && Status != Status.Refused && NowS >= retryAtS)
+            {
+                (connection, heardAtS) = (new Connection(url), NowS);
+            }
+            // After a long frame the server has tired of waiting for the hello, and saying so would read as a refusal.
+            var stale = Status == Status.Connecting && Silent;
+            if (!stale) TakeEvents();
+            if (!match.AwaitsServer) heardAtS = NowS;
+            if (connection != null && Silent) Lose($"the server was silent for {SilenceS} s");
+            while (match.Faults.TryDequeue(out var fault)) Faulted?.Invoke(fault);
+        }
+
+        public void Dispose()
+        {
+            Drop();
+            retryAtS = double.PositiveInfinity;
+        }
+
+        void TakeEvents()
+        {
+            while (connection != null && connection.Events.TryDequeue(out var next))
+            {
+                if (next.Kind == Connection.Kind.Opened) match.Opened();
+                else if (next.Kind == Connection.Kind.Message) Receive(next.Frame);
+                else Lose(next.Reason);
+            }
+        }
+
+        void Receive(byte[] frame)
+        {
+            try
+            {
+                match.Receive(frame);
+            }
+            catch (Exception error)
+            {
+                Lose($"the server sent something that is not a Sparring message: {error.Message}");
+            }
+            heardAtS = NowS;
+            if (Status == Status.Ready) waitS = FirstWaitS;
+        }
+
+        void Lose(string reason)
+        {
+            Drop();
+            if (Status == Status.Refused) return;
+            match.Faults.Enqueue(new Fault("disconnected", $"{url}: {reason}"));
+            retryAtS = NowS + waitS * (0.5 + random.NextDouble() / 2);
+            waitS = Math.Min(2 * waitS, LongestWaitS);
+        }
+
+        void Drop()
+        {
+            connection?.Dispose();
+            connection = null;
+            match.Closed();
+        }
+    }
+}

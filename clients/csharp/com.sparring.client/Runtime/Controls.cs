@@ -1,0 +1,35 @@
+using Map = System.Collections.Generic.Dictionary<string, object>;
+
+namespace Sparring
+{
+    /// <summary>A designer's settings for one bot. Those not set stay as they are.</summary>
+    public sealed class Controls
+    {
+        readonly Map fields = new Map(), thresholds = new Map();
+
+        public Controls Identity(string name) => Set(fields, "identity", name);
+        /// <summary>Null restores the identity's own.</summary>
+        public Controls Skill(double? fraction) => Set(fields, "skill", fraction);
+        public Controls HoldFire(bool hold) => Set(fields, "hold_fire", hold);
+        public Controls ReactionMs(double delay) => Set(fields, "reaction_ms", delay);
+        /// <summary>Null lifts the cap.</summary>
+        public Controls MaxTurnDegS(double? speed) => Set(fields, "max_turn_deg_s", speed);
+        public Controls AimPoint(string name) => Set(fields, "aim_point", name);
+        public Controls Threshold(string button, double fraction) => Set(thresholds, button, fraction);
+
+        internal void Update(Controls newer)
+        {
+            foreach (var (name, value) in newer.fields) fields[name] = value;
+            foreach (var (button, value) in newer.thresholds) thresholds[button] = value;
+        }
+
+        internal Map ToMap() =>
+            thresholds.Count == 0 ? new Map(fields) : new Map(fields) { ["thresholds"] = new Map(thresholds) };
+
+        Controls Set(Map map, string name, object value)
+        {
+            map[name] = value;
+            return this;
+        }
+    }
+}
