@@ -1,0 +1,134 @@
+# One match on a Sparring server, kept connected. Written in the GDScript that Godot 3 and 4 have in common.
+extends Node
+
+# `id` is null unless the fault concerns one bot.
+signal faulted(code, message, id)
+
+const Session = preload("session.gd")
+const FIRST_WAIT_S = 0.25
+const LONGEST_WAIT_S = 5.0
+const SILENCE_S = 10.0
+
+var _session = Session.new()
+var _random = RandomNumberGenerator.new()
+var _socket_script = null
+var _socket = null
+var _url = ""
+var _heard_at_s = 0.0
+var _retry_at_s = 0.0
+var _wait_s = FIRST_WAIT_S
+
+
+# Call it once. `options` holds tick_rate, and any of units_per_metre, model, token, plan_ticks, max_unanswered_ticks.
+func open(url, options):
+	_url = url
+	_session.set_options(options)
+	_random.randomize()
+	var folder = get_script().resource_path.get_base_dir()
+	_socket_script = load("%s/socket_%d.gd" % [folder, Engine.get_version_info()["major"]])
+
+
+# "connecting", "ready" or "refused".
+func get_status():
+	return _session.status
+
+
+# Why the status is "refused": {code, message}.
+func get_refusal():
+	return _session.refusal
+
+
+# Add a bot, or start a live one afresh. `settings` holds its seed and controls, or a recorded person's `player`.
+func spawn(id, settings = {}):
+	_session.spawn(int(id), settings)
+	_flush()
+
+
+func configure(id, controls):
+	_session.configure(int(id), controls)
+	_flush()
+
+
+func despawn(id):
+	_session.despawn(int(id))
+	_flush()
+
+
+# Send this tick, and return the best action so far for each state's next one, in the same order.
+func step(tick, states, time = null):
+	_update()
+	var actions = _session.step(int(tick), states, time)
+	_flush()
+	_report()
+	return actions
+
+
+func _process(_delta):
+	_update()
+	_report()
+
+
+func _exit_tree():
+	_drop()
+
+
+func _update():
+	if _socket_script == null:
+		return
+	var now_s = _socket_script.now_s()
+	if _socket == null:
+		if _session.status == "refused" or now_s < _retry_at_s:
+			return
+		_heard_at_s = now_s
+		_socket = _socket_script.new()
+		_socket.open(_url)
+	# After a long frame the server has tired of waiting for the hello, and saying so would read as a refusal.
+	var stale = _session.status == "connecting" and now_s - _heard_at_s > SILENCE_S
+	if not stale:
+		_take_events(now_s)
+	if not _session.awaits_server():
+		_heard_at_s = now_s
+	if _socket != null and now_s - _heard_at_s > SILENCE_S:
+		_lose("the server was silent for %d s" % SILENCE_S)
+
+
+func _take_events(now_s):
+	for event in _socket.poll():
+		if event[0] == "opened":
+			_session.opened()
+		elif event[0] == "message" and event[1] is Dictionary:
+			_session.receive(event[1])
+			_heard_at_s = now_s
+			if _session.status == "ready":
+				_wait_s = FIRST_WAIT_S
+		else:
+			_lose(event[1] if event[0] == "closed" else "the server sent something that is not a Sparring message")
+			return
+		_flush()
+
+
+func _flush():
+	for message in _session.outbox:
+		_socket.send(message)
+	_session.outbox.clear()
+
+
+func _report():
+	while _session.faults.size() > 0:
+		var fault = _session.faults.pop_front()
+		emit_signal("faulted", fault["code"], fault["message"], fault["id"])
+
+
+func _lose(reason):
+	_drop()
+	if _session.status != "refused":
+		_session.report("disconnected", "%s: %s" % [_url, reason])
+		_retry_at_s = _socket_script.now_s() + _wait_s * _random.randf_range(0.5, 1.0)
+		_wait_s = min(2 * _wait_s, LONGEST_WAIT_S)
+
+
+func _drop():
+	if _socket != null:
+		_socket.close()
+	_socket = null
+	_session.closed()
