@@ -1,0 +1,1 @@
+"""A served bot in a Doom deathmatch."""
