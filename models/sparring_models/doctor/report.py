@@ -1,0 +1,45 @@
+"""A diagnosis as text."""
+
+import json
+
+from sparring_models.doctor.findings import Diagnosis
+from sparring_models.recordings.episode import Declared
+
+_MARKS = {"ok": "ok", "wrong": "WRONG", "unknown": "?"}
+
+
+def report(diagnosis: Diagnosis) -> str:
+    under = _fields(diagnosis.declared) if diagnosis.declared else "the recording format's convention"
+    return "\n".join(
+        [
+            f"{diagnosis.duration_s:.0f} s of play, read under {under}",
+            "",
+            *(f"  {_MARKS[status]:<7}{topic:<17}{text}" for topic, status, text in diagnosis.findings),
+            "",
+            *_conclusion(diagnosis),
+        ]
+    )
+
+
+def _conclusion(diagnosis: Diagnosis) -> list[str]:
+    if diagnosis.verdict == "right":
+        return ["This looks right."]
+    if diagnosis.verdict == "undecided":
+        return ["Cannot tell: this play does not show enough. The lines marked ? say what to add."]
+    hello, lines = diagnosis.hello, []
+    if diagnosis.declared is None:
+        lines.append("This table is not in the recording format's convention, so do not train on it as it is.")
+        if hello:
+            lines.append(f"If it holds a game's own numbers, that game's hello is {_fields(hello)}")
+    elif hello and hello != diagnosis.declared:
+        lines.append(f"Change the hello to {_fields(hello)}")
+    else:
+        lines.append("Keep the hello: no other would mend this.")
+    if diagnosis.changes:
+        lines += ["In the game's code:", *(f"  - {change}" for change in diagnosis.changes)]
+    return lines + diagnosis.caveats
+
+
+def _fields(hello: Declared) -> str:
+    units = f', "units_per_metre": {hello.units_per_metre:g}' if hello.units_per_metre else ""
+    return f'{{"engine": {json.dumps(hello.engine)}{units}}}'
