@@ -1,0 +1,171 @@
+// The JavaScript client for a Sparring bot server. Fields that go on the wire keep the protocol's names.
+
+import { Match } from "./match.js";
+
+const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [250, 5000];
+
+/** JSON would turn NaN into null, which fails a whole tick. A number out of range fails only its own bot. */
+function plain(_, value) {
+  if (typeof value === "number") return Number.isFinite(value) ? value : Number.MAX_VALUE;
+  return ArrayBuffer.isView(value) ? Array.from(value) : value;
+}
+
+/** One match on a server. No call waits for the network. */
+export class SparringClient {
+  #url;
+  #match;
+  #Socket;
+  #onFault;
+  #onReady;
+  #timeoutMs;
+  #socket = null;
+  #waitMs = FIRST_WAIT_MS;
+  #retry = null;
+  #silence = null;
+
+  /**
+   * Start connecting. Options other than these are the fields of `hello`, such as `engine` and `tick_rate`.
+   *
+   * @param {string} url
+   * @param {object} options
+   * @param {(fault: {code: string, message: string, id?: number}) => void} [options.onFault]
+   * @param {() => void} [options.onReady] called after each `welcome`, once the bots have been sent back
+   * @param {number} [options.timeout_s] how long a server that owes an answer may be silent
+   * @param {number} [options.max_unanswered_ticks] further ticks are dropped
+   * @param {typeof WebSocket} [options.WebSocket]
+   */
+  constructor(
+    url,
+    { onFault = warnOnce(), onReady, timeout_s = 10, WebSocket = globalThis.WebSocket, ...options } = {},
+  ) {
+    if (!WebSocket) {
+      throw new Error("there is no WebSocket here: use Node.js 22, or 20 with --experimental-websocket, or pass one");
+    }
+    [this.#url, this.#Socket, this.#timeoutMs] = [url, WebSocket, timeout_s * 1000];
+    [this.#onFault, this.#onReady] = [onFault, onReady];
+    this.#match = new Match(options, (message) => this.#socket.send(JSON.stringify(message, plain)));
+    this.#connect();
+  }
+
+  /** @returns {"connecting" | "ready" | "refused" | "closed"} */
+  get status() {
+    return this.#match.status;
+  }
+
+  get connected() {
+    return this.status === "ready";
+  }
+
+  /** The fault that made the status `refused`. */
+  get refusal() {
+    return this.#match.refusal;
+  }
+
+  /** The model's description, or null before the first `welcome`. */
+  get model() {
+    return this.#match.welcome?.model ?? null;
+  }
+
+  get features() {
+    return this.#match.welcome?.features ?? [];
+  }
+
+  /** Add a bot, or start a live one afresh. `settings` may hold `seed`, `identity`, `skill` and the other controls. */
+  spawn(id, settings = {}) {
+    this.#match.spawn({ ...settings, id });
+  }
+
+  /** Start an episode of a person, whose states a recording server stores. */
+  spawnPlayer(id, player) {
+    this.#match.spawn({ id, player });
+  }
+
+  configure(id, controls) {
+    this.#match.configure({ ...controls, id });
+  }
+
+  despawn(id) {
+    this.#match.despawn(id);
+  }
+
+  /**
+   * Send this tick, and return the best action so far for each bot's next one.
+   *
+   * @returns {Map<number, object>} by id. A bot with no plan is left out: release its buttons and run your own logic.
+   */
+  step(tick, states, time) {
+    const actions = this.#match.step(tick, states, time);
+    this.#watchSilence();
+    return actions;
+  }
+
+  close() {
+    this.#match.status = "closed";
+    clearTimeout(this.#retry);
+    this.#hangUp();
+  }
+
+  #connect() {
+    const socket = (this.#socket = new this.#Socket(this.#url));
+    socket.onopen = () => this.#match.opened();
+    socket.onmessage = ({ data }) => this.#receive(data);
+    // Node.js follows a failed attempt with no close event.
+    socket.onerror = () => this.#lose("the connection failed");
+    socket.onclose = ({ code }) => this.#lose(`the connection closed with code ${code}`);
+    this.#watchSilence();
+  }
+
+  #receive(frame) {
+    let message, faults;
+    try {
+      message = JSON.parse(frame);
+      faults = this.#match.receive(message);
+    } catch (error) {
+      return this.#lose(`it sent something that is not a Sparring message (${error.message})`);
+    }
+    this.#stopWatching();
+    if (this.status === "refused") this.#hangUp();
+    this.#watchSilence();
+    if (message.type === "welcome") {
+      this.#waitMs = FIRST_WAIT_MS;
+      this.#onReady?.();
+    }
+    for (const fault of faults) this.#onFault(fault);
+  }
+
+  #watchSilence() {
+    if (!this.#socket || !this.#match.awaitsServer) return;
+    const reason = `the server was silent for ${this.#timeoutMs / 1000} s`;
+    this.#silence ??= setTimeout(() => this.#lose(reason), this.#timeoutMs);
+  }
+
+  #stopWatching() {
+    clearTimeout(this.#silence);
+    this.#silence = null;
+  }
+
+  #lose(reason) {
+    this.#hangUp();
+    this.#match.lost();
+    this.#retry = setTimeout(() => this.#connect(), this.#waitMs * (0.5 + Math.random() / 2));
+    this.#waitMs = Math.min(2 * this.#waitMs, LONGEST_WAIT_MS);
+    this.#onFault({ code: "disconnected", message: `${this.#url}: ${reason}` });
+  }
+
+  #hangUp() {
+    this.#stopWatching();
+    if (!this.#socket) return;
+    // An ignoring handler, since the `ws` package throws an error that nobody listens for.
+    const socket = Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null, onerror() {} });
+    this.#socket = null;
+    socket.close();
+  }
+}
+
+function warnOnce() {
+  const seen = new Set();
+  return ({ code, message }) => {
+    if (!seen.has(code)) console.warn(`sparring: ${code}: ${message}`);
+    seen.add(code);
+  };
+}

@@ -1,0 +1,196 @@
+import json
+import re
+import signal
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from statistics import median
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.sync.server import serve
+
+from sparring_bench.server import local_server, read_metrics
+from tests.clients import golden
+from tests.support.tools import program
+
+FOLDER = golden.CLIENTS / "javascript"
+PRELUDE = """
+import { readFileSync } from "node:fs";
+import { SparringClient } from "./src/index.js";
+const given = JSON.parse(readFileSync(0, "utf8"));
+const answer = (value) => console.log(JSON.stringify(value));
+const game = { engine: "unreal", tick_rate: 30, timeout_s: 60 };
+const state = (id, more) => ({ id, yaw: 0, pitch: 0, eye: [0, 0, 160], ...more });
+const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 5)); };
+"""
+GOLDEN = """
+answer(given.map(({ options, events }) => {
+  let socket, outcome;
+  class WebSocket {
+    constructor() { socket = this; }
+    send(frame) { outcome.sends.push(JSON.parse(frame)); }
+    close() {}
+  }
+  // An `open` event stands for the wait before it, so only the newest timer is kept, and run then.
+  let retry;
+  globalThis.setTimeout = (callback) => { retry = callback; };
+  const onFault = (fault) => fault.code === "disconnected" || outcome.faults.push(fault);
+  const client = new SparringClient("ws://unused", { ...options, WebSocket, onFault });
+  const play = {
+    open() { if (!socket.onopen) retry(); socket.onopen(); },
+    close: () => socket.onclose?.({ code: 1006 }),
+    receive: ({ message }) => socket.onmessage({ data: JSON.stringify(message) }),
+    spawn: ({ bot: { id, player, ...rest } }) => (player ? client.spawnPlayer(id, player) : client.spawn(id, rest)),
+    configure: ({ bot: { id, ...controls } }) => client.configure(id, controls),
+    despawn: ({ id }) => client.despawn(id),
+    step({ tick, states, time }) {
+      for (const [id, action] of client.step(tick, states, time)) {
+        const numbers = Object.entries(action).filter(([, value]) => typeof value === "number");
+        const held = Object.keys(action).filter((name) => action[name] === true);
+        outcome.actions.push({ id, held, ...Object.fromEntries(numbers) });
+      }
+    },
+  };
+  return events.map((event) => {
+    outcome = { sends: [], faults: [], actions: [] };
+    try { play[event.do](event); } catch (error) { outcome.rejection = error.message; }
+    return { ...outcome, status: client.status };
+  });
+}));
+"""
+
+
+def node(*arguments):
+    return [program("node"), "--experimental-websocket", "--no-warnings", *arguments]
+
+
+def run(script, given=None):
+    command = node("--input-type=module", "--eval", PRELUDE + script)
+    done = subprocess.run(command, input=json.dumps(given), cwd=FOLDER, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@contextmanager
+def example(url):
+    """Yields the lines that the example prints. It would end by itself after three minutes of game time."""
+    with subprocess.Popen(node("example.js", url, "180", "8"), cwd=FOLDER, stdout=subprocess.PIPE, text=True) as game:
+        try:
+            yield game.stdout
+        finally:
+            game.kill()
+
+
+def held_error_deg(lines):
+    """The median over three seconds, once all the bots have had two to find the target."""
+    served = (float(found[1]) for line in lines if (found := re.match(r"8 of 8 bots served, (\S+)", line)))
+    return median([next(served) for _ in range(10)][4:])
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    return dict(zip((case["name"] for case in golden.CASES), run(GOLDEN, golden.CASES), strict=True))
+
+
+@golden.each_case
+def test_it_matches_the_golden_messages(case, outcomes):
+    golden.check(case, outcomes[case["name"]])
+
+
+def test_the_example_tracks_a_target_and_survives_a_restart():
+    with local_server() as (url, server), example(url) as lines:
+        assert held_error_deg(lines) < 12
+        server.kill()
+        assert any(line.startswith("disconnected") for line in lines)
+        assert any(line.startswith("0 of 8") for line in lines)
+        with local_server("--port", str(urlsplit(url).port)):
+            assert held_error_deg(lines) < 12
+            assert read_metrics(url)["sparring_bots"] == 8
+
+
+def test_a_frozen_server_blocks_nothing_and_is_given_up_on():
+    script = """
+    const faults = [];
+    const onFault = (fault) => faults.push(fault);
+    const client = new SparringClient(given.url, { ...game, timeout_s: 2, plan_ticks: 3, onFault });
+    client.spawn(7);
+    let tick = 0, action;
+    await until(() => (action = client.step(++tick, [state(7)]).get(7)));
+    process.kill(given.pid, "SIGSTOP");
+    faults.length = 0;
+    const late = Array.from({ length: 5000 }, () => client.step(++tick, [state(7)]).get(7)?.late_ticks);
+    await until(() => faults.length);
+    const status = client.status;
+    process.kill(given.pid, "SIGCONT");
+    await until(() => client.step(++tick, [state(7)]).has(7));
+    answer({ late: [action.late_ticks, ...late.filter(Boolean)], status, fault: faults[0] });
+    client.close();
+    """
+    with local_server() as (url, server):
+        try:
+            result = run(script, {"url": url, "pid": server.pid})
+        finally:
+            server.send_signal(signal.SIGCONT)
+    assert result["late"] == list(range(result["late"][0], 4))
+    assert result["status"] == "connecting"
+    assert result["fault"] == {"code": "disconnected", "message": f"{url}: the server was silent for 2 s"}
+
+
+def test_one_bots_nan_spares_the_others_and_a_typo_is_named(url):
+    script = """
+    const faults = [];
+    const client = new SparringClient(given, { ...game, onFault: (fault) => faults.push(fault) });
+    for (const id of [7, 8]) client.spawn(id);
+    await until(() => client.connected);
+    client.step(0, [state(7, { eye: new Float32Array(3) }), state(8, { yaw: NaN })]);
+    await until(() => faults.length);
+    const served = [...client.step(1, [state(7, { visable: true }), state(8, { visable: true })]).keys()];
+    await until(() => faults.length > 1);
+    answer({ served, faults, model: client.model.name });
+    client.close();
+    """
+    result = run(script, url)
+    nan, typo = result["faults"]
+    assert (result["served"], result["model"]) == ([7], "compact")
+    assert (nan["id"], nan["code"], nan["message"][:4]) == (8, "invalid_value", "yaw:")
+    assert "did you mean visible" in typo["message"]
+
+
+def test_a_refused_client_stops_trying_and_says_why(url):
+    # Node.js exits only when no timer and no socket is left.
+    script = """
+    const client = new SparringClient(given, { ...game, model: "nope" });
+    process.on("exit", () => answer([client.status, client.refusal.code]));
+    """
+    assert run(script, url) == ["refused", "unknown_model"]
+
+
+def test_waits_double_up_to_five_seconds_with_jitter():
+    script = """
+    const [waits, later] = [[], setTimeout];
+    let newest;
+    globalThis.setTimeout = (callback, ms) => ((newest = { callback, ms }), later(() => {}));
+    const client = new SparringClient(given, { ...game, onFault() {
+      if (waits.push(newest.ms / 1000) < 30) return later(newest.callback);
+      client.close();
+      answer(waits);
+    } });
+    """
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        waits = run(script, f"ws://127.0.0.1:{unheard.getsockname()[1]}/v1/play")
+    shares = [wait / min(0.25 * 2**attempt, 5) for attempt, wait in enumerate(waits)]
+    assert 0.5 <= min(shares) < 0.75 < max(shares) <= 1
+
+
+def test_another_kind_of_server_is_named():
+    def chat(peer):
+        for _ in peer:
+            peer.send("hello yourself")
+
+    script = "const client = new SparringClient(given, { ...game, onFault: (f) => (answer(f), client.close()) });"
+    with serve(chat, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever).start()
+        assert "not a Sparring message" in run(script, f"ws://127.0.0.1:{server.socket.getsockname()[1]}")["message"]
