@@ -1,6 +1,7 @@
 """The `sparring` command."""
 
 import logging
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from sparring.settings import Settings
 
 _ELSEWHERE = {
     "bench": "sparring_bench.cli",
+    "demo": "sparring_demo.cli",
+    "doctor": "sparring_models.doctor.cli",
     "evaluate": "sparring_models.cli",
     "export": "sparring_models.cli",
     "import-quakeworld": "sparring_models.cli",
@@ -53,6 +56,37 @@ def _setting(flag: str, *names: str, **details: Any) -> Any:
     return click.option(flag, *names, default=default, envvar=f"SPARRING_{name.upper()}", show_envvar=True, **details)
 
 
+_SERVER_OPTIONS = [
+    _setting("--host", help="Address to listen on."),
+    _setting("--port", type=click.IntRange(0, 65535), help="0 takes any free port."),
+    _setting(
+        "--model", "models", type=_CommaSeparated(), multiple=True, metavar="NAME_OR_PATH",
+        help="compact, paper or a bundle's folder. Repeat it to serve several; the first is the default.",
+    ),
+    _setting("--max-bots", type=click.IntRange(1), help="Bots in all, over every model."),
+    _setting("--threads", type=click.IntRange(1), help="Threads for one ONNX call."),
+    _setting("--token", help="A secret that each hello must carry."),
+    _setting(
+        "--record", type=click.Path(file_okay=False, path_type=Path), help="Record people's ticks into this folder."
+    ),
+    _setting(
+        "--record-max-mb", type=click.FloatRange(0, min_open=True),
+        help="Pause recording when the folder holds this much.",
+    ),
+]  # fmt: skip
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that make a Settings."""
+    for option in reversed(_SERVER_OPTIONS):
+        command = option(command)
+    return command
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+
+
 @click.group(cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="sparring")
 def main() -> None:
@@ -60,22 +94,10 @@ def main() -> None:
 
 
 @main.command()
-@_setting("--host", help="Address to listen on.")
-@_setting("--port", type=click.IntRange(0, 65535), help="0 takes any free port.")
-@_setting(
-    "--model", "models", type=_CommaSeparated(), multiple=True, metavar="NAME_OR_PATH",
-    help="compact, paper or a bundle's folder. Repeat it to serve several; the first is the default.",
-)  # fmt: skip
-@_setting("--max-bots", type=click.IntRange(1), help="Bots in all, over every model.")
-@_setting("--threads", type=click.IntRange(1), help="Threads for one ONNX call.")
-@_setting("--token", help="A secret that each hello must carry.")
-@_setting("--record", type=click.Path(file_okay=False, path_type=Path), help="Record people's ticks into this folder.")
-@_setting(
-    "--record-max-mb", type=click.FloatRange(0, min_open=True), help="Pause recording when the folder holds this much."
-)
+@server_options
 def serve(**options: Any) -> None:
     """Serve bots over a websocket."""
     from sparring.serving.server import serve
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    log_to_stderr()
     serve(Settings(**options))

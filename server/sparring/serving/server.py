@@ -3,8 +3,10 @@
 import gc
 import logging
 import socket
+from collections.abc import Callable
 
 import uvicorn
+from fastapi import FastAPI
 
 from sparring.errors import SparringError
 from sparring.serving.app import create_app
@@ -14,11 +16,12 @@ from sparring.settings import Settings
 logger = logging.getLogger(__name__)
 
 
-def serve(settings: Settings) -> None:
-    """Serve until interrupted."""
+def serve(settings: Settings, extend: Callable[[FastAPI, int], None] | None = None) -> None:
+    """Serve until interrupted. `extend` may add routes to the app, and is told the port."""
     service = Service(settings)
+    app = create_app(service)
     config = uvicorn.Config(
-        create_app(service),
+        app,
         ws="websockets-sansio",
         ws_max_size=settings.max_message_bytes,
         ws_per_message_deflate=False,  # it would triple the cost of a message
@@ -28,9 +31,10 @@ def serve(settings: Settings) -> None:
     )
     with _listen(settings.host, settings.port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        logger.info(
-            "serving %s at ws://%s:%d/v1/play", ", ".join(service.models.by_name), host, listener.getsockname()[1]
-        )
+        port = listener.getsockname()[1]
+        logger.info("serving %s at ws://%s:%d/v1/play", ", ".join(service.models.by_name), host, port)
+        if extend:
+            extend(app, port)
         gc.freeze()  # a full collection over everything imported would take several ticks
         uvicorn.Server(config).run([listener])
 

@@ -1,0 +1,53 @@
+"""An ordinary server that also serves the duel's page."""
+
+import mimetypes
+from pathlib import Path
+from typing import Any
+
+import click
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from sparring.errors import SparringError
+from sparring.serving.server import serve
+from sparring.settings import Settings
+
+_PACKAGE = Path(__file__).resolve().parent
+_CLIENT_FOLDERS = (_PACKAGE / "client", _PACKAGE.parents[1] / "javascript" / "src")
+"""Where the JavaScript client lies in a wheel, and in a checkout."""
+_REVALIDATE = {"Cache-Control": "no-cache"}
+"""After an upgrade, a browser must not mix cached modules with new ones."""
+_OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'"}
+
+
+class _Files(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers.update(_REVALIDATE)
+        return response
+
+
+def serve_with_page(settings: Settings) -> None:
+    client = next((folder for folder in _CLIENT_FOLDERS if folder.is_dir()), None)
+    if client is None:
+        raise SparringError(f"this install lacks the JavaScript client, which belongs in {_CLIENT_FOLDERS[0]}")
+    # Windows' registry may call it text/plain, which a browser refuses to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+
+    def add_page(app: FastAPI, port: int) -> None:
+        @app.get("/")
+        async def index() -> Response:
+            return FileResponse(_PACKAGE / "page" / "index.html", headers=_REVALIDATE | _OWN_FILES_ONLY)
+
+        app.mount("/page", _Files(directory=_PACKAGE / "page"))
+        app.mount("/client", _Files(directory=client))
+        click.echo(f"Open {page_address(settings.host, port)} in a browser. Ctrl+C stops the server.")
+
+    serve(settings, add_page)
+
+
+def page_address(host: str, port: int) -> str:
+    """Browsers refuse the addresses that mean every interface, so those become loopback."""
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

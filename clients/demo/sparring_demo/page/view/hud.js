@@ -1,0 +1,54 @@
+// The numbers and words around the arena. All of them are set as text, never as markup.
+
+import { FULL_HEALTH, FULL_SHIELD, TICK_RATE } from "../game/fighter.js";
+import { Plot } from "./plot.js";
+
+export const element = (id) => document.getElementById(id);
+
+export function write(id, text) {
+  if (element(id).textContent !== String(text)) element(id).textContent = text;
+}
+
+const flash = (id) => element(id).animate({ opacity: [1, 0] }, 260);
+
+export class Hud {
+  #error = new Plot(element("error-plot"), { marks: [0, 2, 10, 30], unit: "°" });
+  #turn = new Plot(element("turn-plot"), { marks: [0, 50, 200, 500], unit: "°/s", smoothing: 0.7 });
+
+  clear() {
+    for (const plot of [this.#error, this.#turn]) plot.clear();
+  }
+
+  /** Take in the tick that `duel` has just made. */
+  sample(duel, shots) {
+    for (const { by } of shots) if (by.hit) flash(by.id === 0 ? "hit-mark" : "hurt");
+    if (!duel.fighting) return;
+    const pairs = duel.fighters.map((fighter) => [fighter, duel.opponent(fighter)]);
+    this.#error.push(pairs.map(([fighter, other]) => (fighter.sees(other) ? fighter.aimErrorDeg(other) : null)));
+    this.#turn.push(duel.fighters.map((fighter) => fighter.turnDegS()));
+  }
+
+  draw(duel, names) {
+    for (const { id, kills, shield, health, shots, hits } of duel.fighters) {
+      write(`name-${id}`, names[id]);
+      write(`kills-${id}`, kills);
+      write(`accuracy-${id}`, shots ? `${Math.round((100 * hits) / shots)}% hit, ${hits} of ${shots}` : "no shots yet");
+      element(`shield-${id}`).value = shield / FULL_SHIELD;
+      element(`health-${id}`).value = health / FULL_HEALTH;
+    }
+    const winner = duel.fighters.find((fighter) => fighter.alive);
+    write("verdict", duel.fighting ? "" : winner ? `${names[winner.id]} won the round` : "A draw");
+    element("verdict").dataset.side = winner?.id;
+    for (const plot of [this.#error, this.#turn]) plot.draw();
+  }
+
+  /** Say what the bots are running on. */
+  drawLink(client, lateTicks, paused) {
+    const planned = client.connected && (paused || lateTicks !== null);
+    element("link").dataset.state = planned ? "good" : "bad";
+    if (!client.connected) write("link", client.refusal ? "Refused by the server" : "Connecting to the server");
+    else if (paused) write("link", "Connected");
+    else if (!planned) write("link", "No plan: the game holds the bot still");
+    else write("link", `Following a reply ${Math.round((lateTicks * 1000) / TICK_RATE)} ms old`);
+  }
+}

@@ -1,0 +1,248 @@
+"""`sparring demo` as a real process, and its page in real Chromium."""
+
+import io
+import json
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from playwright.sync_api import expect, sync_playwright
+
+from sparring.aim.bundle import BUNDLED
+from sparring.protocol import columns as c
+from sparring_bench.server import http_get
+from sparring_demo.browser import page_address
+from sparring_models.recordings.load import load_recordings
+from tests.support.command import sparring
+from tests.support.tools import program
+from tests.support.wire import match
+
+PATIENCE_MS = 120_000
+NO_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind) { return kind === "2d" ? getContext.call(this, kind) : null; };
+window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 80);
+"""
+WIRETAP = """
+window.wire = [];
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", ({ data }) => wire.push(JSON.parse(data)));
+  }
+  send(frame) {
+    wire.push(JSON.parse(frame));
+    super.send(frame);
+  }
+};
+"""
+FOLLOWING = re.compile(r"Following a reply \d+ ms old")
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextmanager
+def demo(*options):
+    """Yields the address that the command prints. Leaving waits for it to end, and so to flush its recordings."""
+    command = [sys.executable, "-m", "sparring", "demo", "--port", "0", *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def address():
+    with demo() as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--enable-unsafe-swiftshader"])
+
+
+@contextmanager
+def visit(browser, address, webgl=False):
+    """Drawing in software is slow, so without `webgl` frames are few too. Nothing may throw or load from elsewhere."""
+    with browser.new_context(
+        viewport={"width": 760, "height": 560}, device_scale_factor=0.5 if webgl else 1
+    ) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(WIRETAP + ("" if webgl else NO_WEBGL))
+        page, errors, hosts = context.new_page(), [], set()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
+        page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
+        page.goto(address)
+        yield page
+    assert not errors
+    assert hosts == {urlsplit(address).netloc}
+
+
+def until(page, condition):
+    """Wait for a JavaScript expression, and return its value."""
+    for _ in range(PATIENCE_MS // 100):
+        if value := page.evaluate(condition):
+            return value
+        page.wait_for_timeout(100)
+    pytest.fail(f"never true: {condition}")
+
+
+def next_messages(page, kind, count=1):
+    page.evaluate("wire.length = 0")
+    return until(page, f"(found => found.length >= {count} && found)(wire.filter(({{ type }}) => type === '{kind}'))")
+
+
+def test_the_arena_is_drawn_with_the_blue_bot_in_it(browser, address):
+    with visit(browser, address, webgl=True) as page:
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        expect(page.locator("#no-webgl")).to_be_hidden()
+        below_the_score = {"x": 0, "y": 110, "width": 480, "height": 240}
+        pixels = imread(io.BytesIO(page.screenshot(clip=below_the_score)))[..., :3].reshape(-1, 3)
+    red, green, blue = pixels.T
+    assert len(np.unique((pixels * 16).astype(int), axis=0)) > 50
+    assert ((green > red + 0.25) & (blue > red + 0.25)).sum() > 25
+
+
+def test_two_bots_meet_and_land_a_hit_and_the_panel_changes_one_of_them(browser, address):
+    with visit(browser, address) as page:
+        expect(page.locator("#no-webgl")).to_contain_text("cannot be drawn without WebGL")
+        until(page, "[0, 1].some((side) => document.getElementById(`shield-${side}`).value < 1)")
+        expect(page.locator("#plots output")).to_have_text([re.compile(r"^[\d.]+°")] * 4)
+        ticks = page.evaluate("wire.filter(({ type }) => type === 'tick')")
+        assert {tuple(tick["id"]) for tick in ticks} == {(0, 1)}
+        assert not any(ticks[0]["visible"])
+        assert not page.evaluate("wire.some((message) => message.type === 'error' || message.errors?.length)")
+
+        page.select_option("#identity-1", "high")
+        page.fill("#skill-1", "0.9")
+        until(page, "wire.filter(({ type }) => type === 'configured').length === 2")
+        assert page.evaluate("wire.filter(({ type }) => type === 'configure').map(({ bots }) => bots[0])") == [
+            {"id": 1, "identity": "high", "skill": None},
+            {"id": 1, "identity": "high", "skill": 0.9},
+        ]
+        expect(page.locator("#name-1")).to_have_text("high")
+
+
+def test_lag_ages_the_replies_and_total_loss_hands_the_bots_to_the_game(browser, address):
+    with visit(browser, address) as page:
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        page.fill("#lag", "200")
+        until(page, "wire.slice(-30).filter((sent) => sent.tick - sent.applied_tick > 4).length > 8")
+        page.fill("#lag", "0")
+        page.fill("#loss", "50")
+        numbers = [tick["tick"] for tick in next_messages(page, "tick", 40)]
+        assert (np.diff(numbers) > 1).sum() >= 5
+        page.fill("#loss", "100")
+        expect(page.locator("#link")).to_have_text("No plan: the game holds the bot still")
+        page.fill("#loss", "0")
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+
+
+def test_a_persons_play_is_recorded_whole_whatever_the_loss(browser, tmp_path):
+    with demo("--record", tmp_path) as address, visit(browser, address) as page:
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        page.click("#play")
+        page.fill("#loss", "100")
+        page.fill("#player", "Zoë")
+        page.check("#record")
+        expect(page.locator("#recording")).to_be_visible()
+        page.mouse.click(200, 200)
+        expect(page.locator("#resume")).to_be_hidden()
+        next_messages(page, "tick", 5)
+        page.mouse.move(400, 150, steps=5)
+        page.mouse.down()
+        page.keyboard.down("KeyW")
+        next_messages(page, "tick", 40)
+        page.evaluate("document.exitPointerLock()")
+        expect(page.locator("#resume")).to_be_visible()
+        until(page, "wire.at(-1).type === 'actions'")
+    (episode,) = load_recordings([tmp_path])
+    first, last = episode.states[[0, -1]]
+    assert episode.player == "Zoë"
+    assert np.diff(episode.time_s) == pytest.approx(1 / 60)
+    # The mouse went 200 counts right and 50 up, at 0.0016 radians a count.
+    assert (last - first)[c.VIEW] == pytest.approx([-18.3, 4.6], abs=0.1)
+    assert (first[c.INPUTS][:3].tolist(), last[c.INPUTS][:3].tolist()) == ([0, 0, 0], [1, 0, 1])
+    assert np.linalg.norm((last - first)[c.EYE]) > 1
+    assert set(np.diff(np.flatnonzero(episode.states[:, c.FIRED]))) == {6}
+    assert not np.isnan(episode.states[:, c.EVENTS]).any()
+
+
+def test_a_token_is_asked_for_and_markup_from_the_server_stays_text(browser, tmp_path):
+    markup = "<b id=injected>x</b>"
+    bundle = shutil.copytree(BUNDLED / "compact", tmp_path / "bundle")
+    manifest = json.loads((bundle / "manifest.json").read_text())
+    manifest["identities"][-1]["name"] = markup
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    with demo("--token", "open", "--model", bundle) as address, visit(browser, address) as page:
+        expect(page.locator("#notice")).to_have_text("unauthorized: token: missing or wrong")
+        page.fill("#token", "open")
+        page.press("#token", "Enter")
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        page.select_option("#identity-1", markup)
+        expect(page.locator("#name-1")).to_have_text(markup)
+        assert page.locator("#injected").count() == 0
+        page.click("#play")
+        expect(page.locator("#record")).to_be_disabled()
+        expect(page.locator("#record-hint")).to_be_visible()
+
+
+def test_cover_stops_shots_and_bodies_and_a_kill_starts_the_next_round(browser, address):
+    """The rules alone, with a scripted person and a bot that never gets a plan."""
+    script = """async () => {
+      const { Duel } = await import("/page/game/duel.js");
+      const calls = [];
+      const client = { spawn: (id) => calls.push(id), step: () => new Map() };
+      const order = { yaw: 0, pitch: 0, move_forward: 0, move_right: 0, fire: true, jump: false };
+      const duel = new Duel(client, [{}, {}], { face() {}, read: () => order });
+      const [you, bot] = duel.fighters;
+      const rows = [];
+      duel.record({ spawnPlayer: (id, name) => calls.push(name), step: (tick, [row]) => rows.push(row) }, "me");
+      const play = (ticks) => Array.from({ length: ticks }, () => duel.step());
+
+      [you.feet, bot.feet, order.move_forward] = [[0, 0, 5], [0, 0, -5], 1];
+      play(120);
+      const behindCover = { sees: you.sees(bot), shots: you.shots, hits: you.hits, z: you.feet[2] };
+      [you.feet, bot.feet, order.move_forward] = [[3, 0, 5], [3, 0, -5], 0];
+      while (duel.fighting && duel.tick < 1000) play(1);
+      const kill = { hits: you.hits, kills: you.kills, event: rows.at(-1).kill, botShots: bot.shots };
+      play(90);
+      return { behindCover, kill, next: [duel.round, bot.shield, bot.health], calls };
+    }"""
+    with visit(browser, address + "healthz") as page:
+        result = page.evaluate(script)
+    assert result["behindCover"] == {"sees": False, "shots": 20, "hits": 0, "z": pytest.approx(1.4, abs=0.1)}
+    assert result["kill"] == {"hits": 7, "kills": 1, "event": True, "botShots": 0}
+    assert result["next"] == [2, 100, 100]
+    assert result["calls"] == [1, "me", 1, "me"]
+
+
+def test_other_games_can_use_the_demos_server(address):
+    url = address.replace("http", "ws") + "v1/play"
+    with match(url) as wire:
+        assert wire.spawn(7)["ids"] == [7]
+    assert "sparring_bots" in http_get(url, "/metrics")
+
+
+@pytest.mark.parametrize(("host", "shown"), [("0.0.0.0", "127.0.0.1"), ("::", "[::1]"), ("localhost", "localhost")])
+def test_the_printed_address_is_one_that_a_browser_opens(host, shown):
+    assert page_address(host, 8765) == f"http://{shown}:8765/"
+
+
+def test_a_taken_port_and_a_misplaced_option_are_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = subprocess.run([sys.executable, "-m", "sparring", "demo", "--port", str(port)], capture_output=True)
+    assert done.returncode == 1
+    assert f"Error: cannot listen on 127.0.0.1 port {port}" in done.stderr.decode()
+    assert "put options after `doom`" in sparring("demo", "--model", "compact", "doom", fails=True)
