@@ -102,6 +102,13 @@ def test_a_csv_in_another_encoding_says_how_to_save_it(tmp_path):
         read_text(tmp_path, CSV, "cp1252")
 
 
+def test_an_extra_column_and_names_spelled_alike_get_warnings(tmp_path, caplog):
+    text = CSV.replace("\n", ",remarks\n").replace("zoë", "ADA")
+    assert [each.player for each in read_text(tmp_path, text)] == ["ADA", "ada"]
+    assert "ignoring the columns ['remarks']" in caplog.text
+    assert "spelled alike" in caplog.text
+
+
 def test_a_long_silence_breaks_an_episode(tmp_path):
     assert [len(each.time_s) for each in read_text(tmp_path, CSV.replace("ada,1,0.5,", "ada,1,9,"))] == [2, 1, 2]
 

@@ -10,7 +10,7 @@ from pyarrow import parquet
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import CELLS, TEXT, RecordingError, check_names, to_episodes
+from sparring_models.recordings.table import CELLS, TEXT, RecordingError, known_names, to_episodes
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _CREDIT_KEY = b"sparring.recording", b"sparring.credit"
@@ -44,10 +44,7 @@ def read_parquet(path: Path) -> list[Episode]:
     version = metadata.get(_VERSION_KEY, b"1").decode()
     if version != str(FORMAT_VERSION):
         raise RecordingError(f"{path}: recording format {version} needs a newer Sparring; this reads {FORMAT_VERSION}")
-    # pandas stores a filtered frame's index as a column of its own.
-    names = [name for name in table.column_names if not name.startswith("__index_level_")]
-    check_names(str(path), names)
-    columns = {name: _column(path, name, table[name]) for name in names}
+    columns = {name: _column(path, name, table[name]) for name in known_names(str(path), table.column_names)}
     return to_episodes(str(path), columns, np.arange(len(table)) + 1, metadata.get(_CREDIT_KEY, b"").decode())
 
 

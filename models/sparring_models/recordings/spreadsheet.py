@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import REQUIRED, TEXT, RecordingError, check_names, to_episodes
+from sparring_models.recordings.table import REQUIRED, TEXT, RecordingError, known_names, to_episodes
 
 _WORDS = {"": "nan", "true": "1", "false": "0", "yes": "1", "no": "0"}
 _HEADER_LINES = 20
@@ -19,7 +20,7 @@ _HEADER_LINES = 20
 
 def read_csv(path: Path) -> list[Episode]:
     try:
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+        lines = io.StringIO(unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))).readlines()
     except UnicodeDecodeError as error:
         raise RecordingError(f"{path}: byte {error.start} is not UTF-8; save the file as 'CSV UTF-8'") from error
     try:
@@ -28,7 +29,7 @@ def read_csv(path: Path) -> list[Episode]:
     except csv.Error as error:
         raise RecordingError(f"{path}: not readable as CSV: {error}") from error
     names = [_name(cell) for cell in header]
-    check_names(str(path), [name for name in names if name])
+    known = known_names(str(path), [name for name in names if name])
     rows = {number: row for number, row in enumerate(body, skipped + 2) if "".join(row).strip() and row != header}
     width = max(index for index, name in enumerate(names) if name) + 1
     for number, row in rows.items():
@@ -36,7 +37,7 @@ def read_csv(path: Path) -> list[Episode]:
             raise RecordingError(f"{path}, row {number}: {len(row)} cells, but the header names {width} columns")
 
     numbers = np.array(list(rows))
-    columns = {name: [row[index].strip() for row in rows.values()] for index, name in enumerate(names) if name}
+    columns = {name: [row[index].strip() for row in rows.values()] for index, name in enumerate(names) if name in known}
     numeric = {name: cells for name, cells in columns.items() if name not in TEXT}
     # A comma is a decimal mark only in a file with no decimal point. Beside one it would be grouping thousands.
     mark = "." if any("." in "".join(cells) for cells in numeric.values()) else ","

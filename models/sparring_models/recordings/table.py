@@ -1,5 +1,6 @@
 """The recording format's columns, and the checks that every source of recordings passes through."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 
@@ -9,6 +10,8 @@ from sparring.arrays import Array, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode, Split, find_engagements
+
+logger = logging.getLogger(__name__)
 
 CELLS = {
     name: column.start + axis
@@ -29,15 +32,19 @@ class RecordingError(SparringError):
     """A recording cannot be read."""
 
 
-def check_names(source: str, names: Sequence[str]) -> None:
+def known_names(source: str, names: Sequence[str]) -> list[str]:
+    """The columns to read. Others are ignored with a warning, unless one looks like a typo for an absent column."""
+    absent = [name for name in KNOWN if name not in names]
     for name in names:
-        if name not in KNOWN:
-            hint = "".join(f" (did you mean {near!r}?)" for near in get_close_matches(name, KNOWN, n=1))
-            raise RecordingError(f"{source}: unknown column {name!r}{hint}; docs/recordings.md lists the columns")
-        if names.count(name) > 1:
+        if name in KNOWN and names.count(name) > 1:
             raise RecordingError(f"{source}: the column {name!r} appears twice")
-    if missing := [name for name in REQUIRED if name not in names]:
+        if name not in KNOWN and (near := get_close_matches(name, absent, n=1, cutoff=0.8)):
+            raise RecordingError(f"{source}: unknown column {name!r} (did you mean {near[0]!r}?)")
+    if missing := [name for name in REQUIRED if name in absent]:
         raise RecordingError(f"{source}: missing columns: {', '.join(missing)}")
+    if unknown := [name for name in names if name not in KNOWN]:
+        logger.warning("%s: ignoring the columns %s", source, unknown)
+    return [name for name in names if name in KNOWN]
 
 
 def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, credit: str = "") -> list[Episode]:

@@ -30,7 +30,7 @@ class Schedule(Part):
 
 
 SCHEDULES = {
-    "compact": Schedule(steps=6000, batch=128, learning_rate=2e-3, dropout=0),
+    "compact": Schedule(steps=6000, batch=64, learning_rate=2e-3, dropout=0),
     "paper": Schedule(steps=4000, batch=64, learning_rate=8e-4),
 }
 FINE_TUNING = Schedule(steps=600, batch=48, learning_rate=1e-3, dropout=0, weight_decay=0)

@@ -1,5 +1,6 @@
 """Who is in the recordings: identities, skill groups and buttons."""
 
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.aim.manifest import Identity
-from sparring.arrays import bearing_deg, wrap_deg
+from sparring.arrays import bearing_deg, length, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode
 
 HIGH, LOW = Identity(name="high", skill=0.75), Identity(name="low", skill=0.3)
+PACE_LIMITS = (0.7, 1.4)
 ANONYMOUS = Identity(name="anyone", skill=HIGH.skill)
 
 
@@ -23,6 +25,8 @@ class Player:
     """Kills over kills and deaths, or None where the recordings have neither."""
     error_deg: float | None
     """Median yaw error while firing a hitscan weapon at a visible target."""
+    turn_deg_s: float | None
+    """Mean speed of the view in fights."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,15 @@ def measure_players(episodes: Sequence[Episode]) -> list[Player]:
         shots = states[aiming & (states[:, c.TARGET_ID] >= 0)]
         errors = np.abs(wrap_deg(bearing_deg(shots[:, c.TARGET] - shots[:, c.EYE])[:, 0] - shots[:, c.YAW]))
         win_rate = float(kills / (kills + deaths)) if kills + deaths else None
-        players.append(Player(name, win_rate, float(np.median(errors)) if len(errors) else None))
+        players.append(Player(name, win_rate, float(np.median(errors)) if len(errors) else None, _turn_speed(played)))
     return players
+
+
+def _turn_speed(episodes: Sequence[Episode]) -> float | None:
+    fighting = np.concatenate([episode.engagement[1:] >= 0 for episode in episodes])
+    turns = np.concatenate([wrap_deg(np.diff(episode.states[:, c.VIEW], axis=0)) for episode in episodes])[fighting]
+    seconds = np.concatenate([np.diff(episode.time_s) for episode in episodes])[fighting].sum()
+    return float(length(turns).sum() / seconds) if seconds and turns.any() else None
 
 
 def make_roster(episodes: Sequence[Episode], groups: bool) -> Roster:
@@ -65,7 +76,12 @@ def make_roster(episodes: Sequence[Episode], groups: bool) -> Roster:
             labels[name] += (HIGH.name if rank < len(rated) / 2 else LOW.name,)
     aimed = sorted((player.error_deg, player.name) for player in players if player.error_deg is not None)
     skills = dict(zip((name for _, name in aimed), np.linspace(HIGH.skill, 0.5, len(aimed)), strict=True))
-    named = [Identity(name=name, skill=round(float(skills.get(name, HIGH.skill)), 2)) for name in labels]
+    speeds = {player.name: player.turn_deg_s for player in players if player.turn_deg_s}
+    paces = {name: np.clip(speed / statistics.median(speeds.values()), *PACE_LIMITS) for name, speed in speeds.items()}
+    named = [
+        Identity(name=name, skill=round(skills.get(name, HIGH.skill), 2), pace=round(paces.get(name, 1), 3))
+        for name in labels
+    ]
     return Roster((HIGH, LOW, *named) if grouped else tuple(named), labels)
 
 

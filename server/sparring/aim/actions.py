@@ -16,6 +16,7 @@ _MOVE_LEVELS = np.array(MOVE_LEVELS)
 _BOUNDED_NORMAL = NORMAL.clip(-2.5, 2.5)
 """Turns are drawn on a logarithmic scale, where a far tail would be a wild spin."""
 _MAX_SQUASHED_TURN = 2.1
+_MAX_INTENT_DEG = 60.0
 ON_TARGET_HEIGHTS, ON_TARGET_DEG = 0.6, 2.0
 
 
@@ -43,15 +44,14 @@ def drift_lapse(sampling: Sampling, lapse: Array, elapsed_s: Array, first: Array
 
 def intend(sampling: Sampling, sight: Sight, skill: Array, lapse: Array) -> Array:
     """The intent (n, 2) of bots with this skill, in what they now see."""
-    worst_deg, best_deg = sampling.intent_deg
-    yaw_deg = worst_deg * np.exp(
-        np.log(best_deg / worst_deg) * skill
-        + np.log(sight.height_deg / 8) * sampling.size_exponent
-        + np.log(sampling.hidden_factor) * ~sight.visible
+    worst_deg, best_deg = np.array([sampling.yaw_deg, sampling.pitch_deg]).T
+    situation = (sight.height_deg / 8) * np.exp(
+        np.log(sampling.hidden_factor) * ~sight.visible
         + np.log(sampling.projectile_factor) * sight.projectile
         + sampling.lapse * lapse
     )
-    return encode_intent(np.minimum(yaw_deg, 60)[:, None] * (1, sampling.pitch_factor), sight.has_target)
+    error_deg = worst_deg * np.exp(np.log(best_deg / worst_deg) * skill[:, None]) * situation[:, None]
+    return encode_intent(np.minimum(error_deg, _MAX_INTENT_DEG), sight.has_target)
 
 
 def sample(sampling: Sampling, outputs: Array, skill: Array, dice: Array) -> Choice:
@@ -63,11 +63,11 @@ def sample(sampling: Sampling, outputs: Array, skill: Array, dice: Array) -> Cho
     count = len(outputs)
     outputs = outputs.astype(np.float64)
     mixture = outputs[:, :_MIXTURE_WIDTH].reshape(count, COMPONENTS, COMPONENT_WIDTH)
-    chosen = mixture[np.arange(count), _pick(mixture[:, :, 0], UNIFORM[dice[:, _COMPONENT]], sampling.rarest)]
+    chosen = mixture[np.arange(count), _pick(mixture[:, :, 0], UNIFORM[dice[:, _COMPONENT]])]
     temperature = np.interp(skill, (0, 1), sampling.temperature)[:, None]
     spread = (1 + np.exp(np.minimum(chosen[:, 5:7], 5))) * np.exp(MIN_LOG_SPREAD) * temperature
     squashed = chosen[:, 3:5] + spread * _BOUNDED_NORMAL[dice[:, _SPREAD]]
-    moving = chosen[:, 1:3] + sampling.stillness < LOGISTIC[dice[:, _STILL]]
+    moving = chosen[:, 1:3] < LOGISTIC[dice[:, _STILL]]
     turn_deg = unsquash_turn(np.minimum(np.maximum(squashed, -_MAX_SQUASHED_TURN), _MAX_SQUASHED_TURN)) * moving
     levels = _pick(outputs[:, _MIXTURE_WIDTH : -len(BUTTONS)].reshape(count, 2, -1), UNIFORM[dice[:, _MOVE]])
     scores = 0.5 + 0.5 * np.tanh((outputs[:, -len(BUTTONS) :] + LOGISTIC[dice[:, _BUTTON]]) / 2)
@@ -92,9 +92,8 @@ def press(scores: Array, thresholds: Array, sight: Sight) -> Array:
     return held
 
 
-def _pick(logits: Array, uniform: Array, rarest: float = 0.0) -> Array:
+def _pick(logits: Array, uniform: Array) -> Array:
     """Draw an index along the last axis."""
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    odds = (odds * (odds >= rarest)).cumsum(axis=-1)
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True)).cumsum(axis=-1)
     picked: Array = (odds > odds[..., -1:] * uniform[..., None]).argmax(axis=-1)
     return picked

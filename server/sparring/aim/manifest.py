@@ -62,23 +62,19 @@ class Identity(Part):
 class Sampling(Part):
     """How a mixture model is played. docs/model.md explains intent, and how these were chosen."""
 
-    intent_deg: tuple[float, float] = (12.0, 1.8)
+    yaw_deg: tuple[PositiveFloat, PositiveFloat] = (14.0, 1.9)
     """The yaw error that a bot intends at skill 0 and at skill 1, at a visible target 8 degrees tall."""
-    pitch_factor: float = 0.7
-    size_exponent: float = 1.0
-    hidden_factor: float = 3.0
-    projectile_factor: float = 2.0
+    pitch_deg: tuple[PositiveFloat, PositiveFloat] = (2.2, 1.6)
+    """The same for pitch. People who miss by more are aiming at the floor, which would be a constant offset."""
+    hidden_factor: PositiveFloat = 3.5
+    projectile_factor: PositiveFloat = 2.5
     lapse: float = 0.3
     """The spread, in log units, of a slow random drift in the intended error."""
-    lapse_s: float = 2.0
-    temperature: tuple[float, float] = (0.8, 0.8)
+    lapse_s: PositiveFloat = 2.0
+    temperature: tuple[float, float] = (1.0, 0.65)
     """Scales the spread of each mixture component, at skill 0 and at skill 1."""
-    rarest: float = 0.0
-    """Components less likely than this share of the likeliest are never drawn."""
-    pace_exponent: float = 0.0
-    """Turns are scaled by the identity's pace to this power."""
-    stillness: float = 0.0
-    """Added to the logit of staying still."""
+    pace_exponent: float = 0.5
+    """Turns are scaled by the identity's pace to this power. Following its own turns, the model amplifies it."""
 
 
 class Quantisation(Part):
