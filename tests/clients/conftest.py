@@ -1,0 +1,81 @@
+"""Each SDK, built once. `example(url)` is a command; `replay(case)` plays a golden case."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import msgpack
+import pytest
+
+from tests.clients.golden import CLIENTS
+from tests.support.tools import lacking, program
+
+DRIVERS = CLIENTS.parent / "tests" / "clients" / "drivers"
+SECONDS = "600"
+
+
+def run(*command, stdin=b"", **env):
+    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | env, timeout=600)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout
+
+
+def msgpack_sdk(example, driver):
+    def replay(case):
+        events = [event | {"frame": msgpack.packb(event.get("message"))} for event in case["events"]]
+        records = msgpack.Unpacker()
+        records.feed(run(*driver, stdin=msgpack.packb(case | {"events": events})))
+        return [{"sends": msgpack.unpackb(bytes(each["sends"]))} if "sends" in each else each for each in records]
+
+    return SimpleNamespace(example=lambda url: [*example, url, SECONDS], replay=replay)
+
+
+@pytest.fixture(scope="session")
+def python():
+    script = CLIENTS / "python" / "example.py"
+    return SimpleNamespace(example=lambda url: [sys.executable, script, url, SECONDS])
+
+
+@pytest.fixture(scope="session")
+def cpp(tmp_path_factory):
+    build, source, compiler, cmake = tmp_path_factory.mktemp("cpp"), CLIENTS / "cpp", program("g++"), program("cmake")
+    headers = b"#include <msgpack.hpp>\n#include <boost/beast/version.hpp>"
+    if subprocess.run([compiler, "-xc++", "-M", "-"], input=headers, capture_output=True).returncode:
+        lacking("the msgpack-cxx and Boost headers are not installed")
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    run(cmake, "-S", source, "-B", build, CXX=compiler, CXXFLAGS=" ".join(strict))
+    run(cmake, "--build", build)
+    # As in Unreal, which has no RTTI and no Boost.
+    flags = ["-std=c++17", "-fno-rtti", "-DMSGPACK_NO_BOOST", f"-I{source}/include", "-includesparring/client.hpp"]
+    run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
+    return msgpack_sdk([build / "example"], [build / "golden"])
+
+
+@pytest.fixture(scope="session")
+def csharp(tmp_path_factory):
+    build, dotnet = tmp_path_factory.mktemp("csharp"), program("dotnet")
+    no_feed = tmp_path_factory.mktemp("feed")
+    quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1", "DOTNET_NOLOGO": "1"}
+    quiet |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}
+    options = ["--artifacts-path", build, "--source", no_feed, "--disable-build-servers", "-m:1"]
+    run(dotnet, "build", DRIVERS, *options, "-p:RunAnalyzers=false", **quiet)
+    return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in ("Example", "Golden")))
+
+
+@pytest.fixture(scope="session")
+def godot(tmp_path_factory):
+    project = shutil.copytree(CLIENTS / "godot", tmp_path_factory.mktemp("godot") / "project")
+    shutil.copy(DRIVERS / "golden.gd", project)
+    command = [program("godot3-server"), "--path", project, "-s"]
+
+    def replay(case):
+        lines = run(*command, "golden.gd", GOLDEN_CASE=json.dumps(case)).splitlines()
+        return [json.loads(line) for line in lines if line.startswith(b"{")]
+
+    def example(url):
+        return [*command, "example.gd", f"--url={url}", f"--seconds={SECONDS}"]
+
+    return SimpleNamespace(example=example, replay=replay)

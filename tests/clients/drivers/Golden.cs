@@ -1,0 +1,75 @@
+// Plays the golden case on stdin, and writes each event's outcome to stdout. Both are msgpack.
+using System.Text.Json;
+using Sparring;
+using Map = System.Collections.Generic.Dictionary<string, object>;
+
+var input = new MemoryStream();
+Console.OpenStandardInput().CopyTo(input);
+using var output = Console.OpenStandardOutput();
+var golden = (Map)MsgPack.Decode(input.ToArray());
+var match = new Match(Read<Options>(golden["options"]), frame => Say("sends", frame.Select(b => (int)b).ToArray()));
+
+foreach (Map e in (List<object>)golden["events"])
+{
+    var bot = (Map)e.GetValueOrDefault("bot");
+    var id = Convert.ToInt32((bot ?? e).GetValueOrDefault("id"));
+    switch (e["do"])
+    {
+        case "open": match.Opened(); break;
+        case "close": match.Closed(); break;
+        case "receive": match.Receive((byte[])e["frame"]); break;
+        case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
+        case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
+        case "configure": match.Configure(id, ReadControls(bot)); break;
+        case "despawn": match.Despawn(id); break;
+        case "step":
+            var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
+            try
+            {
+                foreach (var action in match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"))) Say("actions", Fields(action));
+            }
+            catch (ArgumentException error)
+            {
+                Say("faults", Fields(new Fault("invalid_state", error.Message)));
+            }
+            break;
+    }
+    while (match.Faults.TryDequeue(out var fault)) Say("faults", Fields(fault));
+    Say("status", match.Status.ToString().ToLower());
+}
+
+void Say(string key, object value) => output.Write(MsgPack.Encode(new Map { [key] = value }));
+
+static string Snake(string name) => JsonNamingPolicy.SnakeCaseLower.ConvertName(name);
+
+static Map Fields(object value) => value.GetType().GetFields().ToDictionary(f => Snake(f.Name), f => f.GetValue(value));
+
+static T Read<T>(object map) where T : new()
+{
+    var result = new T();
+    foreach (var (name, value) in (Map)map)
+    {
+        var field = typeof(T).GetFields().Single(f => Snake(f.Name) == name);
+        field.SetValue(result, value is List<object> v
+            ? (Convert.ToSingle(v[0]), Convert.ToSingle(v[1]), Convert.ToSingle(v[2]))
+            : Convert.ChangeType(value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType));
+    }
+    return result;
+}
+
+static Controls ReadControls(Map bot)
+{
+    var controls = new Controls();
+    foreach (var (name, value) in bot)
+    {
+        if (value is Map thresholds)
+        {
+            foreach (var (button, fraction) in thresholds) controls.Threshold(button, Convert.ToDouble(fraction));
+        }
+        else if (name is not ("id" or "seed"))
+        {
+            typeof(Controls).GetMethods().Single(m => Snake(m.Name) == name).Invoke(controls, [value is long n ? (double)n : value]);
+        }
+    }
+    return controls;
+}

@@ -1,0 +1,91 @@
+// Plays the golden case on stdin, and writes each event's outcome to stdout. Both are msgpack.
+#include <iostream>
+#include <iterator>
+#include <sparring/match.hpp>
+
+using namespace sparring;
+using msgpack::object;
+using wire::find;
+using wire::get;
+using Objects = std::vector<object>;
+
+#define READ(into, from, name) into.name = wire::get_or(from, #name, into.name)
+
+Controls read_controls(const object& bot) {
+    Controls controls;
+    if (auto* value = find(bot, "identity")) controls.identity(value->as<std::string>());
+    if (auto* value = find(bot, "skill")) controls.skill(value->as<std::optional<double>>());
+    if (auto* value = find(bot, "hold_fire")) controls.hold_fire(value->as<bool>());
+    if (auto* value = find(bot, "reaction_ms")) controls.reaction_ms(value->as<double>());
+    if (auto* value = find(bot, "max_turn_deg_s")) controls.max_turn_deg_s(value->as<std::optional<double>>());
+    if (auto* value = find(bot, "aim_point")) controls.aim_point(value->as<std::string>());
+    for (auto [button, value] : wire::get_or(bot, "thresholds", std::map<std::string, double>())) {
+        controls.threshold(button, value);
+    }
+    return controls;
+}
+
+BotState read_state(const object& o) {
+    BotState s;
+    READ(s, o, id), READ(s, o, yaw), READ(s, o, pitch), READ(s, o, eye), READ(s, o, target_id), READ(s, o, target);
+    READ(s, o, visible), READ(s, o, velocity), READ(s, o, target_velocity), READ(s, o, target_height);
+    READ(s, o, recoil_yaw), READ(s, o, recoil_pitch), READ(s, o, move_forward), READ(s, o, move_right);
+    READ(s, o, fired), READ(s, o, projectile), READ(s, o, fire), READ(s, o, aim_down_sights), READ(s, o, crouch);
+    READ(s, o, jump), READ(s, o, sprint), READ(s, o, hit), READ(s, o, kill), READ(s, o, died);
+    return s;
+}
+
+std::vector<Action> play(Match& match, const object& event) {
+    const auto verb = get<std::string>(event, "do");
+    if (verb == "open") match.opened();
+    if (verb == "close") match.closed();
+    if (verb == "despawn") match.despawn(get<Id>(event, "id"));
+    if (verb == "receive") {
+        msgpack::sbuffer frame;
+        msgpack::pack(frame, get<object>(event, "message"));
+        match.receive({frame.data(), frame.size()});
+    }
+    if (auto* bot = find(event, "bot")) {
+        const auto id = get<Id>(*bot, "id");
+        if (verb == "configure") {
+            match.configure(id, read_controls(*bot));
+        } else if (auto* player = find(*bot, "player")) {
+            match.spawn_player(id, player->as<std::string>());
+        } else {
+            match.spawn(id, read_controls(*bot), wire::get_or(*bot, "seed", std::optional<Id>()));
+        }
+    }
+    if (verb != "step") return {};
+    std::vector<BotState> states;
+    for (const auto& state : get<Objects>(event, "states")) states.push_back(read_state(state));
+    return match.step(get<Tick>(event, "tick"), states, wire::get_or(event, "time", std::optional<double>()));
+}
+
+int main() {
+    const auto golden = wire::decode(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+    const auto given = get<object>(*golden, "options");
+    Options options;
+    READ(options, given, engine), READ(options, given, tick_rate), READ(options, given, units_per_metre);
+    READ(options, given, model), READ(options, given, token), READ(options, given, plan_ticks);
+    READ(options, given, max_unanswered_ticks);
+
+    Match match(options, [](std::string frame) {
+        std::cout << wire::Map().set("sends", std::vector<char>(frame.begin(), frame.end())).bytes();
+    });
+    for (const auto& event : get<Objects>(*golden, "events")) {
+        for (const auto& a : play(match, event)) {
+            wire::Map action;
+            action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
+            action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
+            action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
+            std::cout << wire::Map().set("actions", action.set("sprint", a.sprint)).bytes();
+        }
+        for (const auto& f : match.take_faults()) {
+            std::cout << wire::Map()
+                             .set("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id))
+                             .bytes();
+        }
+        const char* names[] = {"connecting", "ready", "refused"};
+        std::cout << wire::Map().set("status", std::string(names[static_cast<int>(match.status())])).bytes();
+    }
+}

@@ -1,0 +1,39 @@
+"""The C++, C# and Godot SDKs against the golden messages."""
+
+import pytest
+
+from sparring.protocol.columns import BUTTONS
+from tests.clients import golden
+
+
+def outcomes(case, records):
+    """A driver writes a record for each message, action and fault of an event, and then one for the status."""
+    records = iter(records)
+    for event in case["events"]:
+        outcome = {"sends": [], "actions": [], "faults": []}
+        while "status" not in (record := next(records)):
+            [(key, value)] = record.items()
+            outcome[key].append(value)
+        faults = [{key: value for key, value in fault.items() if value is not None} for fault in outcome["faults"]]
+        yield record | {
+            "sends": outcome["sends"],
+            "actions": [] if "rejects" in event else list(served(event.get("states", []), outcome["actions"])),
+            "faults": [fault for fault in faults if fault["code"] != "invalid_state"],
+            "rejection": "".join(fault["message"] for fault in faults if fault["code"] == "invalid_state"),
+        }
+
+
+def served(states, actions):
+    for state, action in zip(states, actions, strict=True):
+        held = [button for button in BUTTONS if action.pop(button)]
+        if action.pop("served"):
+            yield action | {"id": state["id"], "held": held}
+        else:
+            still = {"yaw": state["yaw"], "pitch": state["pitch"], "move_forward": 0, "move_right": 0, "late_ticks": 0}
+            assert (action, held) == (still, []), "a bot with no plan keeps its view and releases everything"
+
+
+@golden.each_case
+@pytest.mark.parametrize("sdk", ["cpp", "csharp", "godot"])
+def test_it_matches_the_golden_messages(request, sdk, case):
+    golden.check(case, list(outcomes(case, request.getfixturevalue(sdk).replay(case))))
