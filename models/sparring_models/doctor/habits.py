@@ -121,7 +121,7 @@ def _pitch_unit(play: Play, compass: Compass) -> float:
         return DEGREE
     slope_deg = np.abs(np.degrees(np.arctan2(play.offsets[:, compass.up], _level_length(play.offsets, compass.up))))
     # The targets were above or below, and yet pitch never left a range of three units.
-    return RADIAN if np.ptp(pitch) > 0 and np.quantile(slope_deg, 0.8) > 3 else compass.unit
+    return RADIAN if np.ptp(pitch) > 0 and np.quantile(slope_deg, 0.9) > 3 else compass.unit
 
 
 def _pitch_up(play: Play, up: int, unit: float) -> int | None:

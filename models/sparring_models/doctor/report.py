@@ -34,9 +34,11 @@ def _conclusion(diagnosis: Diagnosis) -> list[str]:
     elif hello and hello != diagnosis.declared:
         lines.append(f"Change the hello to {_fields(hello)}")
     else:
-        lines.append("Keep the hello: no other would mend this.")
+        lines.append("Keep the hello.")
     if diagnosis.changes:
         lines += ["In the game's code:", *(f"  - {change}" for change in diagnosis.changes)]
+    if diagnosis.topics("unknown"):
+        lines.append("There may be more: the lines marked ? could not be checked.")
     return lines + diagnosis.caveats
 
 
