@@ -1,27 +1,15 @@
 """The commands that make and measure models. They import their heavy dependencies only when they run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 import click
 
-from sparring.errors import SparringError
+from sparring.errors import SparringError, needs_extra
 
 commands = click.Group()
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
-
-
-@contextmanager
-def _extra(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise SparringError(
-            f"this command needs {error.name}, from Sparring's `{name}` extra: in a clone, pip install '.[{name}]'"
-        ) from error
 
 
 @commands.command("import-quakeworld")
@@ -29,7 +17,7 @@ def _extra(name: str) -> Iterator[None]:
 @click.option("--out", type=_FOLDER, default="recordings/quakeworld", help="Folder for the recordings.")
 def import_quakeworld(tables: Path, out: Path) -> None:
     """Convert the QuakeWorld tables to the recording format."""
-    with _extra("evaluate"):
+    with needs_extra("evaluate"):
         from sparring_models.recordings.parquet import write_parquet
         from sparring_models.recordings.quakeworld import read_matches
 
@@ -48,6 +36,9 @@ def import_quakeworld(tables: Path, out: Path) -> None:
 @click.option("--out", type=_FOLDER, default="runs/model", help="The run's folder.")
 @click.option("--preset", type=click.Choice(["compact", "paper"]), help="A new network's size.  [default: compact]")
 @click.option("--from", "base", metavar="NAME_OR_PATH", help="Fine-tune this bundle, adding identities and buttons.")
+@click.option(
+    "--teacher", metavar="NAME_OR_PATH", help="Also learn this bundle's outputs, which takes far fewer steps."
+)
 @click.option("--recipe", type=click.Choice(["mixture", "mse"]), help="mse is the paper's.  [default: mixture]")
 @click.option("--identity/--no-identity", default=True, help="Condition on who is playing.")
 @click.option("--groups/--no-groups", default=True, help="Form `high` and `low` by win rate.")
@@ -62,6 +53,7 @@ def train(
     out: Path,
     preset: str | None,
     base: str | None,
+    teacher: str | None,
     recipe: str | None,
     identity: bool,
     groups: bool,
@@ -70,7 +62,7 @@ def train(
     **overrides: Any,
 ) -> None:
     """Train a model on recordings: Parquet, CSV or a server's journals."""
-    with _extra("train"):
+    with needs_extra("train"):
         from sparring.aim.bundle import load_bundle
         from sparring_models.network import PRESETS
         from sparring_models.recordings.load import in_split, load_recordings
@@ -78,9 +70,9 @@ def train(
         from sparring_models.training.prepare import prepare_run
         from sparring_models.training.trainer import Trainer, choose_device
 
-    if base and (preset or recipe or not identity):
+    if base and (preset or teacher or recipe or not identity):
         raise click.UsageError(
-            "--from keeps the base model's design, so it takes no --preset, --recipe or --no-identity"
+            "--from keeps the base model's design: no --preset, --teacher, --recipe or --no-identity"
         )
     if resume:
         checkpoint.read_run(out)
@@ -97,7 +89,7 @@ def train(
         schedule = config.FINE_TUNING if base else config.SCHEDULES[preset or "compact"]
         schedule = schedule.model_copy(update={name: value for name, value in overrides.items() if value is not None})
         cast = roster.make_roster(training, groups) if identity else roster.anonymous_roster(training)
-        prepare_run(out, training, start, cast, schedule)
+        prepare_run(out, training, start, cast, schedule, load_bundle(teacher) if teacher else None)
 
     run = checkpoint.read_run(out)
     click.echo(f"{sum(episode.duration_s for episode in training) / 60:.1f} min of play, on {chosen}")
@@ -117,7 +109,7 @@ def train(
 @click.option("--weights/--no-weights", default=True, help="Include fp16 weights, for `train --from`.")
 def export(run: Path, out: Path | None, name: str | None, precision: Literal["int8", "fp32"], weights: bool) -> None:
     """Write a run's latest checkpoint as a bundle that the server loads."""
-    with _extra("train"):
+    with needs_extra("train"):
         from sparring_models.export.bundle import export_run
 
     out = out or run / "bundle"
@@ -141,7 +133,7 @@ def evaluate(
     recordings: tuple[Path, ...], model: str, baselines: tuple[str, ...], out: Path, seeds: int, matches: int
 ) -> None:
     """Measure a model beside people and baselines. With no recordings, only the gym and the drills run."""
-    with _extra("evaluate"):
+    with needs_extra("evaluate"):
         from sparring_models.evaluation.report import summary, write_report
         from sparring_models.evaluation.study import run_study
         from sparring_models.recordings.load import load_recordings

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from sparring.aim.features import ACTION_FEATURES, FEATURES
 from sparring.aim.manifest import COMPONENT_WIDTH, COMPONENTS, Architecture
+from sparring.protocol.columns import BUTTONS
 
 INTENT_WIDTH = 2
 AGE_BIAS_GAIN = 8.0
@@ -60,8 +61,8 @@ class Block(nn.Module):
         scores = (queries * self.shape.head_size**-0.5) @ keys.transpose(2, 3) + self.bias_table()[:, ages]
         attended = (scores.softmax(dim=-1) @ values).transpose(1, 2).flatten(2)
         tokens = tokens + self.dropout(self.merge(attended))
-        tokens = tokens + self.dropout(self.narrow(self.widen(self.feed_forward_norm(tokens)).relu()))
-        return tokens
+        change: Tensor = self.dropout(self.narrow(self.widen(self.feed_forward_norm(tokens)).relu()))
+        return tokens + change
 
 
 class Network(nn.Module):
@@ -78,6 +79,7 @@ class Network(nn.Module):
         self.embed = nn.ModuleList(nn.Linear(width, shape.width) for width in self.token_widths)
         self.identity_token = nn.Parameter(torch.randn(identities, shape.width) * 0.2)
         self.identity_bias = nn.Parameter(torch.zeros(identities, shape.head_width))
+        self.identity_buttons = nn.Parameter(torch.zeros(identities, len(BUTTONS)))
         self.blocks = nn.ModuleList(Block(shape, dropout) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
         self.head_in = nn.Linear(shape.width + len(FEATURES) + INTENT_WIDTH, shape.head_width)
@@ -103,7 +105,11 @@ class Network(nn.Module):
         summary = torch.cat([self.norm(tokens[:, per_frame::per_frame]), features, intent], dim=-1)
         hidden = (self.head_in(summary) + self.identity_bias[identity, None]).relu()
         outputs: Tensor = self.head_out(hidden + self.head_mid(hidden).relu())
-        return outputs
+        return outputs + self.habits()[identity, None]
+
+    def habits(self) -> Tensor:
+        """(identities, output_width) each identity's own bias on the outputs: its buttons', and zero elsewhere."""
+        return functional.pad(self.identity_buttons, (self.shape.output_width - len(BUTTONS), 0))
 
 
 def banded_ages(shape: Architecture, frames: int, device: torch.device) -> Tensor:

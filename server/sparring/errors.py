@@ -1,10 +1,24 @@
 """Errors that the user can mend, and how they are worded."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
 class SparringError(Exception):
     """The message names the cause. Commands show it as one line, with no traceback."""
+
+
+@contextmanager
+def needs_extra(name: str) -> Iterator[None]:
+    """Around a command's lazy imports: name the extra that a missing module comes with."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SparringError(
+            f"this command needs {error.name}, from Sparring's `{name}` extra: in a clone, pip install '.[{name}]'"
+        ) from error
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -47,6 +47,7 @@ def test_a_paper_bot_needs_under_0_3_mb_of_cache():
 def test_the_identity_token_alone_still_matters_long_after_the_window_rolled(preset, tmp_path):
     network, _ = seeded_bundle(PRESETS[preset], tmp_path, "fp32")
     network.identity_bias.data.zero_()
+    network.identity_buttons.data.zero_()
     clips = random_clips(1, 300)
     with torch.no_grad():
         first, second = (network(clips["features"], clips["intent"], torch.tensor([each])) for each in (0, 1))

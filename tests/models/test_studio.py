@@ -31,7 +31,7 @@ def test_each_fine_tuned_identity_keeps_its_own_habit_and_the_old_ones_still_aim
         for seed in range(0, 12, 3):
             record(url, 20, seed)
     sparring(
-        "train", tmp_path / "play", "--from", "compact", "--out", tmp_path / "studio", "--steps", 300, "--batch", 12
+        "train", tmp_path / "play", "--from", "compact", "--out", tmp_path / "studio", "--steps", 200, "--batch", 12
     )
     sparring("export", tmp_path / "studio")
 

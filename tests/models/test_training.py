@@ -9,11 +9,13 @@ from sparring.aim.features import FEATURES, squash_turn
 from sparring.protocol import columns as c
 from sparring_models.evaluation.controllers import Served
 from sparring_models.evaluation.drills import run_drills
+from sparring_models.network import Network
 from sparring_models.recordings.load import in_split, load_recordings
 from sparring_models.recordings.parquet import write_parquet
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import PLAIN
+from sparring_models.training.losses import divergence
 from sparring_models.training.roster import make_roster
 from sparring_models.training.trainer import Trainer
 from tests.support.command import sparring
@@ -35,6 +37,14 @@ def run(recordings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     assert "validation loss" in sparring("train", recordings, "--out", folder, *QUICK)
     return folder
+
+
+@torch.no_grad()
+def outputs(folder, clips_of):
+    settings = checkpoint.read_run(folder)
+    network = Network(settings.architecture, len(settings.identities))
+    checkpoint.load_checkpoint(folder, network)
+    return network(**checkpoint.read_tensors(clips_of / checkpoint.CALIBRATION))
 
 
 def weights(folder):
@@ -70,6 +80,17 @@ def test_a_run_is_never_overwritten_or_resumed_on_other_play(run, recordings, tm
 
 def test_only_a_bundle_with_weights_can_be_fine_tuned(recordings, tmp_path):
     assert "no weights.safetensors" in sparring("train", recordings, "--from", "paper", "--out", tmp_path, fails=True)
+
+
+def test_a_pupil_moves_toward_its_teacher_who_must_know_the_same_players(run, recordings, tmp_path):
+    sparring("export", run)
+    sparring("train", recordings, "--out", tmp_path / "pupil", "--teacher", run / "bundle", "--seed", 1, *QUICK)
+    sparring("train", recordings, "--out", tmp_path / "alone", "--seed", 1, *QUICK)
+    taught = outputs(run, run)
+    assert divergence(taught, taught).abs().max() < 1e-5
+    pupil, alone = (divergence(outputs(tmp_path / name, run), taught).mean() for name in ("pupil", "alone"))
+    assert 0 < pupil < alone / 2
+    assert "same identities" in sparring("train", recordings, "--out", tmp_path, "--teacher", "compact", fails=True)
 
 
 def test_the_papers_recipe_learns_to_aim(recordings, tmp_path):

@@ -40,9 +40,10 @@ def test_a_game_with_no_fixed_tick_is_timed_by_its_own_clock(url):
     def really_at_120(wire, number, message):
         message["time"] = 1000 + number / 120
 
-    with_time = duel(url, rate=120, each_tick=really_at_120)
-    assert with_time.acquired >= 0.9
-    assert with_time.held_error < 7
+    played = duel(url, rate=120, tick_rate=30, each_tick=really_at_120)
+    assert played.acquired >= 0.9
+    assert played.held_error < 7
+    assert played.energy < 1.5 * duel(url, rate=120).energy
 
 
 def test_the_view_moves_on_every_tick_of_a_fast_game(url):

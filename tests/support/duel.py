@@ -48,7 +48,17 @@ class Duel:
 
 
 def duel(
-    url, engine="unreal", rate=60, model=None, bots=40, seconds=3.5, loss=0.0, late=0, controls=None, each_tick=None
+    url,
+    engine="unreal",
+    rate=60,
+    model=None,
+    bots=40,
+    seconds=3.5,
+    loss=0.0,
+    late=0,
+    controls=None,
+    each_tick=None,
+    **hello,
 ):
     """`each_tick(wire, number, message)` may change a tick before it is sent, or send something else first."""
     rng, network = np.random.default_rng(1), np.random.default_rng(2)
@@ -56,7 +66,7 @@ def duel(
     leg_s, zeros, unit = rng.uniform(0.6, 1.4, bots), np.zeros(bots), np.array(ANGLES[engine])
     view, fire, ids = np.zeros((bots, 2)), zeros > 0, list(range(bots))
     views, errors, firing, in_flight, followed = [], [], [], {}, None
-    with match(url, engine=engine, tick_rate=rate, model=model) as wire:
+    with match(url, **{"engine": engine, "tick_rate": rate, "model": model} | hello) as wire:
         assert not wire.spawn(*({"id": bot, "seed": bot, **(controls or {})} for bot in ids))["errors"]
         for number in range(round(seconds * rate)):
             bearing = start + (np.abs(number / rate / leg_s % 2 - 1) - 1) * leg_s * 4 / 12

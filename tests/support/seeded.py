@@ -26,6 +26,7 @@ def seeded_bundle(shape, folder, precision, name="seeded"):
     for block in network.layers:
         block.age_bias.data.normal_(0, 0.2)
     network.identity_bias.data.normal_(0, 0.2)
+    network.identity_buttons.data.normal_(0, 0.2)
     run = Run(
         architecture=shape,
         schedule=Schedule(steps=1, batch=1, learning_rate=1),

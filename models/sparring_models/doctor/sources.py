@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from sparring.errors import SparringError
+from sparring.errors import SparringError, needs_extra
 from sparring.protocol.engines import ENGINES
 from sparring.serving.recorder import JOURNAL_SUFFIX
 from sparring_bench.server import local_server, read_metrics
-from sparring_models.cli import _extra
 from sparring_models.recordings.episode import Episode
 from sparring_models.recordings.journal import read_journal
 
@@ -26,7 +25,7 @@ def read_files(paths: Sequence[Path]) -> list[Episode]:
         if not episodes:
             raise SparringError(f"{', '.join(map(str, paths))}: there is no recorded play here")
     else:
-        with _extra("evaluate"):
+        with needs_extra("evaluate"):
             from sparring_models.recordings.load import load_recordings
         episodes = load_recordings(paths)
     if unknown := {episode.hello.engine for episode in episodes if episode.hello} - ENGINES.keys():

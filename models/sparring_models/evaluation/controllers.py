@@ -51,11 +51,11 @@ class Scripted:
     docs/evaluation.md says how the defaults were tuned.
     """
 
-    frequency: float = 9.0
+    frequency: float = 20.0
     """The spring's natural frequency, in radians a second."""
-    damping: float = 0.9
+    damping: float = 1.1
     reaction_s: float = 0.1
-    lead: float = 0.7
+    lead: float = 1.0
     """The share of the target's angular velocity that the hand matches."""
     wobble_deg: float = 1.0
     """The spread of a slow random drift in the aim point."""

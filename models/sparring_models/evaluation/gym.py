@@ -11,7 +11,7 @@ from sparring_models.evaluation.body import DAMAGE, cycle_weapon, part_hit
 from sparring_models.evaluation.controllers import Controller, Scripted
 from sparring_models.evaluation.trace import Trace
 
-OPPONENT = Scripted(frequency=7, reaction_s=0.2, lead=0.5, wobble_deg=2.0)
+OPPONENT = Scripted(frequency=7, damping=0.9, reaction_s=0.2, lead=0.5, wobble_deg=2.0)
 """A middling player, so that win rates have room to move either way."""
 MATCH_S = 20
 SPAWN_M, ARENA_RADIUS_M, CLOSEST_M = (8, 18), 25.0, 2.0

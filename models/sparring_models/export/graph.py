@@ -56,7 +56,8 @@ def step_graph(network: Network, ranges: Ranges | None) -> onnx.ModelProto:
     bias = graph.op("Gather", graph.constant(network.identity_bias + network.head_in.bias), "identity")
     hidden = graph.op("Relu", graph.op("Gemm", summary, graph.constant(network.head_in.weight.T), bias))
     hidden = graph.op("Add", hidden, graph.op("Relu", graph.op("Gemm", hidden, *graph.parameters(network.head_mid))))
-    graph.nodes.append(helper.make_node("Gemm", [hidden, *graph.parameters(network.head_out)], ["outputs"]))
+    bias = graph.op("Gather", graph.constant(network.habits() + network.head_out.bias), "identity")
+    graph.nodes.append(helper.make_node("Gemm", [hidden, graph.constant(network.head_out.weight.T), bias], ["outputs"]))
 
     value, cache_type = helper.make_tensor_value_info, TensorProto.INT8 if ranges else TensorProto.FLOAT
     cache_shape: list[str | int] = ["bots", shape.kv_heads, shape.cache_rows, shape.head_size]

@@ -20,6 +20,7 @@ CALIBRATION = "calibration.safetensors"
 """Training clips from which export sets the int8 scales."""
 BASE = "base.safetensors"
 """When fine-tuning, the weights that the run began with."""
+TEACHER = "teacher.safetensors"
 
 
 def read_run(folder: Path) -> Run:

@@ -31,9 +31,9 @@ class Schedule(Part):
 
 SCHEDULES = {
     "compact": Schedule(steps=6000, batch=64, learning_rate=2e-3, dropout=0),
-    "paper": Schedule(steps=4000, batch=64, learning_rate=8e-4),
+    "paper": Schedule(steps=6000, batch=64, learning_rate=8e-4),
 }
-FINE_TUNING = Schedule(steps=600, batch=48, learning_rate=1e-3, dropout=0, weight_decay=0)
+FINE_TUNING = Schedule(steps=600, batch=48, learning_rate=5e-4, dropout=0, weight_decay=0)
 
 
 class Run(Part):
@@ -49,6 +49,8 @@ class Run(Part):
     buttons: tuple[Button, ...]
     base_buttons: tuple[Button, ...] | None
     """When fine-tuning, the buttons that the base model had."""
+    teacher: Architecture | None = None
+    """The shape of the network whose outputs are learned beside the recorded ones, if there is one."""
     credit: str
     rows: int
     """The size of the training data, to notice a resume on other recordings."""

@@ -29,6 +29,7 @@ def prepare_run(
     start: Architecture | Bundle,
     roster: Roster,
     schedule: Schedule,
+    teacher: Bundle | None = None,
 ) -> None:
     """Write the run's settings and its checkpoint for step 0. `episodes` are those to train on."""
     base = start.manifest if isinstance(start, Bundle) else None
@@ -44,6 +45,7 @@ def prepare_run(
         labels=roster.labels,
         buttons=tuple(button for button in BUTTONS if button in buttons),
         base_buttons=base.buttons if base else None,
+        teacher=teacher.manifest.architecture if teacher else None,
         credit="\n".join(filter(None, dict.fromkeys([base.credit if base else "", credit_of(episodes)]))),
         rows=sum(len(episode.time_s) for episode in episodes),
     )
@@ -51,6 +53,7 @@ def prepare_run(
     network = Network(shape, len(identities))
     if isinstance(start, Bundle):
         _inherit(network, start)
+    taught = _copy_head(network, run, teacher) if teacher else None
     clips = ClipSource(episodes, run).draw(CALIBRATION_CLIPS, np.random.default_rng(schedule.seed))
     inputs = {name: torch.from_numpy(getattr(clips, name)) for name in ("features", "intent", "identity")}
 
@@ -58,18 +61,38 @@ def prepare_run(
     checkpoint.write_tensors(folder / checkpoint.CALIBRATION, inputs)
     if base:
         checkpoint.write_tensors(folder / checkpoint.BASE, network.state_dict())
+    if taught:
+        checkpoint.write_tensors(folder / checkpoint.TEACHER, taught)
     checkpoint.save_checkpoint(folder, 0, network, None)
     (folder / checkpoint.SETTINGS).write_text(run.model_dump_json(indent=2), encoding="utf-8")
 
 
+def _weights(bundle: Bundle) -> dict[str, torch.Tensor]:
+    if WEIGHTS not in bundle.manifest.sha256:
+        raise SparringError(f"the model {bundle.manifest.name!r} has no {WEIGHTS} to learn from; `compact` has")
+    return {name: value.float() for name, value in load(read_checked(bundle.folder, bundle.manifest, WEIGHTS)).items()}
+
+
+def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.Tensor]:
+    """Start from a teacher's head, so that only the transformer is left to learn. Returns all the teacher's weights."""
+    taught, theirs, ours = _weights(teacher), teacher.manifest.architecture, network.shape
+    if [each.name for each in teacher.manifest.identities] != [each.name for each in run.identities]:
+        raise SparringError("--teacher must have the same identities as these recordings give")
+    if (theirs.output, ours.output, theirs.head_width) != ("mixture", "mixture", ours.head_width):
+        raise SparringError("--teacher and its pupil must both be mixture models, with heads of one width")
+    head = {name: value for name, value in taught.items() if name.startswith(("head_", "identity_b"))}
+    head["head_in.weight"] = torch.cat(
+        [network.head_in.weight[:, : ours.width], taught["head_in.weight"][:, theirs.width :]], 1
+    )
+    network.load_state_dict(head, strict=False)
+    return taught
+
+
 def _inherit(network: Network, bundle: Bundle) -> None:
     """Take a bundle's weights. New identities start as the mean of its own, and new buttons as never pressed."""
-    manifest = bundle.manifest
-    if WEIGHTS not in manifest.sha256:
-        raise SparringError(f"the model {manifest.name!r} has no {WEIGHTS} to fine-tune; `compact` has")
-    weights = {name: value.float() for name, value in load(read_checked(bundle.folder, manifest, WEIGHTS)).items()}
+    manifest, weights = bundle.manifest, _weights(bundle)
     added = len(network.identity_token) - len(manifest.identities)
-    for name in ("identity_token", "identity_bias"):
+    for name in ("identity_token", "identity_bias", "identity_buttons"):
         weights[name] = torch.cat([weights[name], weights[name].mean(dim=0).expand(added, -1)])
     for row, button in enumerate(BUTTONS, start=-len(BUTTONS)):
         if button not in manifest.buttons:

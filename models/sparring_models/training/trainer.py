@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,22 +13,27 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
-from sparring.aim.features import FEATURES
 from sparring.errors import SparringError
 from sparring_models.network import Network
 from sparring_models.recordings.episode import Episode
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import Clips, ClipSource
 from sparring_models.training.config import Run
-from sparring_models.training.losses import mixture_losses, mse_losses
+from sparring_models.training.guides import Batch, Rehearsal, load_teacher
+from sparring_models.training.losses import divergence, mixture_losses, mse_losses
 
 ROUND_STEPS = 10
 """Clips are drawn for this many steps at once, from a seed that depends only on the round, so a resume is exact."""
 CHECKPOINT_S = 30
 WARM_UP = 0.05
 VALIDATION_CLIPS = 512
+TEACHER_SHARE = 0.8
+FINE_TUNING_HASTE = (10, 300)
+"""Learning-rate factors for the identities' embeddings and for their button biases.
 
-Batch = dict[str, Tensor]
+New identities start alike, and a button's last state predicts its next so well that a short run would never learn whose
+habit it is. A run from scratch is long enough to, and leaves the button biases at zero.
+"""
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -56,17 +62,10 @@ class Trainer:
         self._source = ClipSource(episodes, run)
         self._device = device
         self._network = Network(run.architecture, len(run.identities), run.schedule.dropout).to(self._device)
-        decayed = {name: "weight" in name and "norm" not in name for name, _ in self._network.named_parameters()}
-        groups = [
-            {
-                "params": [p for name, p in self._network.named_parameters() if decayed[name] == decay],
-                "weight_decay": rate,
-            }
-            for decay, rate in ((True, run.schedule.weight_decay), (False, 0.0))
-        ]
-        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self._optimiser = torch.optim.AdamW(_parameter_groups(self._network, run), betas=(0.9, 0.98), fused=True)
         self.step = checkpoint.load_checkpoint(folder, self._network, self._optimiser)
-        self._rehearsal = _Rehearsal.of(folder, run, self._device)
+        self._rehearsal = Rehearsal.of(folder, run, self._device)
+        self._teacher = load_teacher(folder, run, self._device)
 
     def train(self, until_step: int | None = None) -> None:
         """Train to the end of the schedule, or to the first round's end at or after `until_step`."""
@@ -105,15 +104,18 @@ class Trainer:
         batches = [{name: values[part::8].to(self._device) for name, values in clips.items()} for part in range(8)]
         self._network.eval()
         with torch.no_grad():
-            return torch.stack([self._losses(batch)[0] for batch in batches]).mean().item()
+            return torch.stack([self._losses(batch)[1] for batch in batches]).mean().item()
 
     def _learn(self, batch: Batch) -> Tensor:
         schedule = self._run.schedule
         done = (self.step + 0.5) / schedule.steps
         for group in self._optimiser.param_groups:
-            group["lr"] = schedule.learning_rate * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
-        turn_loss, input_loss = self._losses(batch)
+            group["lr"] = group["peak_lr"] * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+        outputs, turn_loss, input_loss = self._losses(batch)
         loss = turn_loss + input_loss
+        if self._teacher:
+            taught = self._teacher(batch["features"], batch["intent"], batch["identity"])
+            loss = torch.lerp(loss, (divergence(outputs, taught) * batch["weight"]).mean(), TEACHER_SHARE)
         if self._rehearsal:
             loss = loss + self._rehearsal.loss(self._network, batch)
         self._optimiser.zero_grad()
@@ -123,43 +125,36 @@ class Trainer:
         self.step += 1
         return loss.detach()
 
-    def _losses(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _losses(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """The network's outputs, the turn's mean loss, and the other actions'."""
         plain = self._run.architecture.output == "mse"
         outputs = self._network(batch["features"], batch["intent"] * (not plain), batch["identity"])
         turn_loss, input_loss = (mse_losses if plain else mixture_losses)(outputs, batch["turn_deg"], batch["inputs"])
         # A served bot holds its view when it has no target, so those turns are not worth learning.
         weight, aiming = batch["weight"], batch["weight"] * batch["has_target"]
-        return (turn_loss * aiming).sum() / (aiming.sum() + 1), (input_loss * weight).sum() / (weight.sum() + 1)
+        return (
+            outputs,
+            (turn_loss * aiming).sum() / (aiming.sum() + 1),
+            (input_loss * weight).sum() / (weight.sum() + 1),
+        )
 
     def _save(self) -> None:
         complete = self.step >= self._run.schedule.steps
         checkpoint.save_checkpoint(self._folder, self.step, self._network, None if complete else self._optimiser)
 
 
-class _Rehearsal:
-    """While fine-tuning, holds the identities that the new recordings lack to what the base model made them do."""
-
-    def __init__(self, base: Network, identities: Tensor, kept_features: Tensor) -> None:
-        self._base, self._identities, self._kept_features = base, identities, kept_features
-
-    @classmethod
-    def of(cls, folder: Path, run: Run, device: torch.device) -> "_Rehearsal | None":
-        taught = {name for names in run.labels.values() for name in names}
-        untaught = [index for index, identity in enumerate(run.identities) if identity.name not in taught]
-        if run.base_buttons is None or not untaught:
-            return None
-        base = Network(run.architecture, len(run.identities))
-        base.load_state_dict(checkpoint.read_tensors(folder / checkpoint.BASE))
-        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES]
-        return cls(base.to(device).eval(), torch.tensor(untaught, device=device), torch.tensor(kept, device=device))
-
-    def loss(self, network: Network, batch: Batch) -> Tensor:
-        count = max(1, len(batch["identity"]) // 3)
-        identity = self._identities[torch.randint(len(self._identities), (count,))]
-        inputs = batch["features"][:count] * self._kept_features, batch["intent"][:count], identity
-        with torch.no_grad():
-            before = self._base(*inputs)
-        return torch.nn.functional.smooth_l1_loss(network(*inputs), before) * 10
+def _parameter_groups(network: Network, run: Run) -> list[dict[str, Any]]:
+    schedule, named = run.schedule, dict(network.named_parameters())
+    identities = [named.pop(name) for name in ("identity_token", "identity_bias")]
+    habits = named.pop("identity_buttons")
+    matrices = [named.pop(name) for name in list(named) if "weight" in name and "norm" not in name]
+    identity_haste, habit_haste = (1, 0) if run.base_buttons is None else FINE_TUNING_HASTE
+    return [
+        {"params": matrices, "weight_decay": schedule.weight_decay, "peak_lr": schedule.learning_rate},
+        {"params": list(named.values()), "weight_decay": 0.0, "peak_lr": schedule.learning_rate},
+        {"params": identities, "weight_decay": 0.0, "peak_lr": schedule.learning_rate * identity_haste},
+        {"params": [habits], "weight_decay": 0.0, "peak_lr": schedule.learning_rate * habit_haste},
+    ]
 
 
 def _tensors(clips: Clips) -> Batch:

@@ -10,8 +10,7 @@ from typing import Any, cast
 
 import click
 
-from sparring.errors import SparringError
-from sparring_models.cli import _extra
+from sparring.errors import SparringError, needs_extra
 
 
 @click.command()
@@ -39,7 +38,7 @@ def doom(
     **chosen: Any,
 ) -> None:
     """Watch a served bot in a deathmatch against Doom's own bots."""
-    with _extra("doom"):
+    with needs_extra("doom"):
         from sparring_demo.doom.film import Film
         from sparring_demo.doom.game import TICK_RATE, UNITS_PER_METRE, deathmatch
     from sparring_bench.server import local_server

@@ -1,0 +1,50 @@
+"""Frozen networks that a run is held to, beside its recordings."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from sparring.aim.features import FEATURES
+from sparring.aim.manifest import Architecture
+from sparring_models.network import Network
+from sparring_models.training import checkpoint
+from sparring_models.training.config import Run
+
+Batch = dict[str, Tensor]
+
+
+def load_teacher(folder: Path, run: Run, device: torch.device) -> Network | None:
+    """A teacher's whole distribution says far more about a frame than the one action recorded, so few steps suffice."""
+    return _frozen(folder / checkpoint.TEACHER, run.teacher, run, device) if run.teacher else None
+
+
+class Rehearsal:
+    """While fine-tuning, holds the identities that the new recordings lack to what the base model made them do."""
+
+    def __init__(self, base: Network, identities: Tensor, kept_features: Tensor) -> None:
+        self._base, self._identities, self._kept_features = base, identities, kept_features
+
+    @classmethod
+    def of(cls, folder: Path, run: Run, device: torch.device) -> "Rehearsal | None":
+        taught = {name for names in run.labels.values() for name in names}
+        untaught = [index for index, identity in enumerate(run.identities) if identity.name not in taught]
+        if run.base_buttons is None or not untaught:
+            return None
+        base = _frozen(folder / checkpoint.BASE, run.architecture, run, device)
+        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES]
+        return cls(base, torch.tensor(untaught, device=device), torch.tensor(kept, device=device))
+
+    def loss(self, network: Network, batch: Batch) -> Tensor:
+        count = max(1, len(batch["identity"]) // 3)
+        identity = self._identities[torch.randint(len(self._identities), (count,))]
+        # Stretched at random, to cover situations that the new recordings lack, such as a target far behind.
+        stretch = torch.empty(count, 1, len(FEATURES), device=identity.device).uniform_(-0.7, 0.9).exp()
+        inputs = batch["features"][:count] * self._kept_features * stretch, batch["intent"][:count], identity
+        return torch.nn.functional.smooth_l1_loss(network(*inputs), self._base(*inputs)) * 10
+
+
+def _frozen(path: Path, shape: Architecture, run: Run, device: torch.device) -> Network:
+    network = Network(shape, len(run.identities))
+    network.load_state_dict(checkpoint.read_tensors(path))
+    return network.to(device).eval().requires_grad_(False)
