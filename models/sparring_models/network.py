@@ -60,9 +60,9 @@ class Block(nn.Module):
         keys, values = keys.repeat_interleave(group, dim=1), values.repeat_interleave(group, dim=1)
         scores = (queries * self.shape.head_size**-0.5) @ keys.transpose(2, 3) + self.bias_table()[:, ages]
         attended = (scores.softmax(dim=-1) @ values).transpose(1, 2).flatten(2)
-        tokens = tokens + self.dropout(self.merge(attended))
-        change: Tensor = self.dropout(self.narrow(self.widen(self.feed_forward_norm(tokens)).relu()))
-        return tokens + change
+        merged: Tensor = tokens + self.dropout(self.merge(attended))
+        change: Tensor = self.dropout(self.narrow(self.widen(self.feed_forward_norm(merged)).relu()))
+        return merged + change
 
 
 class Network(nn.Module):
