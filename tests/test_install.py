@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from sparring_bench.server import local_server
 from tests.support.wire import match, tick
 
 ROOT = Path(__file__).parents[1]
@@ -64,3 +65,12 @@ def test_a_command_that_needs_an_extra_names_it(site, tmp_path, command, extra):
     )
     assert f"pip install '.[{extra}]'" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_serving_leaves_no_telemetry_id_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
+        monkeypatch.delenv(name, raising=False)
+    with local_server() as (url, _), match(url) as wire:
+        assert wire.spawn(1)["ids"] == [1]
+    assert not list(tmp_path.iterdir())
