@@ -67,6 +67,7 @@ BAD_MESSAGES = {
     "applied_tick": tick(5, [1], applied_tick=5),
     "ext type": tick(5, [1], yaw=msgpack.ExtType(3, b"x")),
     "bots.0.identiy: unknown key": {"type": "spawn", "bots": [{"id": 2, "identiy": "low"}]},
+    "bots: id 2 appears more than once": {"type": "spawn", "bots": [{"id": 2}, {"id": 3}, {"id": 2}]},
     "bots.0.skill": {"type": "configure", "bots": [{"id": 1, "skill": 2}]},
     "'hello' is not": HELLO,
     "a map": [1, 2],

@@ -1,5 +1,6 @@
 """The paper's and the blog's measures of a trace. People and controllers go through the same code."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,10 @@ class Measured:
         cooldown = np.zeros(len(trace.live), int)
         self._shots = np.stack([cycle_weapon(cooldown, held) for held in self._trigger.T], axis=1)
         self._parts = part_hit(trace.states)
-        self.samples = self._energies() | self._movements() | self._sprays() | self._errors()
+
+    @cached_property
+    def samples(self) -> Samples:
+        return self._energies() | self._movements() | self._sprays() | self._errors()
 
     def summary(self, human: "Measured | None") -> dict[str, Any]:
         distributions = {

@@ -74,8 +74,9 @@ class Planner:
         """The reply's views (n, width, 2): those of `anchor` up to each course's start, and the course after it."""
         ticks = timing.tick[:, None] + np.arange(1, views.shape[1])
         on_course = ticks > course["start_tick"][:, None]
-        reply = wrap_deg(np.where(on_course[..., None], _follow(course, ticks), views[:, 1:]))
-        _limit_pitch(reply)
+        reply = np.where(on_course[..., None], _follow(course, ticks), views[:, 1:])
+        _limit_pitch(reply)  # first, or a long plan's pitch would wrap round
+        reply = wrap_deg(reply)
         kept = timing.tick % _KEPT_REPLIES
         self._sent[kept, slots, : reply.shape[1]] = reply
         self._sent_tick[slots, kept] = course["last_tick"] = timing.tick
@@ -94,7 +95,6 @@ def _follow(course: Array, ticks: Array) -> Array:
     within = np.minimum(frames, 1)
     share = within - FADE_FRAMES * np.expm1((within - frames) / FADE_FRAMES)
     views: Array = course["start_view"][:, None] + course["turn"][:, None] * share[..., None]
-    views[..., 1] = np.minimum(np.maximum(views[..., 1], -90), 90)
     return views
 
 

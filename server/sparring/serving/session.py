@@ -40,7 +40,7 @@ class Session:
         self._index: tuple[Array, Array] | None = None
 
     def spawn(self, message: Spawn) -> Reply:
-        self._check_ids("bots", [bot.id for bot in message.bots])
+        _check_unique(message.bots)
         ids, seeds, faults = [], [], []
         for bot in message.bots:
             seed = secrets.randbelow(c.MAX_ID + 1) if bot.seed is None else bot.seed
@@ -55,12 +55,13 @@ class Session:
         return {"type": "spawned", "ids": ids, "seeds": seeds, "errors": faults}
 
     def configure(self, message: Configure) -> Reply:
-        self._check_ids("bots", [bot.id for bot in message.bots])
+        _check_unique(message.bots)
         ids, faults = [], []
         for bot in message.bots:
+            if bot.id not in self._slots:
+                faults.append(_unknown(bot.id))
+                continue
             try:
-                if bot.id not in self._slots:
-                    raise _RefusedError(bot.id, "unknown_bot", f"no bot {bot.id} is spawned")
                 self._check_controls(bot)
             except _RefusedError as refusal:
                 faults.append(refusal.fault)
@@ -71,7 +72,6 @@ class Session:
 
     def despawn(self, message: Despawn) -> Reply:
         asked = dict.fromkeys(message.ids)
-        self._check_ids("ids", list(asked))
         faults = [_unknown(bot) for bot in asked if bot not in self._slots and bot not in self._people]
         ids = [bot for bot in asked if bot in self._slots or bot in self._people]
         self._remove(ids)
@@ -128,12 +128,6 @@ class Session:
                 self._models.free_slot(self.model, self._slots.pop(bot))
         self._index = None
 
-    def _check_ids(self, field: str, ids: list[int]) -> None:
-        if len(set(ids)) < len(ids):
-            raise ProtocolError(
-                "bad_message", f"{field}: id {Counter(ids).most_common(1)[0][0]} appears more than once"
-            )
-
     def _check_controls(self, bot: BotControls) -> None:
         identities, buttons = self.model.pool.identities, self.model.manifest.buttons
         if bot.identity is not None and bot.identity not in identities:
@@ -142,6 +136,12 @@ class Session:
         if lacking := bot.thresholds.keys() - buttons:
             message = f"thresholds: the model has no {min(lacking)} button, only {', '.join(buttons)}"
             raise _RefusedError(bot.id, "invalid_value", message)
+
+
+def _check_unique(bots: Iterable[BotControls]) -> None:
+    for bot, count in Counter(bot.id for bot in bots).most_common(1):
+        if count > 1:
+            raise ProtocolError("bad_message", f"bots: id {bot} appears more than once")
 
 
 def _unknown(bot: int) -> BotFault:
