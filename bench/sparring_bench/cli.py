@@ -2,42 +2,127 @@
 
 import json
 from contextlib import ExitStack
-from dataclasses import asdict
-from typing import IO, Any
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 import click
+
+from sparring.errors import SparringError, needs_extra
+
+if TYPE_CHECKING:
+    from sparring_bench.capacity import Target
+    from sparring_bench.load import Results
+    from sparring_bench.match import Load
+
+TICK_RATES = (30.0, 64.0, 128.0)
+_TICK_RATE, _SECONDS = click.FloatRange(10, 1000), click.FloatRange(0.1)
 
 commands = click.Group()
 
 
-@commands.command()
-@click.option("--url", help="A running server's ws://HOST:PORT/v1/play.  [default: start one]")
+@commands.group(invoke_without_command=True)
+@click.option("--url", help="A running server's ws:// or wss://HOST:PORT/v1/play.  [default: start one]")
 @click.option("--model", metavar="NAME_OR_PATH", help="[default: the server's]")
 @click.option("--token", envvar="SPARRING_TOKEN", help="The server's token.")
-@click.option("--matches", type=click.IntRange(1), default=4, help="Connections, with their ticks out of phase.")
+@click.option("--matches", type=click.IntRange(1), help="Run this many connections.  [default: find the most]")
 @click.option("--bots", type=click.IntRange(1), default=10, help="Bots a match.")
 @click.option(
-    "--tick-rate", type=click.FloatRange(10, 1000), default=64.0, help="Ticks a second; a tick is the deadline."
-)
+    "--tick-rate", "tick_rates", type=_TICK_RATE, multiple=True,
+    help="Ticks a second; a tick is the deadline.  [default: 30, 64 and 128; with --matches, 64]",
+)  # fmt: skip
 @click.option("--loss", type=click.FloatRange(0, 1, max_open=True), default=0.0, help="Share of ticks never sent.")
-@click.option("--seconds", type=click.FloatRange(0.1), default=10.0, help="Measured time, after a second of warm-up.")
+@click.option("--seconds", type=_SECONDS, default=10.0, help="Measured time of the load, or of a confirming run.")
 @click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--packed", is_flag=True, help="Send and receive packed columns in place of lists.")
+@click.option("--workers", type=click.IntRange(1), default=1, help="Workers, and cores, of the server that is started.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw latency against load as a PNG.")
 @click.option(
     "--json", "json_file", type=click.File("w", lazy=False), is_flag=False, flag_value="-", metavar="[FILE]",
     help="Also write JSON to FILE; with no FILE, print JSON in place of the table.",
 )  # fmt: skip
-def bench(url: str | None, model: str | None, token: str | None, json_file: IO[str] | None, **shape: Any) -> None:
-    """Load a server over real websockets, and report its latency and cost."""
-    from sparring_bench.load import Load, run_load
-    from sparring_bench.server import local_server
+@click.pass_context
+def bench(
+    context: click.Context,
+    /,
+    url: str | None,
+    model: str | None,
+    token: str | None,
+    matches: int | None,
+    tick_rates: tuple[float, ...],
+    workers: int,
+    plot: Path | None,
+    json_file: IO[str] | None,
+    **shape: Any,
+) -> None:
+    """Find how many bots a server holds, over real websockets; with --matches, measure one load."""
+    if context.invoked_subcommand:
+        for option in context.command.params:
+            if context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE:
+                raise click.UsageError(
+                    f"{option.opts[0]} comes before `{context.invoked_subcommand}`, which ignores it"
+                )
+        return
+    if matches and (plot or len(tick_rates) > 1):
+        raise click.UsageError("--matches runs one load: it takes one --tick-rate and no --plot")
+    if url and workers > 1:
+        raise click.UsageError("--workers is for a server that the benchmark starts, not one at --url")
+    from sparring_bench.capacity import Target
+    from sparring_bench.machine import MAX_BOTS, describe_machine, own_server
+    from sparring_bench.match import Load
+    from sparring_bench.server import read_metrics
 
     load = Load(**shape, model=model if url else None)
     with ExitStack() as stack:
-        options = ["--model", model or "compact", "--max-bots", str(load.matches * load.bots)]
-        results = run_load(url or stack.enter_context(local_server(*options))[0], load, token)
+        if url:
+            target = Target({"": url}, partial(read_metrics, url), token)
+        else:
+            # Workers do not share connections evenly, so each may need room for the whole load.
+            max_bots = workers * (matches * load.bots if matches else max(MAX_BOTS, load.bots))
+            target = replace(stack.enter_context(own_server(model or "compact", max_bots, workers))[0], token=token)
+        if matches:
+            results, text = _one_load(target, replace(load, matches=matches, tick_rate=(*tick_rates, 64.0)[0]))
+        else:
+            name = model or ("the default model" if url else "compact")
+            results, text = _capacities(target, load, tick_rates or TICK_RATES, name, plot)
+            text += "" if url else f"\n\n{describe_machine(workers)}."
     if json_file:
-        click.echo(json.dumps({**asdict(load), "model": model, **results}, indent=2), json_file)
+        click.echo(json.dumps(results | {"model": model}, indent=2), json_file)
     if not json_file or json_file.name != "<stdout>":
-        click.echo(f"{load.matches} matches of {load.bots} bots at {load.tick_rate:g} Hz, for {load.seconds:g} s")
-        for name, value in results.items():
-            click.echo(f"{name:<24}{'unknown' if value is None else f'{round(value, 3):,}':>12}")
+        click.echo(text)
+
+
+def _one_load(target: "Target", load: "Load") -> tuple["Results", str]:
+    from sparring_bench.load import run_load
+
+    results = run_load(target.url, load, target.token, target.meter)
+    if results["p50_ms"] is None:
+        raise SparringError(f"none of the {results['ticks']} measured ticks was answered")
+    lines = [f"{load.matches} matches of {load.bots} bots at {load.tick_rate:g} Hz, for {load.seconds:g} s"]
+    lines += [f"{name:<24}{'unknown' if n is None else f'{round(n, 3):,}':>12}" for name, n in results.items()]
+    return asdict(load) | results, "\n".join(lines)
+
+
+def _capacities(
+    target: "Target", load: "Load", tick_rates: tuple[float, ...], model: str, plot: Path | None
+) -> tuple["Results", str]:
+    from sparring_bench.capacity import find_capacity
+    from sparring_bench.report import table
+
+    if plot:
+        with needs_extra("plot"):
+            from sparring_bench.plot import plot_latency
+        plot.parent.mkdir(parents=True, exist_ok=True)
+    searches: list[Results] = []
+    for rate in tick_rates:
+        found = find_capacity(target, replace(load, tick_rate=rate), searches[-1] if searches else None, bool(plot))
+        searches.append({"server": "Sparring", "model": model} | found)
+        click.echo(f"{rate:g} Hz: {found['capacity_bots']:,} bots", err=True)
+        if plot:
+            plot_latency(searches, plot)
+    shown = ["p50_ms", "p99_ms", "missed_share", "mean_batch_size", "server_cpu_cores", "generator_cpu_cores"]
+    about = ["tick_rate", "capacity_bots", "limited_by"]
+    rows = [[*map(search.get, about), *map((search["confirmed"] or {}).get, shown)] for search in searches]
+    shape = {name: value for name, value in asdict(load).items() if name not in ("matches", "tick_rate")}
+    return shape | {"searches": searches}, table(about + shown, rows)

@@ -3,170 +3,169 @@
 Latency counts from a tick's scheduled time, so a server that stalls cannot hide it by slowing its clients down.
 """
 
-import asyncio
+import gc
+import heapq
+import math
 import select
 import selectors
-import time
-from collections import deque
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from time import monotonic, process_time
 from typing import Any
 
-import msgpack
 import numpy as np
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
 
 from sparring.errors import SparringError
-from sparring_bench.server import read_metrics
+from sparring_bench.links import Link, open_link
+from sparring_bench.match import Load, Match, Tally
 
-WARM_UP_S, SETTLE_S = 1.0, 1.0
-PATH_TICKS = 128
+Results = dict[str, Any]
+"""By the names that docs/benchmarks.md lists."""
+Meter = Callable[[], dict[str, float]]
+"""Reads a server's counters, by their names in `/metrics`."""
 
-
-@dataclass(frozen=True)
-class Load:
-    matches: int
-    bots: int
-    tick_rate: float
-    loss: float
-    seconds: float
-    seed: int
-    model: str | None = None
+SETTLE_S = 1.0
+METER_LEAD_S = 0.3
+"""The server is first read this long before the measured time, so that the reading delays no measured tick."""
+_REVIEW_S, _RETRY_S = 0.05, 0.0002
 
 
-class _Match:
-    def __init__(self, socket: ClientConnection, load: Load, number: int) -> None:
-        self._socket, self._load = socket, load
-        self._rng = np.random.default_rng([load.seed, number])
-        self._waiting: deque[tuple[int, float]] = deque()
-        self._views: dict[str, Any] = {"yaw": [0.0] * load.bots, "pitch": [0.0] * load.bots}
-        self.latencies_s: list[float] = []
-        self.send_delays_s: list[float] = []
-        self.errors = self.skipped = 0
-        sway = np.sin(2 * np.pi * (np.arange(PATH_TICKS)[:, None] / PATH_TICKS + self._rng.random(load.bots)))
-        self._targets = np.stack([np.full_like(sway, 1200), 150 * sway, np.full_like(sway, 100)], axis=-1).tolist()
+class Schedule:
+    """Plays `warm_ticks` and then `ticks` measured ticks of every match, in one thread."""
 
-    async def join(self, token: str | None) -> None:
-        load = self._load
-        hello = {"type": "hello", "protocol": 1, "engine": "unreal", "tick_rate": load.tick_rate}
-        spawn = {
-            "type": "spawn",
-            "bots": [{"id": bot, "seed": int(self._rng.integers(2**31))} for bot in range(load.bots)],
-        }
-        for message in (hello | {"model": load.model, "token": token}, spawn):
-            await self._socket.send(msgpack.packb(message))
-            reply = msgpack.unpackb(await self._socket.recv())
-            for fault in [reply] if reply["type"] == "error" else reply.get("errors", ()):
-                raise SparringError(f"the server refused the load: {fault['code']}: {fault['message']}")
+    def __init__(self, matches: list[Match], tick_rate: float, spread_s: float, warm_ticks: int, ticks: int) -> None:
+        self._matches, self._tick_s = matches, 1 / tick_rate
+        self._warm_ticks, self._all_ticks = warm_ticks, warm_ticks + ticks
+        self._selector = selectors.DefaultSelector()
+        self._blocked: set[Link] = set()
+        for match in matches:
+            match.link.socket.setblocking(False)
+            self._selector.register(match.link.socket, selectors.EVENT_READ, match)
+        start_s = monotonic() + 0.01
+        self.measured_from_s = start_s + warm_ticks / tick_rate
+        self._due = sorted((start_s + match.rng.random() * spread_s, at, 0) for at, match in enumerate(matches))
 
-    async def play(self, start_s: float) -> None:
-        load = self._load
-        ids, start_s = list(range(load.bots)), start_s + self._rng.random() / load.tick_rate
-        fixed = {
-            "type": "tick",
-            "id": ids,
-            "eye": [[0.0, 0.0, 160.0]] * load.bots,
-            "target_id": ids,
-            "visible": [True] * load.bots,
-        }
-        warm_ticks = round(WARM_UP_S * load.tick_rate)
-        receiving = asyncio.create_task(self._receive())
-        for tick in np.flatnonzero(
-            self._rng.random(warm_ticks + round(load.seconds * load.tick_rate)) >= load.loss
-        ).tolist():
-            due_s = start_s + tick / load.tick_rate
-            await asyncio.sleep(due_s - time.monotonic())
-            if tick >= warm_ticks:
-                self._waiting.append((tick, due_s))
-                self.send_delays_s.append(time.monotonic() - due_s)
-            await self._socket.send(
-                msgpack.packb({**fixed, **self._views, "tick": tick, "target": self._targets[tick % PATH_TICKS]})
-            )
-        give_up_s = time.monotonic() + SETTLE_S
-        while self._waiting and time.monotonic() < give_up_s:
-            await asyncio.sleep(0.01)
-        receiving.cancel()
+    def play(self, until_s: float = math.inf, hopeless: Callable[[], bool] = lambda: False) -> None:
+        due, review_s = self._due, 0.0
+        while due and (now_s := monotonic()) < until_s:
+            due_s, at, played = due[0]
+            if due_s <= now_s:
+                match = self._matches[at]
+                match.send_tick(due_s, now_s, played >= self._warm_ticks)
+                if match.link.unsent:
+                    self._blocked.add(match.link)
+                if played + 1 < self._all_ticks:
+                    heapq.heapreplace(due, (due_s + self._tick_s, at, played + 1))
+                else:
+                    heapq.heappop(due)
+            else:
+                self._listen(due_s - now_s)
+            if now_s > review_s:
+                review_s = now_s + _REVIEW_S
+                self._listen(0)  # a generator that is always behind would otherwise never read
+                if hopeless():
+                    return
 
-    async def _receive(self) -> None:
-        async for frame in self._socket:
-            now_s, reply = time.monotonic(), msgpack.unpackb(frame)
-            if reply["type"] != "actions" or reply["errors"]:
-                self.errors += 1
-                continue
-            self._views = {"yaw": reply["yaw"], "pitch": reply["pitch"]}
-            # A merged tick is answered by the reply that took its place.
-            while self._waiting and self._waiting[0][0] <= reply["tick"]:
-                tick, due_s = self._waiting.popleft()
-                self.latencies_s.append(now_s - due_s)
-                self.skipped += tick < reply["tick"]
+    def settle(self) -> None:
+        """Wait for the replies that are still owed."""
+        give_up_s = monotonic() + SETTLE_S
+        while any(match.waiting for match in self._matches) and (left_s := give_up_s - monotonic()) > 0:
+            self._listen(left_s)
+
+    def overdue(self) -> int:
+        """Measured ticks that are unanswered and already late."""
+        late_s = monotonic() - self._tick_s
+        return sum(measured and due_s < late_s for match in self._matches for _, due_s, measured in match.waiting)
+
+    def close(self) -> None:
+        self._selector.close()
+
+    def _listen(self, timeout_s: float) -> None:
+        if self._blocked:
+            for link in self._blocked:
+                link.flush()
+            self._blocked, timeout_s = {link for link in self._blocked if link.unsent}, min(timeout_s, _RETRY_S)
+        # epoll rounds a timeout up to whole milliseconds, which would be charged to the server. select does not.
+        if hasattr(self._selector, "fileno"):
+            if not select.select([self._selector.fileno()], [], [], timeout_s)[0]:
+                return
+            timeout_s = 0
+        for key, _ in self._selector.select(timeout_s):
+            for message in key.data.link.receive():
+                key.data.take_reply(message, monotonic())
 
 
-class _PreciseSelector(selectors.DefaultSelector):
-    """epoll rounds a timeout up to whole milliseconds, which would be charged to the server. select does not."""
-
-    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
-        if timeout and hasattr(self, "fileno"):
-            select.select([self.fileno()], [], [], timeout)
-            timeout = 0
-        return super().select(timeout)
-
-
-def run_load(url: str, load: Load, token: str | None = None) -> dict[str, Any]:
-    """The results, by the names that docs/performance.md lists."""
+@contextmanager
+def joined(url: str, load: Load, token: str | None, tally: Tally) -> Iterator[tuple[list[Match], dict[str, Any]]]:
+    """The load's matches with their bots spawned, and the server's welcome. A lost connection is a SparringError."""
     try:
-        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(_PreciseSelector())) as runner:
-            return runner.run(_run(url, load, token))
-    except (OSError, WebSocketException) as error:
+        with ExitStack() as stack:
+            matches = []
+            for number in range(load.matches):
+                matches.append(stack.enter_context(closing(Match(open_link(url), load, number, tally))))
+                welcome = matches[-1].join(token)
+            yield matches, welcome
+    except (OSError, ValueError) as error:
         raise SparringError(f"{url}: {error}") from error
 
 
-async def _run(url: str, load: Load, token: str | None) -> dict[str, Any]:
-    async with AsyncExitStack() as sockets:
-        matches = []
-        for number in range(load.matches):
-            socket = await sockets.enter_async_context(connect(url, compression=None, max_size=None, proxy=None))
-            matches.append(_Match(socket, load, number))
-            await matches[-1].join(token)
-        start_s = time.monotonic() + 0.1
+def run_load(
+    url: str,
+    load: Load,
+    token: str | None = None,
+    meter: Meter = dict,
+    warm_up_s: float | None = None,
+    give_up_share: float = 1.0,
+) -> Results:
+    """The warm-up fills the model's windows unless it is given. The run ends early once it has missed more than
+    `give_up_share` of all the ticks that it was to measure."""
 
-        async def sample(after_s: float) -> dict[str, float]:
-            await asyncio.sleep(start_s + after_s - time.monotonic())
-            return await asyncio.to_thread(read_metrics, url) | {
-                "wall_s": time.monotonic(),
-                "own_cpu_s": time.process_time(),
-            }
+    def sample() -> dict[str, float]:
+        return meter() | {"wall_s": monotonic(), "own_cpu_s": process_time()}
 
-        # The first sample is taken inside the warm-up, so that serving it delays no measured tick.
-        samples = asyncio.gather(sample(WARM_UP_S * 0.8), sample(WARM_UP_S + load.seconds + 1 / load.tick_rate))
-        await asyncio.gather(*(match.play(start_s) for match in matches))
-        return _results(load, matches, *await samples)
+    tally, ticks = Tally(), max(1, round(load.seconds * load.tick_rate))
+    allowed = give_up_share * ticks * load.matches * (1 - load.loss)
+    with joined(url, load, token, tally) as (matches, welcome), ThreadPoolExecutor(1) as reader:
+        # Matches are spread over a model frame and not a tick, or at 128 Hz all would step on the same tick in four.
+        frame_s = max(1, round(load.tick_rate / welcome["model"]["frame_rate"])) / load.tick_rate
+        if warm_up_s is None:
+            warm_up_s = (welcome["model"]["window"] + 1) * frame_s
+        gc.freeze()  # a full collection over everything imported would take several ticks
+        with closing(Schedule(matches, load.tick_rate, frame_s, math.ceil(warm_up_s * load.tick_rate), ticks)) as plan:
+            plan.play(until_s=plan.measured_from_s - METER_LEAD_S)
+            before = reader.submit(sample)
+            plan.play(hopeless=lambda: give_up_share < 1 and tally.late + plan.overdue() > allowed)
+            plan.settle()
+        gc.unfreeze()
+        return _results(tally, before.result(), sample())
 
 
-def _results(load: Load, matches: list[_Match], before: dict[str, float], after: dict[str, float]) -> dict[str, Any]:
-    def rate(name: str, per: str = "wall_s") -> float | None:
-        known = name in after and after[per] > before[per]
-        return (after[name] - before[name]) / (after[per] - before[per]) if known else None
+def _results(tally: Tally, before: dict[str, float], after: dict[str, float]) -> Results:
+    def rate(name: str, per: str = "wall_s", scale: float = 1) -> float | None:
+        known = name in after and per in after and after[per] > before[per]
+        return scale * (after[name] - before[name]) / (after[per] - before[per]) if known else None
 
-    latencies_ms = 1000 * np.concatenate([match.latencies_s for match in matches])
-    delays_ms = 1000 * np.concatenate([match.send_delays_s for match in matches])
-    if not len(latencies_ms):
-        raise SparringError(f"none of the {len(delays_ms)} measured ticks was answered")
-    missed = len(delays_ms) - int((latencies_ms <= 1000 / load.tick_rate).sum())
+    def percentile_ms(times_s: Any, percent: float) -> float | None:
+        return 1000 * float(np.percentile(times_s, percent)) if times_s else None
+
+    ticks = len(tally.send_delays_s)
+    unanswered = ticks - len(tally.latencies_s)
     memory = after.get("process_resident_memory_bytes")
     return {
-        "ticks": len(delays_ms),
-        "p50_ms": np.percentile(latencies_ms, 50),
-        "p99_ms": np.percentile(latencies_ms, 99),
-        "p99_9_ms": np.percentile(latencies_ms, 99.9),
-        "missed_deadlines": missed,
-        "missed_share": missed / len(delays_ms),
-        "skipped": sum(match.skipped for match in matches),
-        "unanswered": len(delays_ms) - len(latencies_ms),
-        "errors": sum(match.errors for match in matches),
+        "ticks": ticks,
+        "p50_ms": percentile_ms(tally.latencies_s, 50),
+        "p99_ms": percentile_ms(tally.latencies_s, 99),
+        "p99_9_ms": percentile_ms(tally.latencies_s, 99.9),
+        "missed_deadlines": tally.late + unanswered,
+        "missed_share": (tally.late + unanswered) / ticks if ticks else 1.0,
+        "skipped": tally.skipped,
+        "unanswered": unanswered,
+        "errors": tally.errors,
         "mean_batch_size": rate("sparring_batch_size_sum", per="sparring_batch_size_count"),
         "server_cpu_cores": rate("process_cpu_seconds_total"),
+        "server_us_per_bot_frame": rate("process_cpu_seconds_total", per="sparring_batch_size_sum", scale=1e6),
         "server_memory_mb": memory and memory / 1e6,
         "generator_cpu_cores": rate("own_cpu_s"),
-        "generator_delay_p99_ms": np.percentile(delays_ms, 99),
+        "generator_delay_p99_ms": percentile_ms(tally.send_delays_s, 99),
     }
