@@ -1,6 +1,6 @@
 """The Python client for a Sparring bot server."""
 
 from sparring_client.client import Client
-from sparring_client.types import Action, BotState, ClientError, Controls, Fault, ModelInfo
+from sparring_client.types import Action, BotState, ClientError, Controls, Fault, MapInfo, ModelInfo, Route
 
-__all__ = ["Action", "BotState", "Client", "ClientError", "Controls", "Fault", "ModelInfo"]
+__all__ = ["Action", "BotState", "Client", "ClientError", "Controls", "Fault", "MapInfo", "ModelInfo", "Route"]

@@ -5,17 +5,29 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from os import PathLike
 from typing import Self, Unpack
 
-import msgpack
-
-from sparring_client.follower import Message
-from sparring_client.link import Link, Listener, pack
+from sparring_client.link import Link, Listener, tls_context
 from sparring_client.match import Match
-from sparring_client.types import Action, BotState, ClientError, Controls, Engine, Fault, ModelInfo, Status
+from sparring_client.types import (
+    Action,
+    BotState,
+    ClientError,
+    Controls,
+    Engine,
+    Fault,
+    MapInfo,
+    ModelInfo,
+    Route,
+    Status,
+    Vector,
+)
+from sparring_client.wire import Message, given, snapshot
 
 logger = logging.getLogger("sparring_client")
 MAX_KEPT_FAULTS = 1000
+_BUSY_CODES = ("capacity", "draining", "hello_timeout")
 
 
 class Client:
@@ -33,21 +45,24 @@ class Client:
         plan_ticks: int = 8,
         max_unanswered_ticks: int = 256,
         timeout_s: float = 10,
+        ca_file: str | PathLike[str] | None = None,
     ) -> None:
         """Connect, or raise ClientError. From then on a lost connection is made again, and the bots respawned.
 
-        `plan_ticks` is how many ticks late a reply may be and still be followed.
+        `plan_ticks` is how many ticks late a reply may be and still be followed. `ca_file` holds the authorities to
+        trust for a wss:// address, in place of the system's. A full or draining server is tried for `timeout_s`.
         """
         self._timeout_s = timeout_s
         self._changed = threading.Condition()
         self._faults: deque[Fault] = deque(maxlen=MAX_KEPT_FAULTS)
         self._failure: Fault | None = None
         self._refusal: Fault | None = None
+        self._busy: Fault | None = None
         self._logged: set[str] = set()
-        optional = {"units_per_metre": units_per_metre, "model": model, "token": token}
         hello = {"engine": engine, "tick_rate": tick_rate, "plan_ticks": plan_ticks}
-        hello = _snapshot(hello | {name: value for name, value in optional.items() if value is not None})
-        self._link = Link(url, timeout_s, Listener(self._opened, self._receive, self._awaits_server, self._lost))
+        hello = snapshot(hello | given(units_per_metre=units_per_metre, model=model, token=token))
+        listener = Listener(self._opened, self._receive, self._awaits_server, self._lost)
+        self._link = Link(url, tls_context(url, ca_file), timeout_s, listener)
         self._match = Match(hello, self._link.send, max_unanswered_ticks)
         self._link.start()
         try:
@@ -83,20 +98,45 @@ class Client:
     def features(self) -> list[str]:
         return list(self._match.welcome["features"])
 
+    @property
+    def maps(self) -> list[MapInfo]:
+        """The maps that bots can navigate. The first is the default."""
+        return self._match.maps
+
     def spawn(self, id: int, *, seed: int | None = None, **controls: Unpack[Controls]) -> None:
         """Add a bot, or start a live one afresh."""
         with self._changed:
-            self._match.spawn(_snapshot({"id": id, **controls, **({} if seed is None else {"seed": seed})}))
+            self._match.spawn(snapshot({"id": id, **controls, **given(seed=seed)}))
 
     def spawn_player(self, id: int, player: str) -> None:
         """Start an episode of a person, whose states a recording server stores. A person gets no actions."""
         with self._changed:
-            self._match.spawn(_snapshot({"id": id, "player": player}))
+            self._match.spawn(snapshot({"id": id, "player": player}))
 
     def configure(self, id: int, **controls: Unpack[Controls]) -> None:
         """Change a live bot's settings."""
         with self._changed:
-            self._match.configure(_snapshot({"id": id, **controls}))
+            self._match.configure(snapshot({"id": id, **controls}))
+
+    def navigate(
+        self,
+        id: int,
+        goal: str | Vector | None,
+        *,
+        map: str | None = None,
+        team: int | None = None,
+        enemy_spawns: Sequence[str] | None = None,
+        speed: float | None = None,
+    ) -> None:
+        """Send a bot to a region or a point, or with None stop it. `speed` is a full run, in units a second."""
+        options = given(map=map, team=team, enemy_spawns=enemy_spawns, speed=speed)
+        with self._changed:
+            self._match.navigate(snapshot({"id": id, "goal": goal, **options}))
+
+    def route(self, id: int) -> Route | None:
+        """The newest route for the bot's present order, once there is one."""
+        with self._changed:
+            return self._match.route(id)
 
     def despawn(self, id: int) -> None:
         with self._changed:
@@ -115,17 +155,16 @@ class Client:
     def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
         """Send this tick and wait for its reply, so that seeded bots repeat exactly.
 
-        A refused message raises ClientError, and so does having no connection.
+        A refused message raises ClientError, and so does having no connection. When the server drains, the call waits
+        for the move and asks the next server.
         """
         with self._changed:
-            if not self.connected:
+            if not (self.connected or self._match.moving):
                 fault = self._refusal or Fault("disconnected", f"the client is {self.status}")
                 raise ClientError(fault.code, fault.message)
-            self._failure, follower = None, self._match.follower
-            self._wait(lambda: self._match.can_send_tick)
-            follower.answered_tick = min(follower.answered_tick, tick - 1)
-            self._match.send_tick(tick, states, time)
-            self._wait(lambda: follower.answered_tick >= tick)
+            self._failure = None
+            while not self._ask(tick, states, time):
+                pass
             actions = self._match.actions(tick, states)
         return {bot: action for bot, action in actions.items() if not action.late_ticks}
 
@@ -142,13 +181,23 @@ class Client:
             self._match.status, self._failure = "closed", Fault("disconnected", "the client is closed")
             self._changed.notify_all()
 
+    def _ask(self, tick: int, states: Sequence[BotState], time: float | None) -> bool:
+        """Whether the tick was answered before the match moved to another server."""
+        match = self._match
+        self._wait(lambda: match.can_send_tick)
+        match.answered_tick, welcome = min(match.answered_tick, tick - 1), match.welcome
+        match.send_tick(tick, states, time)
+        self._wait(lambda: match.answered_tick >= tick or match.welcome is not welcome)
+        return match.answered_tick >= tick
+
     def _wait(self, done: Callable[[], bool]) -> None:
         with self._changed:
             self._changed.wait_for(lambda: done() or self._failure, self._timeout_s)
             if self._failure:
                 raise ClientError(self._failure.code, self._failure.message)
             if not done():
-                raise ClientError("timeout", f"the server did not answer within {self._timeout_s:g} s")
+                fault = self._busy or Fault("timeout", f"the server did not answer within {self._timeout_s:g} s")
+                raise ClientError(fault.code, fault.message)
 
     def _opened(self) -> None:
         with self._changed:
@@ -157,35 +206,34 @@ class Client:
     def _awaits_server(self) -> bool:
         return self._match.awaits_server
 
-    def _receive(self, message: Message) -> None:
+    def _receive(self, message: Message) -> bool:
         with self._changed:
-            faults = self._match.receive(message)
+            was_connected, faults = self.connected, self._match.receive(message)
             if message.get("type") == "welcome":
                 self._logged.clear()
+                self._busy = None
             if faults and self.status == "refused":
                 self._refusal = faults[0]
+            if faults and not self._match.welcome:
+                self._busy = faults[0] if faults[0].code in _BUSY_CODES else None
             self._report(faults)
+            return not (was_connected and self._match.moving)
 
-    def _lost(self, reason: str) -> bool:
+    def _lost(self, reason: str) -> float | None:
         with self._changed:
-            self._match.closed()
+            wait_s = self._match.closed()
             if self.status == "refused":
-                return False
-            self._report([Fault("disconnected", reason)])
-            return True
+                return None
+            if not self._match.moving:
+                self._report([Fault("disconnected", reason)])
+            return wait_s
 
     def _report(self, faults: list[Fault]) -> None:
         self._faults.extend(faults)
         for fault in faults:
-            if fault.id is None:
+            if fault.id is None and not self._busy:
                 self._failure = self._failure or fault
             if self._match.welcome and fault.code not in self._logged:
                 self._logged.add(fault.code)
                 logger.warning("%s: %s", fault.code, fault.message)
         self._changed.notify_all()
-
-
-def _snapshot(settings: Message) -> Message:
-    """A copy to replay later. A value that cannot be sent fails here, on the caller's thread."""
-    copy: Message = msgpack.unpackb(pack(settings))
-    return copy

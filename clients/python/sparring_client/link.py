@@ -3,40 +3,20 @@
 import asyncio
 import contextlib
 import random
+import ssl
 import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from os import PathLike
 
-import msgpack
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
-from sparring_client.follower import Message
+from sparring_client.types import ClientError
+from sparring_client.wire import Message, pack, unpack
 
-FIRST_WAIT_S, LONGEST_WAIT_S = 0.25, 5.0
 _SILENCE_CHECKS = 10
-
-
-def pack(message: Message) -> bytes:
-    frame: bytes = msgpack.packb(message, default=_plain)
-    return frame
-
-
-def _plain(value: Any) -> Any:
-    """numpy's arrays and scalars, and engines' vector types, as msgpack's own."""
-    return value.tolist() if hasattr(value, "tolist") else list(value)
-
-
-@dataclass
-class Backoff:
-    ceiling_s: float = FIRST_WAIT_S
-
-    def next_wait_s(self) -> float:
-        wait_s = self.ceiling_s * random.uniform(0.5, 1)
-        self.ceiling_s = min(2 * self.ceiling_s, LONGEST_WAIT_S)
-        return wait_s
 
 
 @dataclass(frozen=True)
@@ -44,18 +24,29 @@ class Listener:
     """These run on the link's thread."""
 
     opened: Callable[[], None]
-    received: Callable[[Message], None]
+    received: Callable[[Message], bool]
+    """Says whether to stay on this connection."""
     awaits_server: Callable[[], bool]
-    lost: Callable[[str], bool]
-    """Takes the reason, and says whether to try again."""
+    lost: Callable[[str], float | None]
+    """Takes the reason. Returns the longest wait before the next attempt, in seconds, or None to stop trying."""
+
+
+def tls_context(url: str, ca_file: str | PathLike[str] | None) -> ssl.SSLContext | None:
+    """Made once, since reading the system's authorities takes longer than a reconnection should."""
+    if ca_file is None and not url.lower().startswith("wss:"):
+        return None
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except OSError as error:
+        raise ClientError("disconnected", f"ca_file: cannot read certificates from {ca_file}: {error}") from error
 
 
 class Link:
-    def __init__(self, url: str, timeout_s: float, listener: Listener) -> None:
-        self._url, self._timeout_s, self._listener = url, timeout_s, listener
+    def __init__(self, url: str, tls: ssl.SSLContext | None, timeout_s: float, listener: Listener) -> None:
+        self._url, self._tls, self._timeout_s, self._listener = url, tls, timeout_s, listener
         self._unsent: deque[bytes] = deque()
         self._has_unsent, self._closing = asyncio.Event(), asyncio.Event()
-        self._backoff, self._open = Backoff(), False
+        self._open = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._work, name="sparring-client", daemon=True)
 
@@ -91,24 +82,27 @@ class Link:
         while True:
             try:
                 await self._talk()
+                reason = "the server is draining"
             except TimeoutError:
                 reason = f"the server was silent for {self._timeout_s:g} s"
             except (OSError, ValueError, WebSocketException) as error:
                 reason = str(error) or type(error).__name__
-            if self._closing.is_set() or not self._listener.lost(f"{self._url}: {reason}"):
+            if self._closing.is_set() or (wait_s := self._listener.lost(f"{self._url}: {reason}")) is None:
                 break
-            await asyncio.sleep(self._backoff.next_wait_s())
+            await asyncio.sleep(wait_s * random.uniform(0.5, 1))
         self._closing.set()
 
     async def _talk(self) -> None:
-        """One connection, which always ends in an exception."""
-        socket = await connect(self._url, compression=None, max_size=None, open_timeout=self._timeout_s, proxy=None)
+        """One connection, which ends in an exception unless the listener chose to leave."""
+        socket = await connect(
+            self._url, ssl=self._tls, compression=None, max_size=None, open_timeout=self._timeout_s, proxy=None
+        )
         self._unsent.clear()
         writing, self._open = asyncio.create_task(self._write(socket)), True
         try:
             self._listener.opened()
-            while True:
-                self._deliver(await self._receive(socket))
+            while self._deliver(await self._receive(socket)):
+                pass
         finally:
             self._open = False
             writing.cancel()
@@ -123,14 +117,11 @@ class Link:
             silent_checks = silent_checks + 1 if self._listener.awaits_server() else 0
         raise TimeoutError
 
-    def _deliver(self, frame: bytes | str) -> None:
+    def _deliver(self, frame: bytes | str) -> bool:
         try:
-            message = msgpack.unpackb(frame)
-            self._listener.received(message)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            return self._listener.received(unpack(frame))
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise ValueError(f"the server sent something that is not a Sparring message ({error!r})") from error
-        if message.get("type") == "welcome":
-            self._backoff = Backoff()
 
     async def _write(self, socket: ClientConnection) -> None:
         with contextlib.suppress(ConnectionClosed):  # the reader reports it

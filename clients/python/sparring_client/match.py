@@ -1,31 +1,29 @@
-"""A match across connections, with no I/O: the handshake, the bots to bring back, and what may be sent when."""
+"""A match across connections, with no I/O and no clock: what to send, and which action each bot takes."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 
-from sparring_client.follower import Follower, Message
-from sparring_client.types import Action, BotState, Fault, Status
+from sparring_client.backoff import QUICK_WAITS_S, Backoff
+from sparring_client.bot import Bot
+from sparring_client.columns import planned_action, to_columns
+from sparring_client.history import History
+from sparring_client.types import Action, BotState, Fault, MapInfo, Route, Status
+from sparring_client.wire import Message, given
 
 _FINAL_CODES = ("unauthorized", "unsupported_protocol", "unknown_model", "bad_message")
-_REPLIES = ("actions", "spawned", "configured", "despawned")
-
-
-@dataclass
-class _Bot:
-    """Changes are kept apart from the spawn, so that one which the server refuses cannot keep the bot away."""
-
-    spawn: Message
-    changes: Message = field(default_factory=dict)
+_CONTROL_REPLIES = ("spawned", "configured", "despawned", "navigating")
 
 
 class Match:
     def __init__(self, hello: Message, send: Callable[[Message], None], max_unanswered_ticks: int) -> None:
         self.status: Status = "connecting"
         self.welcome: Message = {}
-        self.follower = Follower()
+        self.answered_tick = self._sent_tick = self._applied_tick = -1
         self._hello, self._send, self._max_unanswered = hello, send, max_unanswered_ticks
-        self._bots: dict[int, _Bot] = {}
-        self._unanswered = 0
+        self._bots: dict[int, Bot] = {}
+        self._history, self._backoff = History(hello["tick_rate"]), Backoff()
+        self._unanswered, self._replay_due = 0, False
+        self._crowded = False
+        """This server has turned away something that it may take later."""
 
     @property
     def awaits_server(self) -> bool:
@@ -35,64 +33,141 @@ class Match:
     def can_send_tick(self) -> bool:
         return self.status == "ready" and self._unanswered < self._max_unanswered
 
+    @property
+    def moving(self) -> bool:
+        """Between a drain and the next welcome, for as long as a failed attempt is no fault."""
+        return self.status == "connecting" and self._backoff.planned
+
+    @property
+    def maps(self) -> list[MapInfo]:
+        return [MapInfo(each["name"], list(each["regions"])) for each in self.welcome.get("maps", ())]
+
     def opened(self) -> None:
         self._send({"type": "hello", "protocol": 1, **self._hello})
 
-    def closed(self) -> None:
+    def closed(self) -> float:
+        """Returns the longest wait before the next attempt, in seconds."""
         if self.status == "ready":
             self.status = "connecting"
+        return self._backoff.next_wait_s()
 
     def receive(self, message: Message) -> list[Fault]:
         kind = message.get("type")
         if kind == "welcome":
             self._start(message)
+        elif kind == "draining" and self.status == "ready":
+            self.status, self._backoff = "connecting", Backoff((0, *QUICK_WAITS_S), planned=True)
         elif kind == "error":
-            if self.status == "connecting" and message["code"] in _FINAL_CODES:
-                self.status = "refused"
-            self._unanswered = max(self._unanswered - 1, 0)
-            return [Fault(message["code"], message["message"])]
+            return self._take_error(Fault(message["code"], message["message"]))
         elif kind == "actions":
-            self._unanswered = max(self._unanswered - 1 - message["skipped"], 0)
-            self.follower.receive(message)
-        elif kind == "spawned":
-            for bot, seed in zip(message["ids"], message["seeds"], strict=True):
-                if bot in self._bots:
-                    self._bots[bot].spawn["seed"] = seed
-        errors = message.get("errors", ()) if kind in _REPLIES else ()
-        return [Fault(each["code"], each["message"], each["id"]) for each in errors]
+            self._take_plans(message)
+            return [*self._take_tick_errors(message), *self._take_routes(message)]
+        elif kind in _CONTROL_REPLIES:
+            return self._take_control_reply(message)
+        return []
 
     def spawn(self, bot: Message) -> None:
-        self._bots[bot["id"]] = _Bot(dict(bot))
-        self.follower.spawn(bot["id"])
-        self._control("spawn", bots=[bot])
+        self._bots[bot["id"]] = Bot(dict(bot), self._history.next_serial)
+        self._bring_back(self._bots[bot["id"]])
 
-    def configure(self, bot: Message) -> None:
-        if known := self._bots.get(bot["id"]):
-            thresholds = known.changes.get("thresholds", {}) | bot.get("thresholds", {})
-            known.changes = known.changes | bot | ({"thresholds": thresholds} if thresholds else {})
-        self._control("configure", bots=[bot])
+    def configure(self, controls: Message) -> None:
+        if bot := self._bots.get(controls["id"]):
+            bot.change(controls)
+        self._control({"type": "configure", "bots": [controls]})
+
+    def navigate(self, order: Message) -> None:
+        if bot := self._bots.get(order["id"]):
+            bot.order, bot.ordered_after, bot.route = None if order["goal"] is None else order, self._sent_tick, None
+        self._control({"type": "navigate", "bots": [order]})
 
     def despawn(self, bot: int) -> None:
         self._bots.pop(bot, None)
-        self.follower.despawn(bot)
-        self._control("despawn", ids=[bot])
+        self._control({"type": "despawn", "ids": [bot]})
+
+    def route(self, bot: int) -> Route | None:
+        return self._bots[bot].route if bot in self._bots else None
 
     def send_tick(self, tick: int, states: Sequence[BotState], time: float | None) -> None:
-        if self.can_send_tick:
-            self._send(self.follower.tick_message(tick, states, time))
-            self._unanswered += 1
+        header, columns = given(tick=tick, time=time), to_columns(states)
+        self._history.keep(header, columns)
+        if not self.can_send_tick:
+            return
+        if self._replay_due:
+            self._replay_due = False
+            lives = {id_: bot.first_serial for id_, bot in self._bots.items() if "player" not in bot.spawn}
+            for message in self._history.replay(lives):
+                self._send(message)
+        self._send({"type": "tick", **header, "applied_tick": min(self._applied_tick, tick - 1), **columns})
+        self._sent_tick = max(self._sent_tick, tick)
+        self._unanswered += 1
 
     def actions(self, tick: int, states: Sequence[BotState]) -> dict[int, Action]:
-        return self.follower.actions(tick, [state.id for state in states])
+        """Each bot's action for tick + 1, which the game is taken to apply. Bots with no plan that far are left out."""
+        self._applied_tick = self.answered_tick
+        actions = {}
+        for state in states:
+            if (bot := self._bots.get(state.id)) and bot.plan and (action := planned_action(*bot.plan, tick)):
+                actions[state.id] = action
+        return actions
 
     def _start(self, welcome: Message) -> None:
-        self.status, self.welcome, self.follower, self._unanswered = "ready", welcome, Follower(), 0
-        for id_, bot in sorted(self._bots.items()):
-            self.follower.spawn(id_)
-            self._control("spawn", bots=[bot.spawn])
-            if bot.changes:
-                self._control("configure", bots=[bot.changes])
+        self._history.fit(welcome)
+        self._replay_due = "replay" in welcome["features"]
+        self.status, self.welcome, self._backoff = "ready", welcome, Backoff()
+        self.answered_tick = self._sent_tick = self._applied_tick = -1
+        self._unanswered, self._crowded = 0, False
+        for _, bot in sorted(self._bots.items()):
+            self._bring_back(bot)
 
-    def _control(self, kind: str, **fields: object) -> None:
+    def _take_error(self, fault: Fault) -> list[Fault]:
+        if self.status == "connecting" and fault.code in _FINAL_CODES:
+            self.status = "refused"
+        self._crowded |= fault.code == "rate_limited"
+        self._unanswered = max(self._unanswered - 1, 0)
+        return [] if self.moving else [fault]
+
+    def _take_control_reply(self, reply: Message) -> list[Fault]:
+        if reply["type"] == "spawned":
+            for id_, seed in zip(reply["ids"], reply["seeds"], strict=True):
+                if id_ in self._bots:
+                    self._bots[id_].spawn["seed"] = seed
+        self._crowded |= any(fault.code == "capacity" for fault in _faults(reply))
+        # An expiry is left to the bot's next tick, whose number tells which life it is about.
+        return [fault for fault in _faults(reply) if fault.code != "expired"]
+
+    def _take_plans(self, reply: Message) -> None:
+        self.answered_tick, self._backoff = reply["tick"], Backoff(QUICK_WAITS_S)
+        caught_up = self.answered_tick >= self._sent_tick
+        self._unanswered = 0 if caught_up else max(self._unanswered - 1 - reply["skipped"], 0)
+        for row, id_ in enumerate(reply["id"]):
+            if (bot := self._bots.get(id_)) and self.answered_tick > bot.born_after:
+                bot.plan = reply, row
+
+    def _take_tick_errors(self, reply: Message) -> Iterator[Fault]:
+        for fault in _faults(reply):
+            bot = None if fault.id is None else self._bots.get(fault.id)
+            age_ticks = self.answered_tick - bot.born_after if bot else 0
+            if fault.code == "expired" and age_ticks <= 0:
+                continue
+            retry = fault.code == "unknown_bot" and self._crowded and age_ticks >= self._hello["tick_rate"]
+            if bot and (retry or fault.code == "expired"):
+                self._bring_back(bot)
+            yield fault
+
+    def _take_routes(self, reply: Message) -> Iterator[Fault]:
+        for entry in reply.get("routes", ()):
+            bot = self._bots.get(entry["id"])
+            if bot and self.answered_tick > bot.ordered_after and (fault := bot.take_route(entry)):
+                yield fault
+
+    def _bring_back(self, bot: Bot) -> None:
+        for message in bot.comeback(self._sent_tick):
+            self._control(message)
+
+    def _control(self, message: Message) -> None:
         if self.status == "ready":
-            self._send({"type": kind, **fields})
+            self._send(message)
+
+
+def _faults(reply: Message) -> list[Fault]:
+    return [Fault(each["code"], each["message"], each["id"]) for each in reply.get("errors", ())]

@@ -79,6 +79,23 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
+class MapInfo:
+    name: str
+    regions: list[str]
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where a navigating bot means to go."""
+
+    points: list[Vector]
+    """On the floor, 100 ms apart, for up to 5 s."""
+    watch: Vector | None
+    """The danger that this bot is to keep an eye on."""
+    arrived: bool
+
+
+@dataclass(frozen=True)
 class Fault:
     """An error about one bot, or with no `id` about a whole message or the connection."""
 

@@ -1,0 +1,43 @@
+"""What the client remembers of one bot: enough to bring it back, and the newest word from the server."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sparring_client.types import Fault, Route
+from sparring_client.wire import Message
+
+
+@dataclass
+class Bot:
+    spawn: Message
+    first_serial: int
+    """Earlier frames of the history are of its last life."""
+    changes: Message = field(default_factory=dict)
+    """Apart from the spawn, so that a change which the server refuses cannot keep the bot away."""
+    order: Message | None = None
+    born_after: int = -1
+    """Replies up to this tick were for its last life."""
+    ordered_after: int = -1
+    """Routes up to this tick were for its last order."""
+    plan: tuple[Message, int] | None = None
+    """The newest reply that names it, and its row there."""
+    route: Route | None = None
+
+    def change(self, controls: Message) -> None:
+        thresholds = self.changes.get("thresholds", {}) | controls.get("thresholds", {})
+        self.changes = self.changes | controls | ({"thresholds": thresholds} if thresholds else {})
+
+    def take_route(self, entry: Message) -> Fault | None:
+        if error := entry.get("error"):
+            self.route = None
+            return Fault(error["code"], error["message"], entry["id"])
+        watch = entry["watch"] and tuple(entry["watch"])
+        self.route = Route([tuple(point) for point in entry["points"]], watch, entry["arrived"])
+        return None
+
+    def comeback(self, sent_tick: int) -> Iterator[Message]:
+        """The messages that put it on a server, to be sent after `sent_tick`."""
+        self.born_after = self.ordered_after = sent_tick
+        for kind, entry in (("spawn", self.spawn), ("configure", self.changes), ("navigate", self.order)):
+            if entry:
+                yield {"type": kind, "bots": [entry]}
