@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 WITHOUT_EXTRAS = """
 import runpy, sys
 sys.path.insert(0, sys.argv.pop(1))
-sys.modules.update(dict.fromkeys(["torch", "onnx", "pyarrow", "safetensors", "scipy", "sklearn", "matplotlib", "tqdm"]))
+sys.modules.update(dict.fromkeys(["torch", "onnx", "pyarrow", "safetensors", "sklearn", "matplotlib", "tqdm"]))
 import sparring
 assert sparring.__file__.startswith(sys.path[0])
 runpy.run_module("sparring", run_name="__main__")

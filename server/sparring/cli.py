@@ -1,15 +1,16 @@
 """The `sparring` command."""
 
-import logging
+import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from sparring.errors import SparringError
-from sparring.settings import Settings
+from sparring.logs import log_to_stderr
+from sparring.settings import LogFormat, Settings
 
 _ELSEWHERE = {
     "bench": "sparring_bench.cli",
@@ -18,6 +19,7 @@ _ELSEWHERE = {
     "evaluate": "sparring_models.cli",
     "export": "sparring_models.cli",
     "import-quakeworld": "sparring_models.cli",
+    "navigate": "sparring.navigation.cli",
     "train": "sparring_models.cli",
 }
 """Commands that a server never loads. Each module has a group named `commands`."""
@@ -56,6 +58,8 @@ def _setting(flag: str, *names: str, **details: Any) -> Any:
     return click.option(flag, *names, default=default, envvar=f"SPARRING_{name.upper()}", show_envvar=True, **details)
 
 
+_COUNT, _POSITIVE = click.IntRange(1), click.FloatRange(0, min_open=True)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SERVER_OPTIONS = [
     _setting("--host", help="Address to listen on."),
     _setting("--port", type=click.IntRange(0, 65535), help="0 takes any free port."),
@@ -63,16 +67,32 @@ _SERVER_OPTIONS = [
         "--model", "models", type=_CommaSeparated(), multiple=True, metavar="NAME_OR_PATH",
         help="compact, paper or a bundle's folder. Repeat it to serve several; the first is the default.",
     ),
-    _setting("--max-bots", type=click.IntRange(1), help="Bots in all, over every model."),
-    _setting("--threads", type=click.IntRange(1), help="Threads for one ONNX call."),
-    _setting("--token", help="A secret that each hello must carry."),
+    _setting(
+        "--map", "maps", type=_CommaSeparated(), multiple=True, metavar="PATH",
+        help="A .nav or .obj mesh that bots may navigate. Repeat it for several.",
+    ),
+    _setting("--workers", type=click.IntRange(0), help="Processes that share the port; 0 is one a usable core."),
+    _setting("--threads", type=_COUNT, help="Threads for one ONNX call.  [default: from the usable cores]"),
+    _setting("--token", help="A secret that each hello and each reload must carry."),
+    _setting("--tls-cert", type=_FILE, help="Serve wss:// and https:// with this PEM certificate chain."),
+    _setting("--tls-key", type=_FILE, help="Its private key, unless that is in the same file."),
+    _setting(
+        "--allow-origin", "allowed_origins", type=_CommaSeparated(), multiple=True, metavar="ORIGIN",
+        help="A site whose pages may connect, such as https://game.example, or * for any. Repeat it for several.",
+    ),
+    _setting("--max-bots", type=_COUNT, help="Bots in all, over every model and worker."),
+    _setting("--max-connection-bots", type=_COUNT, help="Bots in one match."),
+    _setting("--max-connections", type=_COUNT, help="Matches in all."),
+    _setting("--max-message-bytes", type=click.IntRange(1024), help="The largest message."),
+    _setting("--max-message-rate", type=click.FloatRange(1), help="Messages a second from one match, bursts apart."),
+    _setting("--hello-seconds", "hello_timeout_s", type=_POSITIVE, help="How long a client has to say hello."),
+    _setting("--idle-seconds", "idle_timeout_s", type=_POSITIVE, help="A bot in no tick for this long expires."),
+    _setting("--drain-seconds", "drain_timeout_s", type=click.FloatRange(0), help="Time to move, after SIGTERM."),
     _setting(
         "--record", type=click.Path(file_okay=False, path_type=Path), help="Record people's ticks into this folder."
     ),
-    _setting(
-        "--record-max-mb", type=click.FloatRange(0, min_open=True),
-        help="Pause recording when the folder holds this much.",
-    ),
+    _setting("--record-max-mb", type=_POSITIVE, help="Pause recording when the folder holds this much."),
+    _setting("--log-format", type=click.Choice(get_args(LogFormat)), help="json writes one object a line."),
 ]  # fmt: skip
 
 
@@ -81,10 +101,6 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_SERVER_OPTIONS):
         command = option(command)
     return command
-
-
-def log_to_stderr() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
 
 
 @click.group(cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -97,7 +113,9 @@ def main() -> None:
 @server_options
 def serve(**options: Any) -> None:
     """Serve bots over a websocket."""
+    # Serving gives BLAS no work, and it would start a thread for each of the host's cores, whatever the quota.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sparring.serving.server import serve
 
-    log_to_stderr()
+    log_to_stderr(options["log_format"])
     serve(Settings(**options))

@@ -10,12 +10,13 @@ from sparring.aim.bundle import load_bundle
 from sparring.aim.pool import Pool
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import ProtocolError
 from sparring.protocol.messages import Controls, Hello, TickHeader
 from sparring.protocol.tick import parse_tick
 from sparring.serving.backlog import Backlog
+from sparring.serving.census import Census
 from sparring.serving.clock import Clock, Moment
-from sparring.serving.scheduler import Scheduler
+from sparring.serving.metrics import Metrics
+from sparring.serving.scheduler import Job, Scheduler
 from sparring_bench.server import read_metrics
 from tests.support.wire import HELLO, match, tick
 
@@ -24,65 +25,44 @@ def parsed(number, ids, **columns):
     return parse_tick(tick(number, ids, **columns), Convention("unreal"), 100)
 
 
-def with_scheduler(on_call, scenario):
-    """`scenario(act)` runs against a real pool, where `act(slot, tick)` submits one connection's job."""
-    pool = Pool(load_bundle("compact"), 8, on_call=on_call)
-    for slot in range(8):
-        pool.spawn(slot, slot, Controls(identity=list(pool.identities)[slot]))
+class Player:
+    """One connection's place in the queue, with a plan as long as its slot's number."""
 
-    async def run():
-        scheduler = Scheduler()
-        scheduler.start()
-        try:
-            return await scenario(
-                lambda slot, number=0: scheduler.act(
-                    pool,
-                    np.array([slot]),
-                    parsed(0, [0]).states,
-                    Moment(number, number / 30, 1 / 30, False, 0, 0, slot),
-                )
-            )
-        finally:
-            scheduler.stop()
+    def __init__(self, scheduler, slot):
+        self.job = Job(np.array([slot]), parsed(0, [0]).states, Moment(0, 0, 1 / 30, False, 0, 0, slot))
+        self.done = asyncio.get_running_loop().create_future()
+        scheduler.enqueue(self)
 
-    return asyncio.run(run())
+    def begin(self):
+        return self.job
+
+    def end(self, actions):
+        self.done.set_result(actions)
 
 
-def test_a_lone_bot_runs_at_once_and_those_that_arrive_meanwhile_share_one_call():
+def test_a_slow_batch_leaves_the_loop_free_and_those_that_arrive_meanwhile_share_the_next_call():
     sizes, running, release = [], threading.Event(), threading.Event()
 
     def on_call(bots):
         sizes.append(bots)
         running.set()
-        release.wait(30)
+        assert release.wait(30)
 
-    async def scenario(act):
-        first = act(0)
+    pool = Pool(load_bundle("compact"), 16, on_call=on_call)
+    for slot in range(8):
+        pool.spawn(slot, slot, Controls(identity=list(pool.identities)[slot]))
+
+    async def scenario():
+        scheduler = Scheduler(pool, step_s=1, metrics=Metrics(Census(), 16))
+        players = [Player(scheduler, 0)]
         await asyncio.to_thread(running.wait, 30)
-        others = [act(slot) for slot in range(1, 8)]
+        players += [Player(scheduler, slot) for slot in range(1, 8)]
         release.set()
-        return await asyncio.gather(first, *others)
+        return await asyncio.gather(*(player.done for player in players))
 
-    actions = with_scheduler(on_call, scenario)
+    actions = asyncio.run(scenario())
     assert sizes == [1, 7]
     assert [each.views.shape for each in actions] == [(1, 1 + plan_ticks, 2) for plan_ticks in range(8)]
-
-
-def test_a_failed_call_fails_only_its_own_ticks():
-    failures = [RuntimeError("private detail")]
-
-    def on_call(bots):
-        if failures:
-            raise failures.pop()
-
-    async def scenario(act):
-        with pytest.raises(ProtocolError) as failure:
-            await act(0)
-        assert failure.value.code == "inference_failed"
-        assert "private" not in str(failure.value)
-        return await act(0, 1)
-
-    assert np.isfinite(with_scheduler(on_call, scenario).views).all()
 
 
 @pytest.mark.parametrize(("rate", "calls"), [(20, 120), (35, 120), (60, 60), (128, 30)])

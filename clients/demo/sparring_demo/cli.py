@@ -5,7 +5,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from sparring.cli import log_to_stderr, server_options
+from sparring.cli import server_options
+from sparring.logs import log_to_stderr
 from sparring.settings import Settings
 from sparring_demo.doom.cli import doom
 
@@ -20,7 +21,7 @@ def demo(**options: Any) -> None:
     if context.invoked_subcommand is None:
         from sparring_demo.browser import serve_with_page
 
-        log_to_stderr()
+        log_to_stderr(options["log_format"])
         serve_with_page(Settings(**options))
         return
     for option in context.command.params:

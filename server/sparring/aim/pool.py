@@ -81,6 +81,9 @@ class Pool:
             self.runner.windows.set_identity(slot, self.identities[controls.identity])
         apply_controls(self._bots[slot]["controls"], controls)
 
+    def identity(self, slot: int) -> str:
+        return self.manifest.identities[int(self.runner.windows.identity[slot])].name
+
     def act(self, slots: Array, states: Array, timing: Timing) -> Actions:
         """Answer one tick for each slot (n,), given valid canonical states (n, WIDTH)."""
         bots = take_records(self._bots, slots)

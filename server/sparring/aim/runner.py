@@ -1,7 +1,9 @@
 """One step of the ONNX graph for a batch of bots."""
 
+import timeit
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import onnxruntime
@@ -13,6 +15,7 @@ from sparring.arrays import Array
 STAGE_BYTES = 16 << 20
 """A call's gathered windows should stay in the processor's last-level cache while the graph reads them."""
 BATCH_LIMITS = (64, 256)
+TIMED_BOTS = 32
 
 
 def cache_names(layers: int, tense: str) -> list[str]:
@@ -54,9 +57,15 @@ class Runner:
         self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
         self._calls: dict[int, _Call] = {}
 
-    def warm(self) -> None:
-        """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes."""
+    def warm(self) -> float:
+        """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes.
+
+        Returns the seconds that one bot's step takes.
+        """
         self._session.run_with_iobinding(self._call(self.max_batch).binding)
+        bots = min(self.max_batch, TIMED_BOTS)
+        call = partial(self._session.run_with_iobinding, self._call(bots).binding)
+        return min(timeit.repeat(call, number=1, repeat=3)) / bots
 
     def step(self, slots: Array, features: Array, intent: Array) -> Array:
         """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""

@@ -1,7 +1,7 @@
 """Frames to maps and back: msgpack in a binary frame, JSON in a text frame."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 
 import msgpack
@@ -12,6 +12,8 @@ from sparring.protocol.faults import ProtocolError
 from sparring.protocol.messages import Message
 
 M = TypeVar("M", bound=Message)
+_pack: Callable[[object], bytes] = msgpack.Packer().pack
+_dump = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def decode(frame: bytes | str) -> dict[str, Any]:
@@ -31,7 +33,7 @@ def decode(frame: bytes | str) -> dict[str, Any]:
 
 
 def encode(message: Mapping[str, object], binary: bool) -> bytes | str:
-    return msgpack.packb(message) if binary else json.dumps(message, separators=(",", ":"))
+    return _pack(message) if binary else _dump(message)
 
 
 def validate(kind: type[M], fields: Mapping[str, Any]) -> M:

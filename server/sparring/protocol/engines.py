@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arrays import Array, wrap_deg
+from sparring.arrays import Array, clamp, wrap_deg
 from sparring.protocol import columns as c
 
 
@@ -29,24 +29,34 @@ ENGINES = {
 class Convention:
     def __init__(self, engine_name: str, units_per_metre: float | None = None) -> None:
         engine = ENGINES[engine_name]
-        metres = 1 / (units_per_metre or engine.units_per_metre)
+        self.metres = 1 / (units_per_metre or engine.units_per_metre)
         self._degrees = np.array(engine.degrees, np.float64)
-        self._source, self._scale = np.arange(c.WIDTH), np.ones(c.WIDTH)
+        self._axes, self._axis_metres = np.array(engine.axes), self.metres * np.array(engine.axis_signs)
+        self._source, self._scale = np.arange(c.WIDTH), np.ones((c.WIDTH, 1))
         for vector in (c.EYE, c.TARGET, c.VELOCITY, c.TARGET_VELOCITY):
-            self._source[vector] = vector.start + np.array(engine.axes)
-            self._scale[vector] = metres * np.array(engine.axis_signs)
-        self._scale[c.TARGET_HEIGHT] = metres
-        self._scale[c.VIEW] = self._scale[c.RECOIL] = self._degrees
+            self._source[vector], self._scale[vector, 0] = vector.start + self._axes, self._axis_metres
+        self._scale[c.TARGET_HEIGHT] = self.metres
+        self._scale[c.VIEW, 0] = self._scale[c.RECOIL, 0] = self._degrees
 
     def canonical(self, states: Array) -> Array:
-        """A state table (n, WIDTH) in canonical units, from one in the game's."""
-        states = states.take(self._source, axis=1)
-        states *= self._scale
-        states[:, c.VIEW] = wrap_deg(states[:, c.VIEW])
-        states[:, c.PITCH] = np.minimum(np.maximum(states[:, c.PITCH], -90), 90)
-        return states
+        """A state table (n, WIDTH) in canonical units, from one in the game's. Each of its columns is contiguous."""
+        table = states.T.take(self._source, axis=0)
+        table *= self._scale
+        table[c.VIEW] = wrap_deg(table[c.VIEW])
+        table[c.PITCH] = clamp(table[c.PITCH], -90.0, 90.0)
+        return table.T
 
     def game_views(self, views_deg: Array) -> Array:
         """Canonical views (..., 2) in the game's convention."""
         views: Array = views_deg / self._degrees
         return views
+
+    def canonical_points(self, points: Array) -> Array:
+        """The game's points (..., 3) in canonical axes and metres."""
+        canonical: Array = np.asarray(points)[..., self._axes] * self._axis_metres
+        return canonical
+
+    def game_points(self, points: Array) -> Array:
+        """The reverse of `canonical_points`."""
+        game: Array = (points / self._axis_metres)[..., self._axes.argsort()]
+        return game

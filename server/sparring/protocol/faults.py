@@ -4,9 +4,11 @@ from typing import Literal, TypedDict
 
 MessageCode = Literal[
     "bad_message", "stale_tick", "rate_limited", "inference_failed",
-    "unauthorized", "unsupported_protocol", "unknown_model", "capacity", "draining",
+    "unauthorized", "unsupported_protocol", "unknown_model", "capacity", "draining", "hello_timeout",
 ]  # fmt: skip
-BotCode = Literal["unknown_bot", "unknown_identity", "invalid_value", "capacity", "expired"]
+BotCode = Literal[
+    "unknown_bot", "unknown_identity", "invalid_value", "capacity", "expired", "unknown_map", "unknown_region",
+]  # fmt: skip
 
 
 class ProtocolError(Exception):

@@ -8,6 +8,8 @@ from sparring.protocol.columns import MAX_ID, Button
 
 PROTOCOL_VERSION = 1
 MAX_PLAN_TICKS = 32
+MAX_REPLAY_TICKS = 256
+"""The longest window, 2 s, at 128 Hz."""
 MAX_TICK = 2**53
 MAX_NAME_LENGTH = 128
 
@@ -76,7 +78,7 @@ class Despawn(Message):
 
 
 class TickHeader(Message):
-    type: Literal["tick"]
+    type: Literal["tick", "replay"]
     tick: Annotated[int, Field(ge=0, le=MAX_TICK), BeforeValidator(_whole)]
     time: Annotated[float, Field(ge=-1e12, le=1e12)] | None = None
     applied_tick: Annotated[int, Field(ge=-1, le=MAX_TICK), BeforeValidator(_whole)] | None = None

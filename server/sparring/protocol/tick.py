@@ -1,9 +1,12 @@
-"""A `tick` message's columns, checked by numpy and gathered into a state table."""
+"""A `tick` message's columns, checked by numpy and gathered into a state table.
 
-from dataclasses import dataclass
+This runs for every message, so the columns go straight to float64 bytes and are then checked all at once.
+"""
+
+import struct
 from difflib import get_close_matches
-from itertools import chain
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,14 +18,14 @@ from sparring.protocol.faults import BotFault, ProtocolError, quoted
 from sparring.protocol.messages import TickHeader
 
 _PACKED = {"integer": "<i4", "number": "<f4", "vector": "<f4", "boolean": "u1"}
-_NUMBERS, _BOOLEANS = frozenset({int, float}), frozenset({bool, int, float})
+_NUMBERS, _BOOLEANS, _LISTS = frozenset({int, float}), frozenset({bool, int, float}), frozenset({list})
 _REQUIRED = frozenset(name for name, column in c.COLUMNS.items() if column.required)
-_HEADER = frozenset(TickHeader.model_fields)
-_WHOLE = np.array([column.kind in ("integer", "boolean") for column in c.COLUMN_AT])
+_WHOLE_KINDS = ("integer", "boolean")
+_ABOUT_TARGET = c.ABOUT_TARGET[:, None]
+_WITHOUT_TARGET = np.array([[0 if column.name == "target" else np.nan] for column in c.COLUMN_AT])
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
     header: TickHeader
     states: Array
     """(n, WIDTH) canonical, for the bots whose values are all valid."""
@@ -30,93 +33,110 @@ class Tick:
     """One for each of the others."""
 
 
+class _Layout:
+    """All that follows from a message's keys. The values sent make a matrix, with a row a cell and a column a bot."""
+
+    def __init__(self, keys: tuple[str, ...]) -> None:
+        self.header = [key for key in keys if key in TickHeader.model_fields]
+        names = {*keys} - {*self.header}
+        if unknown := names - c.COLUMNS.keys():
+            name = min(unknown, key=str)
+            near = get_close_matches(str(name)[:64], [*c.COLUMNS, *TickHeader.model_fields], 1)
+            hint = f" (did you mean {near[0]}?)" if near else ""
+            raise ProtocolError("bad_message", f"{quoted(name)}: unknown key{hint}")
+        if missing := _REQUIRED - names:
+            raise ProtocolError("bad_message", f"missing columns: {', '.join(sorted(missing))}")
+        sent = [column for column in c.COLUMNS.values() if column.name in names]
+        self.columns = sorted(sent, key=lambda column: column.kind not in _WHOLE_KINDS)  # the ids stay first
+        self.whole = slice(sum(column.kind in _WHOLE_KINDS for column in sent))
+        self.cells = np.array([column.start + axis for column in self.columns for axis in range(column.width)])
+        self.low, self.high = c.LOW[self.cells, None], c.HIGH[self.cells, None]
+
+
+_layout = lru_cache(maxsize=256)(_Layout)
+
+
 def parse_tick(fields: dict[str, Any], convention: Convention, max_bots: int) -> Tick:
-    names = fields.keys() - _HEADER
-    if unknown := names - c.COLUMNS.keys():
-        name = min(unknown, key=str)
-        hint = "".join(
-            f" (did you mean {near}?)" for near in get_close_matches(str(name)[:64], [*c.COLUMNS, *_HEADER], 1)
-        )
-        raise ProtocolError("bad_message", f"{quoted(name)}: unknown key{hint}")
-    header = validate(TickHeader, {name: fields[name] for name in fields.keys() & _HEADER})
-    if missing := _REQUIRED - names:
-        raise ProtocolError("bad_message", f"missing columns: {', '.join(sorted(missing))}")
+    layout = _layout(tuple(fields))
+    header = validate(TickHeader, {name: fields[name] for name in layout.header})
     if header.applied_tick is not None and header.applied_tick >= header.tick:
         raise ProtocolError("bad_message", f"applied_tick: {header.applied_tick} is not before tick {header.tick}")
-
     ids = fields["id"]
     count = len(ids) if isinstance(ids, list) else len(ids) // 4 if isinstance(ids, bytes) else 0
     if count > max_bots:
         raise ProtocolError("bad_message", f"id: {count} entries, but a connection has at most {max_bots} bots")
-    states, sent = c.blank_states(count), np.zeros(c.WIDTH, bool)
-    for name, column in c.COLUMNS.items():
-        if name in names:
-            _read_column(column, fields[name], states)
-            sent[column.cells] = True
 
-    no_target = states[:, c.TARGET_ID] == -1
-    valid = (states >= c.LOW) & (states <= c.HIGH) & ((states == np.rint(states)) >= _WHOLE)
-    bad = sent > valid
-    if no_target.any():
-        ignored = no_target[:, None] & c.ABOUT_TARGET
-        bad &= ~ignored
-        states[ignored] = np.nan
-        states[no_target, c.TARGET] = 0
-    if len(set(states[:, c.ID].tolist())) < count:
-        values, counts = np.unique(states[:, c.ID], return_counts=True)
+    raw = b"".join([_read_column(column, fields[column.name], count) for column in layout.columns])
+    sent = np.ndarray((len(layout.cells), count), np.float64, raw)
+    ids, target_ids = sent[:2].tolist()
+    if len(set(ids)) < count:
+        values, counts = np.unique(ids, return_counts=True)
         raise ProtocolError("bad_message", f"id: {values[counts.argmax()]:.0f} appears more than once")
+    table = np.empty((c.WIDTH, count))
+    table.fill(np.nan)
+    table[layout.cells] = sent
+    if -1 in target_ids:
+        np.copyto(table, _WITHOUT_TARGET, where=_ABOUT_TARGET & (sent[1] == -1))
+
+    nearest_valid = np.fmin(np.fmax(sent, layout.low), layout.high)
+    nearest_valid[layout.whole] = np.rint(nearest_valid[layout.whole])
     faults = []
-    if bad.any():
-        faults = _faults(states, bad)
-        states = states[~bad.any(axis=1)]
-    return Tick(header, convention.canonical(states), faults)
+    if nearest_valid.tobytes() != raw:
+        bad = (nearest_valid != sent) > (_ABOUT_TARGET[layout.cells] & (sent[1] == -1))
+        faults = _faults(sent, layout.cells, bad)
+        table = table[:, ~bad.any(axis=0)]
+    return Tick(header, convention.canonical(table.T), faults)
 
 
-def _read_column(column: c.Column, values: object, states: Array) -> None:
-    name, count = column.name, len(states)
-    flat: Array | list[Any]
+def _read_column(column: c.Column, values: object, count: int) -> bytes:
+    """The column as float64, a vector's axes one after another."""
     if isinstance(values, bytes):
-        packed = np.dtype(_PACKED[column.kind])
-        size = packed.itemsize * column.width
-        if len(values) != count * size:
-            raise ProtocolError(
-                "bad_message", f"{name}: a bin of {len(values)} bytes, for {count} bots of {size} bytes each"
-            )
-        with np.errstate(invalid="ignore"):  # a signalling NaN is one more invalid value
-            flat = np.frombuffer(values, packed).astype(np.float64)
-        if column.kind == "boolean":
-            flat = flat > 0
-    elif isinstance(values, list):
-        if len(values) != count:
-            raise ProtocolError("bad_message", f"{name}: {len(values)} entries, but id has {count}")
-        flat = values
-        if column.kind == "vector":
-            if not (set(map(type, values)) <= {list} and set(map(len, values)) <= {3}):
-                raise ProtocolError("bad_message", f"{name}: each entry must be a list of three numbers")
-            flat = list(chain.from_iterable(values))
-        allowed = _BOOLEANS if column.kind == "boolean" else _NUMBERS
-        if not allowed.issuperset(map(type, flat)):
-            wrong = next(value for value in flat if type(value) not in allowed)
-            raise ProtocolError(
-                "bad_message", f"{name}: {quoted(wrong)} is not {'a boolean' if bool in allowed else 'a number'}"
-            )
-    else:
-        raise ProtocolError("bad_message", f"{name}: a column is a list or a bin, with an entry per bot")
+        return _read_packed(column, values, count)
+    if not isinstance(values, list):
+        raise ProtocolError("bad_message", f"{column.name}: a column is a list or a bin, with an entry per bot")
+    if len(values) != count:
+        raise ProtocolError("bad_message", f"{column.name}: {len(values)} entries, but id has {count}")
+    flat = _by_axis(column, values) if count and column.kind == "vector" else values
+    allowed = _BOOLEANS if column.kind == "boolean" else _NUMBERS
+    if not allowed.issuperset(map(type, flat)):
+        wrong = next(value for value in flat if type(value) not in allowed)
+        wanted = "a boolean" if bool in allowed else "a number"
+        raise ProtocolError("bad_message", f"{column.name}: {quoted(wrong)} is not {wanted}")
     try:
-        if column.kind == "vector":
-            states[:, column.cells].flat[:] = flat
-        else:
-            states[:, column.start] = flat
-    except OverflowError as error:
-        raise ProtocolError("bad_message", f"{name}: an integer is too large") from error
+        return struct.pack(f"{len(flat)}d", *flat)
+    except struct.error as error:
+        raise ProtocolError("bad_message", f"{column.name}: an integer is too large") from error
 
 
-def _faults(states: Array, bad: Array) -> list[BotFault]:
+def _by_axis(column: c.Column, vectors: list[Any]) -> tuple[Any, ...]:
+    try:
+        if _LISTS.issuperset(map(type, vectors)):
+            x, y, z = zip(*vectors, strict=True)
+            return x + y + z
+    except ValueError:
+        pass
+    raise ProtocolError("bad_message", f"{column.name}: each entry must be a list of three numbers")
+
+
+def _read_packed(column: c.Column, values: bytes, count: int) -> bytes:
+    packed = np.dtype(_PACKED[column.kind])
+    size = packed.itemsize * column.width
+    if len(values) != count * size:
+        raise ProtocolError(
+            "bad_message", f"{column.name}: a bin of {len(values)} bytes, for {count} bots of {size} bytes each"
+        )
+    numbers = np.ndarray((count, column.width), packed, values).T
+    with np.errstate(invalid="ignore"):  # a signalling NaN is one more invalid value
+        return (numbers > 0 if column.kind == "boolean" else numbers).astype(np.float64).tobytes()
+
+
+def _faults(sent: Array, cells: Array, bad: Array) -> list[BotFault]:
     faults = []
-    for row in np.flatnonzero(bad.any(axis=1)):
-        cell = bad[row].argmax()
-        message = f"{c.COLUMN_AT[cell].name}: {c.COLUMN_AT[cell].out_of_range(states[row, cell])}"
-        if cell == c.ID:
+    for bot in np.flatnonzero(bad.any(axis=0)):
+        row = bad[:, bot].argmax()
+        column = c.COLUMN_AT[cells[row]]
+        message = f"{column.name}: {column.out_of_range(sent[row, bot])}"
+        if column.start == c.ID:
             raise ProtocolError("bad_message", message)
-        faults.append(BotFault(id=int(states[row, c.ID]), code="invalid_value", message=message))
+        faults.append(BotFault(id=int(sent[0, bot]), code="invalid_value", message=message))
     return faults

@@ -3,12 +3,16 @@
 from collections import deque
 from typing import NamedTuple
 
+from sparring.aim.features import FRAME_RATE
 from sparring.protocol.faults import ProtocolError
-from sparring.protocol.messages import MAX_PLAN_TICKS, Hello, TickHeader
+from sparring.protocol.messages import MAX_PLAN_TICKS, MAX_REPLAY_TICKS, Hello, TickHeader
+
+MAX_GAP_TICKS = 1 << 20
+"""A longer gap counts as this one, which is far past any window. Ticks near 2^53 would not be exact in float64."""
 
 
 class Moment(NamedTuple):
-    """One connection's value for each field of `Timing`."""
+    """One connection's value for each field of `Timing`. Ticks count from the connection's first."""
 
     tick: int
     time_s: float
@@ -21,14 +25,17 @@ class Moment(NamedTuple):
 
 class Clock:
     def __init__(self, hello: Hello) -> None:
-        self._tick_s, self._plan_ticks = 1 / hello.tick_rate, hello.plan_ticks
-        self._first_tick = self._last_tick = -1
-        self._last_time = -float("inf")
+        self.tick_s, self._plan_ticks = 1 / hello.tick_rate, hello.plan_ticks
+        self._origin, self._last_tick, self._last_time = 0, -1, -float("inf")
         self._answered: deque[int] = deque(maxlen=MAX_PLAN_TICKS + 1)
-        self._lag = 0
+        self._lag, self._replays_left = 0, MAX_REPLAY_TICKS
+        self._frame_ticks, self._replayed_tick = max(round(hello.tick_rate / FRAME_RATE), 1), -MAX_GAP_TICKS
 
-    def advance(self, header: TickHeader) -> None:
-        """Accept a tick as the newest, or refuse it."""
+    def advance(self, header: TickHeader) -> int:
+        """Accept a tick as the newest, or refuse it. Returns how many were left out before it."""
+        if header.type == "replay" and not self._replays_left:
+            rule = f"at most {MAX_REPLAY_TICKS} ticks are replayed, all before the connection's first live one"
+            raise ProtocolError("bad_message", f"type: {rule}")
         if header.tick <= self._last_tick:
             advice = "a game that restarts its count opens a new connection"
             raise ProtocolError("stale_tick", f"tick: {header.tick} is not after {self._last_tick}; {advice}")
@@ -36,13 +43,19 @@ class Clock:
             if header.time < self._last_time:
                 raise ProtocolError("bad_message", f"time: {header.time} is before the last tick's {self._last_time}")
             self._last_time = header.time
-        if self._first_tick < 0:
-            self._first_tick = header.tick
+        self._replays_left = self._replays_left - 1 if header.type == "replay" else 0
+        missing = header.tick - self._last_tick - 1
+        gap = min(missing, MAX_GAP_TICKS) if self._last_tick >= 0 else 0
+        self._origin += missing - gap
         self._last_tick = header.tick
+        return gap
 
     def time_s(self, header: TickHeader) -> float:
-        # From the first tick, because float64 cannot tell apart the times of ticks near 2^53.
-        return (header.tick - self._first_tick) * self._tick_s if header.time is None else header.time
+        return (header.tick - self._origin) * self.tick_s if header.time is None else header.time
+
+    def starts_frame(self, header: TickHeader) -> bool:
+        """Whether the model would step on this replayed tick. Those between frames need no batch of their own."""
+        return header.time is not None or header.tick - self._replayed_tick >= self._frame_ticks
 
     def answer(self, header: TickHeader) -> Moment:
         """Note that this tick is being answered, and work out how many views are in flight.
@@ -58,7 +71,11 @@ class Clock:
             self._lag, applied = 0, tick - 1
         else:
             self._lag = min(max(self._lag, tick - unseen), tick - 1 - applied, self._plan_ticks)
-        self._answered.append(tick)
+        if header.type == "tick":
+            self._answered.append(tick)
+        elif self.starts_frame(header):
+            self._replayed_tick = tick
+        time_s, free_running = self.time_s(header), header.time is not None
         return Moment(
-            tick, self.time_s(header), self._tick_s, header.time is not None, self._lag, applied, self._plan_ticks
+            tick - self._origin, time_s, self.tick_s, free_running, self._lag, applied - self._origin, self._plan_ticks
         )

@@ -1,155 +1,205 @@
-"""One websocket: its handshake, then one task that reads and one that answers ticks."""
+"""One websocket's conversation: its hello, the order of its replies, and its share of the event loop."""
 
 import asyncio
-import contextlib
+import logging
+from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-from fastapi import WebSocket, WebSocketDisconnect
+from websockets.frames import CloseCode
 
 from sparring.aim.pool import Actions
-from sparring.protocol import columns as c
-from sparring.protocol.codec import decode, encode, validate
-from sparring.protocol.faults import ProtocolError, quoted
-from sparring.protocol.messages import Configure, Despawn, Spawn
-from sparring.protocol.replies import action_columns
-from sparring.protocol.tick import parse_tick
-from sparring.serving.backlog import Backlog
-from sparring.serving.service import Service
+from sparring.protocol.codec import decode, encode
+from sparring.protocol.faults import ProtocolError
+from sparring.serving.door import Door
+from sparring.serving.scheduler import Job
 from sparring.serving.session import Reply, Session
+from sparring.serving.throttle import Throttle
+from sparring.serving.ticks import NO_ACTIONS, Ticks
+from sparring.serving.websocket import WebSocket
 
-POLICY_VIOLATION = 1008
-_NO_ACTIONS = Actions(np.zeros((0, 1, 2)), np.zeros((0, len(c.MOVES) + len(c.BUTTONS))))
+logger = logging.getLogger(__name__)
+
+TURN_S = 0.001
+"""A connection reads for this long, and then lets the others."""
+WASTE_REST = 9
+"""After a turn of refused messages or empty frames it rests this many times as long, so that a flood costs little."""
+CATCH_UP_S = 0.025
+"""While more ticks are still to be read, the reply waits for them this long at most."""
 
 
 class Connection:
     _session: Session
 
-    def __init__(self, socket: WebSocket, service: Service) -> None:
-        self._socket, self._service = socket, service
-        self._backlog: Backlog | None = None
-        self._has_backlog, self._answered = asyncio.Event(), asyncio.Event()
-        self._answered.set()
+    def __init__(self, socket: WebSocket, door: Door, on_closed: Callable[["Connection"], None]) -> None:
+        self._socket, self._door, self._on_closed = socket, door, on_closed
+        self._settings, self._metrics = door.commons.settings, door.commons.metrics
+        self._opened_s = perf_counter()
+        self._throttle = Throttle(self._settings.max_message_rate, self._opened_s)
+        self._ticks: Ticks | None = None
+        self._held: Callable[[], None] | None = None
+        """A message that waits for the ticks before it. That keeps replies in order, and the slots free to change."""
+        self._open, self._binary = True, False
+        self._resting = self._queued = self._wasteful = False
 
-    async def serve(self) -> None:
-        await self._socket.accept()
-        with contextlib.suppress(WebSocketDisconnect):
-            if await self._greet():
-                await self._play()
+    @property
+    def greeted(self) -> bool:
+        return self._ticks is not None
 
-    async def _greet(self) -> bool:
-        binary, timeout_s = False, self._service.settings.hello_timeout_s
+    def wake(self) -> None:
+        if self._open and not self._resting:
+            self._guarded(self._take_turn)
+
+    def check(self, now_s: float) -> None:
+        """Call this often."""
+        self._socket.check(now_s)
+        if self._ticks:
+            self._session.expire(now_s, self._ticks.busy_slots())
+        elif now_s - self._opened_s > (timeout_s := self._settings.hello_timeout_s):
+            self._metrics.refused("hello_timeout")
+            self._refuse(ProtocolError("hello_timeout", f"no hello came within {timeout_s:g} s"))
+
+    def tell_to_move(self, within_s: float) -> None:
+        if self._ticks:
+            self._send({"type": "draining", "within_s": within_s}, self._binary)
+
+    def close(self, code: int) -> None:
+        self._socket.close(code)
+
+    def closed(self, code: int | None) -> None:
+        self._open, self._held = False, None
+        self._on_closed(self)
+        if code == CloseCode.MESSAGE_TOO_BIG:
+            self._metrics.refused("size")
+        self._leave()
+
+    def begin(self) -> Job | None:
+        job = self._guarded(self._ticks.begin) if self._ticks else None
+        if job and len(job.slots):
+            return job
+        self.end(NO_ACTIONS)
+        return None
+
+    def end(self, actions: Actions | None) -> None:
+        self._queued = False
+        if self._ticks and self._ticks.running:
+            self._guarded(partial(self._ticks.end, actions))
+        if not self._open:
+            self._leave()
+        elif self._held or self._socket.has_input:
+            self.wake()
+        self._offer()
+
+    def _take_turn(self) -> None:
+        started_s, self._wasteful, messages = perf_counter(), False, 0
+        while self._open and not self._resting:
+            if self._held:
+                if self._socket.blocked or (self._ticks and not self._ticks.idle):
+                    break
+                held, self._held = self._held, None
+                held()
+            elif self._socket.has_input and not (self._ticks and self._ticks.sealed):
+                if (frame := self._socket.receive()) is not None:
+                    messages += 1
+                    self._take(frame)
+            else:
+                break
+            if (spent_s := perf_counter() - started_s) > TURN_S:
+                if self._wasteful or not messages:
+                    self._rest(spent_s * WASTE_REST)
+                elif self._socket.has_input or self._held:
+                    self._rest(0)
+        self._offer()
+
+    def _take(self, frame: bytes | str) -> None:
+        binary, now_s = isinstance(frame, bytes), perf_counter()
+        if not self._ticks:
+            self._greet(frame)
+            return
         try:
-            try:
-                frame = await asyncio.wait_for(self._receive(), timeout_s)
-            except TimeoutError:
-                raise ProtocolError("bad_message", f"no hello came within {timeout_s:g} s") from None
-            binary = isinstance(frame, bytes)
-            self._session = self._service.join(decode(frame))
-        except ProtocolError as error:
-            await self._send(error.reply(), binary)
-            await self._socket.close(POLICY_VIOLATION, error.code)
-            return False
-        await self._send(self._service.welcome(self._session), binary)
-        return True
-
-    async def _play(self) -> None:
-        try:
-            with self._service.metrics.connections.track_inprogress():
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(self._read())
-                    tasks.create_task(self._answer_ticks())
-        except* WebSocketDisconnect:
-            pass
-        finally:
-            # A batch may still be running in this session's slots.
-            self._service.scheduler.afterwards(self._session.close)
-
-    async def _read(self) -> None:
-        while True:
-            frame = await self._receive()
-            binary, arrived_s = isinstance(frame, bytes), perf_counter()
-            try:
+            if self._throttle.allows(now_s) or self._slow_down(binary):
                 fields = decode(frame)
-                if fields.get("type") == "tick":
-                    self._take_tick(fields, binary, arrived_s)
-                    continue
-                # Waiting keeps replies in order, stops merges at this message, and leaves the slots free to change.
-                await self._answered.wait()
-                reply = self._control(fields)
-            except ProtocolError as error:
-                await self._answered.wait()
-                reply = error.reply()
-            await self._send(reply, binary)
+                if fields.get("type") in ("tick", "replay"):
+                    self._ticks.take(fields, binary, now_s)
+                else:
+                    self._held = partial(self._control, fields, binary)
+        except ProtocolError as error:
+            self._held, self._wasteful = partial(self._send, error.reply(), binary), True
 
-    def _take_tick(self, fields: dict[str, Any], binary: bool, arrived_s: float) -> None:
-        tick = parse_tick(fields, self._session.convention, self._service.settings.max_connection_bots)
-        backlog = Backlog(tick.header, *self._session.admit(tick), binary, arrived_s)
-        self._backlog = backlog.after(self._backlog) if self._backlog else backlog
-        self._answered.clear()
-        self._has_backlog.set()
+    def _slow_down(self, binary: bool) -> bool:
+        """For a message past the rate: whether it is served all the same, because its client waits for each reply."""
+        assert self._ticks
+        rate = self._settings.max_message_rate
+        if self._ticks.idle and not self._socket.has_input:
+            self._rest(1 / rate)
+            return True
+        self._wasteful = True
+        self._metrics.refused("rate")
+        error = ProtocolError("rate_limited", f"more than {rate:g} messages a second; this one was dropped")
+        if self._socket.blocked:
+            raise error
+        self._send(error.reply(), binary)
+        return False
 
-    def _control(self, fields: dict[str, Any]) -> Reply:
-        match fields.get("type"):
-            case "spawn":
-                return self._session.spawn(validate(Spawn, fields))
-            case "configure":
-                return self._session.configure(validate(Configure, fields))
-            case "despawn":
-                return self._session.despawn(validate(Despawn, fields))
-            case other:
-                raise ProtocolError("bad_message", f"type: {quoted(other)} is not tick, spawn, configure or despawn")
-
-    async def _answer_ticks(self) -> None:
-        while True:
-            await self._has_backlog.wait()
-            while backlog := self._backlog:
-                self._backlog = None
-                try:
-                    reply = await self._actions(backlog)
-                except ProtocolError as error:
-                    reply = error.reply() | {"tick": backlog.header.tick}
-                await self._send(reply, backlog.binary)
-            self._has_backlog.clear()
-            self._answered.set()
-
-    async def _actions(self, backlog: Backlog) -> Reply:
-        session, metrics = self._session, self._service.metrics
-        moment, actions = session.clock.answer(backlog.header), _NO_ACTIONS
-        if len(backlog.slots):
-            actions = await self._service.scheduler.act(session.model.pool, backlog.slots, backlog.states, moment)
-        columns = action_columns(
-            backlog.states[:, c.ID].astype(np.int64),
-            session.convention.game_views(actions.views),
-            actions.inputs,
-            session.model.manifest.buttons,
-            packed=session.hello.packed_replies and backlog.binary,
-        )
-        spent_s = perf_counter() - backlog.arrived_s
-        metrics.tick_seconds.observe(spent_s)
-        if backlog.skipped:
-            metrics.skipped.inc(backlog.skipped)
-        return {
-            "type": "actions",
-            "tick": moment.tick,
-            **columns,
-            "skipped": backlog.skipped,
-            "server_ms": round(spent_s * 1000, 3),
-            "errors": backlog.faults,
-        }
-
-    async def _receive(self) -> bytes | str:
-        event = await self._socket.receive()
-        if event["type"] == "websocket.disconnect":
-            raise WebSocketDisconnect
-        frame: bytes | str = event["text"] if event.get("bytes") is None else event["bytes"]
-        return frame
-
-    async def _send(self, reply: Reply, binary: bool) -> None:
-        for fault in [reply] if reply["type"] == "error" else reply.get("errors", ()):
-            self._service.metrics.errors.labels(fault["code"]).inc()
+    def _greet(self, frame: bytes | str) -> None:
+        self._binary = isinstance(frame, bytes)
         try:
-            await self._socket.send({"type": "websocket.send", "bytes" if binary else "text": encode(reply, binary)})
-        except RuntimeError as error:  # uvicorn's word for a socket that it has closed itself
-            raise WebSocketDisconnect from error
+            self._session = self._door.join(decode(frame))
+        except ProtocolError as error:
+            self._refuse(error)
+        else:
+            self._ticks = Ticks(self._session, self._door.commons, self._send)
+            self._send(self._door.welcome(self._session), self._binary)
+
+    def _control(self, fields: dict[str, Any], binary: bool) -> None:
+        try:
+            reply = self._session.control(fields, perf_counter())
+        except ProtocolError as error:
+            reply = error.reply()
+        self._wasteful |= bool(reply.get("errors", True))
+        self._send(reply, binary)
+
+    def _offer(self) -> None:
+        """Queue for a batch, unless the waiting tick is better merged with what is to come."""
+        if self._queued or not self._ticks or not (backlog := self._ticks.waiting) or self._socket.blocked:
+            return
+        if not (self._held or self._ticks.sealed):
+            more_to_come = self._socket.has_input and backlog.waited_s + perf_counter() - backlog.arrived_s < CATCH_UP_S
+            if more_to_come or backlog.header.type == "replay":
+                return
+        self._queued = True
+        self._session.model.scheduler.enqueue(self)
+
+    def _rest(self, for_s: float) -> None:
+        if not self._resting:
+            self._resting = True
+            asyncio.get_running_loop().call_later(for_s, self._rested)
+
+    def _rested(self) -> None:
+        self._resting = False
+        self.wake()
+
+    def _leave(self) -> None:
+        """A batch may still be running in this match's slots, and then this is called again when it ends."""
+        if self._ticks and not self._ticks.running:
+            self._ticks = None
+            self._door.leave(self._session)
+
+    def _refuse(self, error: ProtocolError) -> None:
+        self._send(error.reply(), self._binary)
+        self._socket.close(CloseCode.POLICY_VIOLATION, error.code)
+
+    def _send(self, reply: Reply, binary: bool) -> None:
+        for fault in [reply] if reply["type"] == "error" else reply.get("errors", ()):
+            self._metrics.errors[fault["code"]].inc()
+        self._socket.send(encode(reply, binary))
+
+    def _guarded(self, work: Callable[[], Job | None]) -> Job | None:
+        """A fault of ours ends this match alone, and tells its client nothing of our insides."""
+        try:
+            return work()
+        except Exception:
+            logger.exception("a match failed", extra={"event": "match_failed"})
+            self._socket.close(CloseCode.INTERNAL_ERROR)
+            return None

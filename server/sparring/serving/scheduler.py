@@ -1,103 +1,107 @@
-"""Runs whatever is due from every connection as one batch per model, on a thread beside the event loop.
+"""Runs one model's waiting ticks, from every connection, as one batch.
 
-Nothing waits for a batch to fill: a batch is what arrived while the last one ran.
+Nothing waits for a batch to fill: a batch is what arrived while the last one ran. A connection has one place in the
+queue however much it sends, and gives its newest state when its turn comes, so overload costs every match alike.
 """
 
 import asyncio
 import logging
-import threading
-from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
-from queue import SimpleQueue
-from typing import NamedTuple
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from time import perf_counter
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from sparring.aim.plan import Timing
 from sparring.aim.pool import Actions, Pool
 from sparring.arrays import Array
-from sparring.protocol.faults import ProtocolError
 from sparring.serving.clock import Moment
+from sparring.serving.metrics import Metrics
 
 logger = logging.getLogger(__name__)
-Callback = Callable[[], object]
+
+INLINE_S = 0.004
+"""A batch expected to be shorter than this runs on the event loop, where it saves two changes of thread and a fight for
+the interpreter. Any other runs on the model's own thread, so that health checks and other models go on."""
+STALLED_S = 0.05
+"""After a batch this slow, the next is not expected to be short either."""
 
 
-class _Job(NamedTuple):
-    pool: Pool
+class Job(NamedTuple):
     slots: Array
     states: Array
     moment: Moment
-    done: asyncio.Future[Actions]
+
+
+class Player(Protocol):
+    """Neither method may raise."""
+
+    def begin(self) -> Job | None:
+        """Its turn has come. The job's slots must stay untouched until `end`."""
+
+    def end(self, actions: Actions | None) -> None:
+        """None if the batch failed."""
 
 
 class Scheduler:
-    def __init__(self) -> None:
-        self._queue: SimpleQueue[_Job | Callback | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._work, name="sparring-inference", daemon=True)
+    def __init__(self, pool: Pool, step_s: float, metrics: Metrics) -> None:
+        """`step_s` is the time that one bot's step was measured to take."""
+        self._pool, self._step_s, self._metrics = pool, step_s, metrics
+        self._waiting: deque[Player] = deque()
+        self._busy = self._stalled = False
+        self._thread = ThreadPoolExecutor(1, "sparring-inference")
 
-    def start(self) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._thread.start()
+    def enqueue(self, player: Player) -> None:
+        self._waiting.append(player)
+        self._wake()
 
-    def stop(self) -> None:
-        self._queue.put(None)
-        self._thread.join()
+    def _wake(self) -> None:
+        if self._waiting and not self._busy:
+            self._busy = True
+            asyncio.get_running_loop().call_soon(self._start)  # after every socket that is ready has been read
 
-    def act(self, pool: Pool, slots: Array, states: Array, moment: Moment) -> asyncio.Future[Actions]:
-        """The slots must stay untouched until the job is over, even if its future is cancelled: see `afterwards`."""
-        job = _Job(pool, slots, states, moment, self._loop.create_future())
-        self._queue.put(job)
-        return job.done
-
-    def afterwards(self, callback: Callback) -> None:
-        """Call this on the event loop once every job given so far is over."""
-        self._queue.put(callback)
-
-    def _work(self) -> None:
-        while True:
-            waiting = [self._queue.get()]
-            while not self._queue.empty():
-                waiting.append(self._queue.get())
-            batches: dict[Pool, list[_Job]] = defaultdict(list)
-            for job in waiting:
-                if isinstance(job, _Job):
-                    batches[job.pool].append(job)
-            for pool, jobs in batches.items():
-                self._loop.call_soon_threadsafe(partial(_deliver, jobs, _run(pool, jobs)))
-            for callback in waiting:
-                if callback is None:
-                    return
-                if not isinstance(callback, _Job):
-                    self._loop.call_soon_threadsafe(callback)
-
-
-def _run(pool: Pool, jobs: list[_Job]) -> Actions | None:
-    try:
-        counts = [len(job.slots) for job in jobs]
-        timing = Timing._make(
-            np.array(field).repeat(counts) for field in zip(*(job.moment for job in jobs), strict=True)
-        )
-        return pool.act(
-            np.concatenate([job.slots for job in jobs]), np.concatenate([job.states for job in jobs]), timing
-        )
-    except Exception:
-        logger.exception("a batch of model %r failed", pool.manifest.name)
-        return None
-
-
-def _deliver(jobs: list[_Job], actions: Actions | None) -> None:
-    stop = 0
-    for job in jobs:
-        start, stop = stop, stop + len(job.slots)
-        if job.done.cancelled():
-            continue
-        if actions is None:
-            job.done.set_exception(
-                ProtocolError("inference_failed", "the model failed on this tick; see the server's log")
-            )
+    def _start(self) -> None:
+        players, jobs, bots = [], [], 0
+        while self._waiting and bots < self._pool.runner.max_batch * 3 // 4:
+            player = self._waiting.popleft()
+            if job := player.begin():
+                players.append(player)
+                jobs.append(job)
+                bots += len(job.slots)
+        if not jobs:
+            self._busy = False
+        elif bots * self._step_s < INLINE_S and not self._stalled:
+            self._deliver(players, jobs, self._run(jobs))
         else:
-            job.done.set_result(
-                Actions(actions.views[start:stop, : 1 + job.moment.plan_ticks], actions.inputs[start:stop])
+            running = asyncio.get_running_loop().run_in_executor(self._thread, self._run, jobs)
+            running.add_done_callback(lambda done: self._deliver(players, jobs, done.result()))
+
+    def _run(self, jobs: list[Job]) -> Actions | None:
+        started_s = perf_counter()
+        try:
+            slots, states, moments = zip(*jobs, strict=True)
+            timing = np.array(moments, np.float64).T.repeat([len(each) for each in slots], axis=1)
+            table = np.concatenate([each.T for each in states], axis=1)
+            return self._pool.act(
+                np.concatenate(slots),
+                table.T,
+                Timing(*(row.astype(kind) for row, kind in zip(timing, "qdd?qqq", strict=True))),
             )
+        except Exception:
+            logger.exception("a batch of model %r failed", self._pool.manifest.name, extra={"event": "batch_failed"})
+            return None
+        finally:
+            spent_s = perf_counter() - started_s
+            self._stalled = spent_s > STALLED_S
+            self._metrics.inference.observe(spent_s)
+
+    def _deliver(self, players: list[Player], jobs: list[Job], actions: Actions | None) -> None:
+        stop = 0
+        for player, job in zip(players, jobs, strict=True):
+            start, stop = stop, stop + len(job.slots)
+            player.end(
+                actions and Actions(actions.views[start:stop, : 1 + job.moment.plan_ticks], actions.inputs[start:stop])
+            )
+        self._busy = False
+        self._wake()

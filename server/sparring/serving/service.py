@@ -1,72 +1,128 @@
-"""What all connections share, and who may join."""
+"""One worker's life: its connections, reloading its models, and draining."""
 
 import asyncio
-import hmac
-from typing import Any
+import logging
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from http import HTTPStatus
+from time import monotonic, perf_counter
 
-from sparring.protocol.codec import validate
-from sparring.protocol.faults import ProtocolError, quoted
-from sparring.protocol.messages import MAX_PLAN_TICKS, PROTOCOL_VERSION, Hello
+from websockets.frames import CloseCode
+from websockets.http11 import Request
+
+from sparring.aim.bundle import Bundle
+from sparring.errors import SparringError
+from sparring.serving.census import Census, Count
+from sparring.serving.connection import Connection
+from sparring.serving.door import Door
 from sparring.serving.metrics import Metrics
-from sparring.serving.models import Models
+from sparring.serving.models import Models, load_bundles
+from sparring.serving.navigation import Navigation
 from sparring.serving.recorder import Recorder
-from sparring.serving.scheduler import Scheduler
-from sparring.serving.session import Reply, Session
+from sparring.serving.session import Commons
+from sparring.serving.websocket import HandshakeError, WebSocket
 from sparring.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+PLAY_PATH = "/v1/play"
+CHECKS_A_TURN = 32
 
 
 class Service:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.metrics = settings, Metrics()
-        self.models = Models(settings, self.metrics)
-        self.scheduler = Scheduler()
-        self._recorder = (
-            Recorder(settings.record, settings.record_max_mb * 1e6, self.metrics) if settings.record else None
-        )
-        self.ready = False
+    def __init__(self, settings: Settings, bundles: Sequence[Bundle] = (), census: Census | None = None) -> None:
+        self.settings, self.census = settings, census or Census()
+        self.metrics = Metrics(self.census, settings.max_bots)
+        self.models = Models(bundles or load_bundles(settings.models), settings, self.census, self.metrics)
+        recorder = Recorder(settings.record, settings.record_max_mb * 1e6, self.metrics) if settings.record else None
+        self.navigation = Navigation(settings.maps) if settings.maps else None
+        self.door = Door(Commons(settings, self.census, self.metrics, self.models, recorder, self.navigation))
+        self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
+        """Gives reloaded bundles to the other workers."""
+        self._helpers = [helper for helper in (recorder, self.navigation) if helper]
+        self._connections: set[Connection] = set()
+        self._loading = asyncio.Lock()
+        self._drain_until_s = 0.0
 
-    async def start(self) -> None:
-        """Warm the models, and only then run their batches."""
-        for model in self.models.by_name.values():
-            await asyncio.to_thread(model.pool.runner.warm)
-        self.scheduler.start()
-        if self._recorder:
-            self._recorder.start()
-        self.ready = True
+    @property
+    def ready(self) -> bool:
+        return bool(self.census.each(Count.READY)[self.census.own])
+
+    @property
+    def drained(self) -> bool:
+        return self.door.draining and (not self.census.total(Count.MATCHES) or monotonic() > self._drain_until_s)
+
+    def start(self) -> None:
+        for helper in self._helpers:
+            helper.start()
+        self._checking = asyncio.create_task(self._keep_checking())
+        self.beat()
+        self.census.set(Count.PID, os.getpid())
+        self.census.set(Count.READY, 1)
 
     def stop(self) -> None:
-        self.ready = False
-        self.scheduler.stop()
-        if self._recorder:
-            self._recorder.stop()
+        self.census.set(Count.READY, 0)
+        self._checking.cancel()
+        for connection in list(self._connections):
+            connection.close(CloseCode.SERVICE_RESTART)
+        for helper in self._helpers:
+            helper.stop()
 
-    def join(self, fields: dict[str, Any]) -> Session:
-        """Open a session for a connection's first message, or refuse it."""
-        if fields.get("type") != "hello":
-            raise ProtocolError(
-                "bad_message", f"type: the first message must be hello, not {quoted(fields.get('type'))}"
-            )
-        # Before the other fields, which another version may well spell differently.
-        version = fields.get("protocol")
-        if isinstance(version, int | float) and version != PROTOCOL_VERSION:
-            raise ProtocolError("unsupported_protocol", f"protocol: this server speaks version {PROTOCOL_VERSION}")
-        hello = validate(Hello, fields)
-        token = self.settings.token
-        if token and not hmac.compare_digest((hello.token or "").encode(errors="replace"), token.encode()):
-            raise ProtocolError("unauthorized", "token: missing or wrong")
-        return Session(hello, self.models, self._recorder, self.settings.max_connection_bots)
+    def beat(self) -> None:
+        self.census.set(Count.HEARTBEAT_MS, int(monotonic() * 1000))
 
-    def welcome(self, session: Session) -> Reply:
-        settings = self.settings
-        return {
-            "type": "welcome",
-            "protocol": PROTOCOL_VERSION,
-            "features": ["packed_columns", "packed_replies", "configure", *(["record"] if self._recorder else [])],
-            "limits": {
-                "max_bots": settings.max_bots,
-                "max_connection_bots": settings.max_connection_bots,
-                "max_message_bytes": settings.max_message_bytes,
-                "max_plan_ticks": MAX_PLAN_TICKS,
-            },
-            "model": session.model.description,
-        }
+    def drain(self) -> None:
+        """Take no new match, and go on serving the others while they move."""
+        if self.door.draining:
+            return
+        within_s = self.settings.drain_timeout_s
+        logger.info("draining %d connections within %g s", len(self._connections), within_s, extra={"event": "drain"})
+        self.door.draining, self._drain_until_s = True, monotonic() + within_s
+        self.census.set(Count.READY, 0)
+        for connection in list(self._connections):
+            connection.tell_to_move(within_s)
+
+    def admit(self, socket: WebSocket, request: Request) -> Connection:
+        if request.path.partition("?")[0] != PLAY_PATH:
+            raise HandshakeError(HTTPStatus.NOT_FOUND, f"the websocket is at {PLAY_PATH}")
+        origin, host = (next(iter(request.headers.get_all(name)), None) for name in ("Origin", "Host"))
+        if not self.door.guards.allows_origin(origin, host):
+            self.metrics.refused("origin")
+            raise HandshakeError(HTTPStatus.FORBIDDEN, "this page's origin is not among the server's --allow-origin")
+        # The margin is for sockets that are yet to say hello, and so to be told `capacity`.
+        if len(self._connections) >= self.settings.max_connections + Settings.max_connections:
+            self.metrics.refused("connections")
+            raise HandshakeError(HTTPStatus.SERVICE_UNAVAILABLE, "too many sockets are open")
+        connection = Connection(socket, self.door, self._connections.discard)
+        self._connections.add(connection)
+        return connection
+
+    async def reload(self) -> None:
+        """Read the bundles again. If one is bad, raise SparringError and change nothing."""
+        try:
+            bundles = await asyncio.to_thread(load_bundles, self.settings.models)
+            await self.adopt(bundles)
+        except SparringError as error:
+            self.metrics.reloads["failed"].inc()
+            logger.error("reload refused, and the old models serve on: %s", error, extra={"event": "reload_failed"})
+            raise
+        if self.publish:
+            await self.publish(bundles)
+        self.metrics.reloads["ok"].inc()
+        versions = {bundle.manifest.name: bundle.manifest.version for bundle in bundles}
+        logger.info("reloaded %s", versions, extra={"event": "reload", "models": versions})
+
+    async def adopt(self, bundles: Sequence[Bundle]) -> None:
+        """New matches get these. Running ones keep their version."""
+        async with self._loading:
+            self.models.by_name = await asyncio.to_thread(self.models.prepare, bundles)
+
+    async def _keep_checking(self) -> None:
+        every_s = min(1, self.settings.hello_timeout_s / 4, self.settings.idle_timeout_s / 4)
+        while True:
+            await asyncio.sleep(every_s)
+            for number, connection in enumerate(list(self._connections), 1):
+                if connection in self._connections:
+                    connection.check(perf_counter())
+                if number % CHECKS_A_TURN == 0:
+                    await asyncio.sleep(0)

@@ -3,130 +3,181 @@
 import secrets
 import uuid
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sparring.arrays import Array
 from sparring.protocol import columns as c
+from sparring.protocol.codec import validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotCode, BotFault, ProtocolError, quoted
 from sparring.protocol.messages import BotControls, Configure, Despawn, Hello, NewBot, Spawn
+from sparring.protocol.navigation import Navigate, Order
 from sparring.protocol.tick import Tick
+from sparring.serving.census import Census, Count
 from sparring.serving.clock import Clock
+from sparring.serving.metrics import Metrics
 from sparring.serving.models import Models
+from sparring.serving.navigation import Guide, Navigation
 from sparring.serving.recorder import Person, Recorder
+from sparring.serving.roster import PERSON, UNKNOWN, Bot, Roster
+from sparring.settings import Settings
 
 Reply = dict[str, Any]
-_PERSON, _UNKNOWN = -1, -2
+Entry = TypeVar("Entry", bound=BotControls | Order)
+
+
+@dataclass(frozen=True)
+class Commons:
+    """What all of a worker's matches share."""
+
+    settings: Settings
+    census: Census
+    metrics: Metrics
+    models: Models
+    recorder: Recorder | None
+    navigation: Navigation | None
 
 
 class _RefusedError(Exception):
-    def __init__(self, bot: int, code: BotCode, message: str) -> None:
-        self.fault = BotFault(id=bot, code=code, message=message)
+    def __init__(self, id: int, code: BotCode, message: str) -> None:
+        self.fault = BotFault(id=id, code=code, message=message)
 
 
 class Session:
-    """Its control messages must not be handled while one of its ticks is in a batch."""
+    """Its control messages must not be handled while one of its ticks waits or runs. Times are the server's."""
 
-    def __init__(self, hello: Hello, models: Models, recorder: Recorder | None, max_bots: int) -> None:
-        self.hello, self.model = hello, models.find(hello.model)
+    def __init__(self, hello: Hello, commons: Commons) -> None:
+        self.hello, self.model = hello, commons.models.find(hello.model)
         self.convention = Convention(hello.engine, hello.units_per_metre)
         self.clock = Clock(hello)
-        self._models, self._recorder, self._max_bots = models, recorder, max_bots
-        self._slots: dict[int, int] = {}
-        self._people: dict[int, Person] = {}
-        self._index: tuple[Array, Array] | None = None
+        self.guide: Guide | None = None
+        self._commons, self._roster = commons, Roster()
 
-    def spawn(self, message: Spawn) -> Reply:
-        _check_unique(message.bots)
-        ids, seeds, faults = [], [], []
-        for bot in message.bots:
-            seed = secrets.randbelow(c.MAX_ID + 1) if bot.seed is None else bot.seed
-            try:
-                self._spawn_one(bot, seed)
-            except _RefusedError as refusal:
-                faults.append(refusal.fault)
-            else:
-                ids.append(bot.id)
-                seeds.append(seed)
-        self._index = None
-        return {"type": "spawned", "ids": ids, "seeds": seeds, "errors": faults}
+    def control(self, fields: dict[str, Any], now_s: float) -> Reply:
+        """Answer any message but a tick."""
+        # Checking the entries that fit in one message would take most of a second.
+        limit = 2 * max(self._commons.settings.max_connection_bots, Settings.max_connection_bots)
+        for key, entries in fields.items():
+            if isinstance(entries, list) and len(entries) > limit:
+                raise ProtocolError("capacity", f"{quoted(key)}: {len(entries)} entries; a message may have {limit}")
+        match fields.get("type"):
+            case "spawn":
+                return self.spawn(validate(Spawn, fields), now_s)
+            case "configure":
+                return self.configure(validate(Configure, fields))
+            case "navigate":
+                return self.navigate(validate(Navigate, fields))
+            case "despawn":
+                return self.despawn(validate(Despawn, fields))
+            case other:
+                known = "tick, replay, spawn, configure, navigate or despawn"
+                raise ProtocolError("bad_message", f"type: {quoted(other)} is not {known}")
+
+    def spawn(self, message: Spawn, now_s: float) -> Reply:
+        seeds = {bot.id: secrets.randbelow(c.MAX_ID + 1) if bot.seed is None else bot.seed for bot in message.bots}
+        ids, faults = _each(message.bots, lambda bot: self._spawn(bot, seeds[bot.id], now_s))
+        return {"type": "spawned", "ids": ids, "seeds": [seeds[id_] for id_ in ids], "errors": faults}
 
     def configure(self, message: Configure) -> Reply:
-        _check_unique(message.bots)
-        ids, faults = [], []
-        for bot in message.bots:
-            if bot.id not in self._slots:
-                faults.append(_unknown(bot.id))
-                continue
-            try:
-                self._check_controls(bot)
-            except _RefusedError as refusal:
-                faults.append(refusal.fault)
-            else:
-                self.model.pool.configure(self._slots[bot.id], bot)
-                ids.append(bot.id)
+        ids, faults = _each(message.bots, self._configure)
         return {"type": "configured", "ids": ids, "errors": faults}
+
+    def navigate(self, message: Navigate) -> Reply:
+        ids, faults = _each(message.bots, self._navigate)
+        return {"type": "navigating", "ids": ids, "errors": faults}
 
     def despawn(self, message: Despawn) -> Reply:
         asked = dict.fromkeys(message.ids)
-        faults = [_unknown(bot) for bot in asked if bot not in self._slots and bot not in self._people]
-        ids = [bot for bot in asked if bot in self._slots or bot in self._people]
-        self._remove(ids)
+        ids = [id_ for id_ in asked if id_ in self._roster]
+        faults = [self._roster.missing(id_) for id_ in asked if id_ not in self._roster]
+        for id_ in asked:
+            self._remove(id_)
         return {"type": "despawned", "ids": ids, "errors": faults}
 
+    def expire(self, now_s: float, busy_slots: Container[int]) -> None:
+        """Remove whoever has been in no tick for too long. This may be called at any time."""
+        for id_ in self._roster.idle_since(now_s - self._commons.settings.idle_timeout_s):
+            if id_ not in self._roster.bots or self._roster.bots[id_].slot not in busy_slots:
+                self._remove(id_, expired=True)
+                self._commons.metrics.expired.inc()
+
     def close(self) -> None:
-        self._remove([*self._slots, *self._people])
+        for id_ in self._roster.ids():
+            self._remove(id_)
+        if self.guide:
+            self.guide.close()
 
-    def admit(self, tick: Tick) -> tuple[Array, Array, list[BotFault]]:
+    def admit(self, tick: Tick, now_s: float) -> tuple[Array, Array, list[BotFault]]:
         """Take in a tick as it arrives: record its people, and return its bots' slots and states, and its faults."""
-        self.clock.advance(tick.header)
-        if self._index is None:
-            known = sorted({**self._slots, **dict.fromkeys(self._people, _PERSON), c.MAX_ID + 1: _UNKNOWN}.items())
-            self._index = np.array([bot for bot, _ in known], np.float64), np.array([slot for _, slot in known])
-        known_ids, known_slots = self._index
+        if gap := self.clock.advance(tick.header):
+            self._commons.metrics.gaps.inc(gap)
         states = tick.states
-        places = known_ids.searchsorted(states[:, c.ID])
-        slots = np.where(known_ids[places] == states[:, c.ID], known_slots[places], _UNKNOWN)
-        if not (slots < 0).any():
+        slots, all_bots = self._roster.name(states[:, c.ID].astype(np.int64).tolist(), now_s)
+        if all_bots:
             return slots, states, tick.faults
-        people = states[slots == _PERSON]
-        if self._recorder and len(people):
-            who = [self._people[id_] for id_ in people[:, c.ID].tolist()]
-            self._recorder.record(self.clock.time_s(tick.header), who, people, self.hello)
-        unknown = [_unknown(int(bot)) for bot in states[slots == _UNKNOWN, c.ID]]
-        return slots[slots >= 0], states[slots >= 0], tick.faults + unknown
+        people, recorder = states[slots == PERSON], self._commons.recorder
+        if recorder and len(people) and tick.header.type == "tick":
+            who = [self._roster.people[id_] for id_ in people[:, c.ID].tolist()]
+            recorder.record(self.clock.time_s(tick.header), who, people, self.hello)
+        missing = [self._roster.missing(int(id_)) for id_ in states[slots == UNKNOWN, c.ID].tolist()]
+        return slots[slots >= 0], states[slots >= 0], tick.faults + missing
 
-    def _spawn_one(self, bot: NewBot, seed: int) -> None:
-        live = bot.id in self._slots or bot.id in self._people
-        if not live and len(self._slots) + len(self._people) >= self._max_bots:
-            raise _RefusedError(bot.id, "capacity", f"a connection has at most {self._max_bots} bots")
+    def _spawn(self, bot: NewBot, seed: int, now_s: float) -> None:
+        commons = self._commons
+        if bot.id not in self._roster and len(self._roster) >= commons.settings.max_connection_bots:
+            commons.metrics.refused("bots")
+            raise _RefusedError(bot.id, "capacity", f"a connection has at most {len(self._roster)} bots")
         if bot.player is not None:
-            if self._recorder is None:
-                raise _RefusedError(
-                    bot.id, "invalid_value", "player: this server is not recording; start it with --record"
-                )
-            if extra := bot.model_fields_set - {"id", "player", "seed"}:
-                raise _RefusedError(bot.id, "invalid_value", f"{min(extra)}: a recorded player takes no controls")
-            self._remove([bot.id])
-            self._people[bot.id] = Person(bot.player, uuid.uuid4().hex[:16])
+            self._spawn_person(bot, bot.player, now_s)
             return
         self._check_controls(bot)
-        slot = self._slots[bot.id] if bot.id in self._slots else self._models.take_slot(self.model)
+        live = self._roster.bots.get(bot.id)
+        slot = live.slot if live else commons.models.take_slot(self.model)
         if slot is None:
+            commons.metrics.refused("bots")
             raise _RefusedError(bot.id, "capacity", "the server is full: it has as many bots as --max-bots allows")
-        self._people.pop(bot.id, None)
-        self._slots[bot.id] = slot
+        self._roster.add(bot.id, Bot(slot, seed), now_s)
+        commons.census.add(Count.BOTS, live is None)
         self.model.pool.spawn(slot, seed, bot)
+        if self.guide:
+            self.guide.forget(bot.id)
 
-    def _remove(self, ids: Iterable[int]) -> None:
-        for bot in ids:
-            self._people.pop(bot, None)
-            if bot in self._slots:
-                self._models.free_slot(self.model, self._slots.pop(bot))
-        self._index = None
+    def _spawn_person(self, bot: NewBot, player: str, now_s: float) -> None:
+        if self._commons.recorder is None:
+            raise _RefusedError(bot.id, "invalid_value", "player: this server is not recording; start it with --record")
+        if extra := bot.model_fields_set - {"id", "player", "seed"}:
+            raise _RefusedError(bot.id, "invalid_value", f"{min(extra)}: a recorded player takes no controls")
+        self._remove(bot.id)
+        self._roster.add(bot.id, Person(player, uuid.uuid4().hex[:16]), now_s)
+
+    def _configure(self, bot: BotControls) -> None:
+        slot = self._live(bot.id).slot
+        self._check_controls(bot)
+        self.model.pool.configure(slot, bot)
+
+    def _navigate(self, order: Order) -> None:
+        bot, navigation = self._live(order.id), self._commons.navigation
+        if navigation is None:
+            raise _RefusedError(order.id, "unknown_map", "this server has no maps; start it with --map")
+        self.guide = self.guide or navigation.guide(self.convention)
+        if fault := self.guide.set(order, bot.seed, self.model.pool.identity(bot.slot)):
+            raise _RefusedError(**fault)
+
+    def _live(self, id_: int) -> Bot:
+        if id_ not in self._roster.bots:
+            raise _RefusedError(**self._roster.missing(id_))
+        return self._roster.bots[id_]
+
+    def _remove(self, id_: int, expired: bool = False) -> None:
+        if bot := self._roster.remove(id_, expired):
+            self._commons.census.add(Count.BOTS, -1)
+            self._commons.models.free_slot(self.model, bot.slot)
+            if self.guide:
+                self.guide.forget(id_)
 
     def _check_controls(self, bot: BotControls) -> None:
         identities, buttons = self.model.pool.identities, self.model.manifest.buttons
@@ -138,11 +189,21 @@ class Session:
             raise _RefusedError(bot.id, "invalid_value", message)
 
 
-def _check_unique(bots: Iterable[BotControls]) -> None:
-    for bot, count in Counter(bot.id for bot in bots).most_common(1):
+def _each(entries: Sequence[Entry], apply: Callable[[Entry], None]) -> tuple[list[int], list[BotFault]]:
+    """The ids for which `apply` succeeded, and the others' faults."""
+    _check_unique(entry.id for entry in entries)
+    ids, faults = [], []
+    for entry in entries:
+        try:
+            apply(entry)
+        except _RefusedError as refusal:
+            faults.append(refusal.fault)
+        else:
+            ids.append(entry.id)
+    return ids, faults
+
+
+def _check_unique(ids: Iterable[int]) -> None:
+    for id_, count in Counter(ids).most_common(1):
         if count > 1:
-            raise ProtocolError("bad_message", f"bots: id {bot} appears more than once")
-
-
-def _unknown(bot: int) -> BotFault:
-    return BotFault(id=bot, code="unknown_bot", message=f"no bot {bot} is spawned")
+            raise ProtocolError("bad_message", f"bots: id {id_} appears more than once")
