@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import msgpack
@@ -47,10 +48,12 @@ def cpp(tmp_path_factory):
         lacking("the msgpack-cxx and Boost headers are not installed")
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     run(cmake, "-S", source, "-B", build, CXX=compiler, CXXFLAGS=" ".join(strict))
-    run(cmake, "--build", build)
     # As in Unreal, which has no RTTI and no Boost.
     flags = ["-std=c++17", "-fno-rtti", "-DMSGPACK_NO_BOOST", f"-I{source}/include", "-includesparring/client.hpp"]
-    run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
+    with ThreadPoolExecutor() as pool:
+        example = pool.submit(run, cmake, "--build", build)
+        run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
+        example.result()
     return msgpack_sdk([build / "example"], [build / "golden"])
 
 

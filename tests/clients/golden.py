@@ -7,16 +7,18 @@ import pytest
 
 CLIENTS = Path(__file__).parents[2] / "clients"
 CASES = json.loads((CLIENTS / "golden" / "cases.json").read_text())
+WELCOME = next(event["message"] for case in CASES for event in case["events"] if "message" in event)
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 
 
 def check(case, outcomes):
-    """There is an outcome for each event: its `sends`, `actions`, `faults` and `status`, and any `rejection`."""
+    """There is an outcome for each event: what came of it, under the keys of the case, and any `rejection`."""
     for number, (event, outcome) in enumerate(zip(case["events"], outcomes, strict=True)):
         where = f"event {number}: {event['do']}"
-        for key in ("sends", "actions", "faults"):
+        for key in ("sends", "actions", "routes", "faults"):
             assert outcome.get(key, []) == event.get(key, []), where
-        assert outcome["status"] == event.get("status", outcome["status"]), where
+        for key in event.keys() & {"status", "maps", "retry_within_s"}:
+            assert outcome[key] == event[key], where
         if "rejects" in event:
             assert event["rejects"] in outcome["rejection"], where
         else:

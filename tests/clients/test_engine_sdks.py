@@ -7,16 +7,17 @@ from tests.clients import golden
 
 
 def outcomes(case, records):
-    """A driver writes a record for each message, action and fault of an event, and then one for the status."""
+    """A driver writes a record for each thing that came of an event, and then one for the status."""
     records = iter(records)
     for event in case["events"]:
-        outcome = {"sends": [], "actions": [], "faults": []}
+        outcome = {key: [] for key in ("sends", "actions", "routes", "faults", "maps", "retry_within_s")}
         while "status" not in (record := next(records)):
             [(key, value)] = record.items()
             outcome[key].append(value)
         faults = [{key: value for key, value in fault.items() if value is not None} for fault in outcome["faults"]]
         yield record | {
-            "sends": outcome["sends"],
+            **outcome,
+            "retry_within_s": next(iter(outcome["retry_within_s"]), None),
             "actions": [] if "rejects" in event else list(served(event.get("states", []), outcome["actions"])),
             "faults": [fault for fault in faults if fault["code"] != "invalid_state"],
             "rejection": "".join(fault["message"] for fault in faults if fault["code"] == "invalid_state"),

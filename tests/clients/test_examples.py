@@ -15,6 +15,7 @@ from websockets.sync.server import serve
 
 from sparring.protocol.codec import decode, encode
 from sparring_bench.server import local_server
+from tests.clients.golden import WELCOME
 
 SDKS = ["python", "cpp", "csharp", "godot"]
 GIVE_UP_S = 120
@@ -139,7 +140,7 @@ def test_a_reply_larger_than_a_default_socket_buffer_arrives_whole(sdk):
             for frame in peer:
                 message = decode(frame)
                 if message["type"] == "hello":
-                    peer.send(encode({"type": "welcome"}, isinstance(frame, bytes)))
+                    peer.send(encode(WELCOME, isinstance(frame, bytes)))
                 elif message["type"] == "tick" and message["tick"] % 30 == 0:
                     columns = {name: [0.125] * 3 for name in ("yaw", "pitch", "move_forward", "move_right")}
                     plans = {name: [[0.125] * 5000] * 3 for name in ("plan_yaw", "plan_pitch")}

@@ -34,8 +34,9 @@ answer(given.map(({ options, events }) => {
     close() {}
   }
   // An `open` event stands for the wait before it, so only the newest timer is kept, and run then.
-  let retry;
-  globalThis.setTimeout = (callback) => { retry = callback; };
+  let retry, waitMs;
+  globalThis.setTimeout = (callback, ms) => { [retry, waitMs] = [callback, ms]; };
+  Math.random = () => 1;
   const onFault = (fault) => fault.code === "disconnected" || outcome.faults.push(fault);
   const client = new SparringClient("ws://unused", { ...options, WebSocket, onFault });
   const play = {
@@ -44,6 +45,7 @@ answer(given.map(({ options, events }) => {
     receive: ({ message }) => socket.onmessage({ data: JSON.stringify(message) }),
     spawn: ({ bot: { id, player, ...rest } }) => (player ? client.spawnPlayer(id, player) : client.spawn(id, rest)),
     configure: ({ bot: { id, ...controls } }) => client.configure(id, controls),
+    navigate: ({ bot: { id, goal, ...options } }) => client.navigate(id, goal, options),
     despawn: ({ id }) => client.despawn(id),
     step({ tick, states, time }) {
       for (const [id, action] of client.step(tick, states, time)) {
@@ -51,12 +53,13 @@ answer(given.map(({ options, events }) => {
         const held = Object.keys(action).filter((name) => action[name] === true);
         outcome.actions.push({ id, held, ...Object.fromEntries(numbers) });
       }
+      outcome.routes = states.filter(({ id }) => client.route(id)).map(({ id }) => ({ id, ...client.route(id) }));
     },
   };
   return events.map((event) => {
     outcome = { sends: [], faults: [], actions: [] };
     try { play[event.do](event); } catch (error) { outcome.rejection = error.message; }
-    return { ...outcome, status: client.status };
+    return { ...outcome, status: client.status, maps: client.maps, retry_within_s: waitMs / 1000 };
   });
 }));
 """

@@ -15,8 +15,8 @@ from websockets.sync.server import serve
 from sparring.protocol.columns import BUTTONS
 from sparring_bench.server import local_server, read_metrics
 from sparring_client import BotState, Client, ClientError
-from sparring_client.link import Backoff
 from sparring_client.match import Match
+from sparring_client.wire import snapshot
 from tests.clients import golden
 from tests.support.wire import eventually
 
@@ -54,11 +54,11 @@ def play_event(match, event):
         case "open":
             match.opened()
         case "close":
-            match.closed()
+            return {"retry_within_s": match.closed()}
         case "receive":
             faults = match.receive(event["message"])
             return {"faults": [{key: value for key, value in vars(f).items() if value is not None} for f in faults]}
-        case "spawn" | "configure":
+        case "spawn" | "configure" | "navigate":
             getattr(match, event["do"])(event["bot"])
         case "despawn":
             match.despawn(event["id"])
@@ -74,7 +74,8 @@ def play_event(match, event):
                     {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}
                     | {name: getattr(action, name) for name in numbers}
                     for id, action in match.actions(event["tick"], states).items()
-                ]
+                ],
+                "routes": [{"id": s.id} | snapshot(vars(route)) for s in states if (route := match.route(s.id))],
             }
     return {}
 
@@ -85,7 +86,7 @@ def test_it_matches_the_golden_messages(case):
     limit = hello.pop("max_unanswered_ticks", 256)
     match = Match(hello, lambda message: frames.append(msgpack.packb(message)), limit)
     for event in case["events"]:
-        outcome = play_event(match, event)
+        outcome = play_event(match, event) | {"maps": [vars(each) for each in match.maps]}
         outcomes.append(outcome | {"sends": list(map(msgpack.unpackb, frames)), "status": match.status})
         frames.clear()
     golden.check(case, outcomes)
@@ -188,12 +189,6 @@ def test_one_bots_fault_spares_the_others_and_a_refused_tick_spares_the_match(ur
             client.step_and_wait(5, [state()])
         assert client.step_and_wait(6, [state()]).keys() == {7}
     assert client.status == "closed"
-
-
-def test_waits_double_up_to_five_seconds_with_jitter():
-    waits = np.array([[backoff.next_wait_s() for _ in range(7)] for backoff in [Backoff() for _ in range(50)]])
-    shares = waits / [0.25, 0.5, 1, 2, 4, 5, 5]
-    assert 0.5 <= shares.min() < 0.6 < 0.9 < shares.max() <= 1
 
 
 def test_it_installs_and_plays_without_the_servers_packages(url, tmp_path):

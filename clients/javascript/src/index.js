@@ -2,8 +2,6 @@
 
 import { Match } from "./match.js";
 
-const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [250, 5000];
-
 /** JSON would turn NaN into null, which fails a whole tick. A number out of range fails only its own bot. */
 function plain(_, value) {
   if (typeof value === "number") return Number.isFinite(value) ? value : Number.MAX_VALUE;
@@ -19,7 +17,6 @@ export class SparringClient {
   #onReady;
   #timeoutMs;
   #socket = null;
-  #waitMs = FIRST_WAIT_MS;
   #retry = null;
   #silence = null;
 
@@ -70,6 +67,11 @@ export class SparringClient {
     return this.#match.welcome?.features ?? [];
   }
 
+  /** The maps that bots can navigate, each `{name, regions}`. The first is the default. */
+  get maps() {
+    return this.#match.welcome?.maps ?? [];
+  }
+
   /** Add a bot, or start a live one afresh. `settings` may hold `seed`, `identity`, `skill` and the other controls. */
   spawn(id, settings = {}) {
     this.#match.spawn({ ...settings, id });
@@ -82,6 +84,16 @@ export class SparringClient {
 
   configure(id, controls) {
     this.#match.configure({ ...controls, id });
+  }
+
+  /** Send a bot to a region or a point. `options` may hold `map`, `team`, `enemy_spawns` and `speed`. Null stops it. */
+  navigate(id, goal, options = {}) {
+    this.#match.navigate({ ...options, id, goal });
+  }
+
+  /** The newest `{points, watch, arrived}` for the bot's present order, or null until there is one. */
+  route(id) {
+    return this.#match.route(id);
   }
 
   despawn(id) {
@@ -116,6 +128,7 @@ export class SparringClient {
   }
 
   #receive(frame) {
+    const wasConnected = this.connected;
     let message, faults;
     try {
       message = JSON.parse(frame);
@@ -123,13 +136,11 @@ export class SparringClient {
     } catch (error) {
       return this.#lose(`it sent something that is not a Sparring message (${error.message})`);
     }
+    if (wasConnected && this.#match.moving) return this.#lose("the server is draining");
     this.#stopWatching();
     if (this.status === "refused") this.#hangUp();
     this.#watchSilence();
-    if (message.type === "welcome") {
-      this.#waitMs = FIRST_WAIT_MS;
-      this.#onReady?.();
-    }
+    if (message.type === "welcome") this.#onReady?.();
     for (const fault of faults) this.#onFault(fault);
   }
 
@@ -146,10 +157,8 @@ export class SparringClient {
 
   #lose(reason) {
     this.#hangUp();
-    this.#match.lost();
-    this.#retry = setTimeout(() => this.#connect(), this.#waitMs * (0.5 + Math.random() / 2));
-    this.#waitMs = Math.min(2 * this.#waitMs, LONGEST_WAIT_MS);
-    this.#onFault({ code: "disconnected", message: `${this.#url}: ${reason}` });
+    this.#retry = setTimeout(() => this.#connect(), 1000 * this.#match.lost() * (0.5 + Math.random() / 2));
+    if (!this.#match.moving) this.#onFault({ code: "disconnected", message: `${this.#url}: ${reason}` });
   }
 
   #hangUp() {

@@ -1,8 +1,14 @@
-// A match across connections, with no I/O: the handshake, the bots to bring back, and what may be sent when.
+// A match across connections, with no I/O and no clock: what to send, and which action each bot takes.
 
-import { Follower, toColumns } from "./follower.js";
+import { Backoff, QUICK_WAITS_S } from "./backoff.js";
+import { Bot } from "./bot.js";
+import { plannedAction, toColumns } from "./columns.js";
+import { History } from "./history.js";
 
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"];
+const CONTROL_REPLIES = ["spawned", "configured", "despawned", "navigating"];
+
+const faultsOf = (reply) => (reply.errors ?? []).map(({ id, code, message }) => ({ id, code, message }));
 
 export class Match {
   status = "connecting";
@@ -11,96 +17,163 @@ export class Match {
   #hello;
   #send;
   #maxUnanswered;
-  #follower = new Follower();
-  /** Each bot's spawn, and apart from it the changes since: one that the server refuses must not keep the bot away. */
+  #history;
+  #backoff = new Backoff();
   #bots = new Map();
+  /** The ticks that await a reply, oldest first. */
+  #unanswered = [];
+  #sentTick = -1;
+  #answeredTick = -1;
+  #appliedTick = -1;
+  #replayDue = false;
+  /** This server has turned away something that it may take later. */
+  #crowded = false;
 
   constructor({ max_unanswered_ticks = 256, plan_ticks = 8, ...hello }, send) {
     this.#hello = { type: "hello", protocol: 1, plan_ticks, ...hello };
-    this.#maxUnanswered = max_unanswered_ticks;
-    this.#send = send;
+    [this.#maxUnanswered, this.#send, this.#history] = [max_unanswered_ticks, send, new History(hello.tick_rate)];
   }
 
   get awaitsServer() {
-    return this.status === "connecting" || this.#follower.unanswered.length > 0;
+    return this.status === "connecting" || this.#unanswered.length > 0;
+  }
+
+  /** Between a drain and the next welcome, for as long as a failed attempt is no fault. */
+  get moving() {
+    return this.status === "connecting" && this.#backoff.planned;
   }
 
   opened() {
     this.#send(this.#hello);
   }
 
+  /** Returns the longest wait before the next attempt, in seconds. */
   lost() {
     if (this.status === "ready") this.status = "connecting";
+    return this.#backoff.nextWaitS();
   }
 
   /** Take in a message from the server. Returns its faults. */
   receive(message) {
-    switch (message.type) {
-      case "welcome":
-        this.#begin(message);
-        return [];
-      case "error": {
-        const fault = { code: message.code, message: message.message };
-        if (this.status === "connecting" && FINAL_CODES.includes(fault.code)) {
-          [this.status, this.refusal] = ["refused", fault];
-        }
-        this.#follower.unanswered.shift();
-        return [fault];
-      }
-      case "actions":
-        this.#follower.receive(message);
-        break;
-      case "spawned":
-        message.ids.forEach((id, row) => {
-          if (this.#bots.has(id)) this.#bots.get(id).spawn.seed = message.seeds[row];
-        });
-        break;
-      case "configured":
-      case "despawned":
-        break;
-      default:
-        return [];
+    if (message.type === "error") return this.#takeError({ code: message.code, message: message.message });
+    if (CONTROL_REPLIES.includes(message.type)) return this.#takeControlReply(message);
+    if (message.type === "actions") {
+      this.#takePlans(message);
+      return [...this.#takeTickErrors(message), ...this.#takeRoutes(message)];
     }
-    return (message.errors ?? []).map(({ id, code, message }) => ({ id, code, message }));
+    if (message.type === "welcome") this.#begin(message);
+    if (message.type === "draining" && this.status === "ready") {
+      [this.status, this.#backoff] = ["connecting", new Backoff([0, ...QUICK_WAITS_S], true)];
+    }
+    return [];
   }
 
-  spawn(bot) {
-    this.#bots.set(bot.id, { spawn: structuredClone(bot), changes: null });
-    this.#follower.spawn(bot.id);
-    this.#control({ type: "spawn", bots: [bot] });
+  spawn(settings) {
+    this.#bots.set(settings.id, new Bot(settings, this.#history.nextSerial));
+    this.#bringBack(this.#bots.get(settings.id));
   }
 
-  configure(bot) {
-    const known = this.#bots.get(bot.id);
-    if (known) {
-      const given = Object.fromEntries(Object.entries(bot).filter(([, value]) => value !== undefined));
-      if (given.thresholds) given.thresholds = { ...known.changes?.thresholds, ...given.thresholds };
-      known.changes = { ...known.changes, ...given };
-    }
-    this.#control({ type: "configure", bots: [bot] });
+  configure(controls) {
+    this.#bots.get(controls.id)?.change(controls);
+    this.#control({ type: "configure", bots: [controls] });
+  }
+
+  navigate(order) {
+    const bot = this.#bots.get(order.id);
+    const standing = order.goal === null ? null : structuredClone(order);
+    if (bot) Object.assign(bot, { order: standing, orderedAfter: this.#sentTick, route: null });
+    this.#control({ type: "navigate", bots: [order] });
   }
 
   despawn(id) {
     this.#bots.delete(id);
-    this.#follower.despawn(id);
     this.#control({ type: "despawn", ids: [id] });
   }
 
+  route(id) {
+    return this.#bots.get(id)?.route ?? null;
+  }
+
+  /** Returns each bot's action for tick + 1, which the game is taken to apply. */
   step(tick, states, time) {
     const columns = toColumns(states);
-    if (this.status === "ready" && this.#follower.unanswered.length < this.#maxUnanswered) {
-      this.#send(this.#follower.tickMessage(tick, columns, time));
+    this.#history.keep(tick, time, columns);
+    if (this.status === "ready" && this.#unanswered.length < this.#maxUnanswered) this.#sendTick(tick, time, columns);
+    this.#appliedTick = this.#answeredTick;
+    const actions = columns.id.map((id) => [id, plannedAction(this.#bots.get(id)?.plan, tick)]);
+    return new Map(actions.filter(([, action]) => action));
+  }
+
+  #sendTick(tick, time, columns) {
+    if (this.#replayDue) {
+      this.#replayDue = false;
+      const wanted = (id, serial) => serial >= this.#bots.get(id)?.firstSerial && !this.#bots.get(id).spawn.player;
+      for (const message of this.#history.replay(wanted)) this.#send(message);
     }
-    return this.#follower.actions(tick, columns.id);
+    this.#sentTick = Math.max(this.#sentTick, tick);
+    this.#unanswered.push(tick);
+    this.#send({ ...columns, type: "tick", tick, time, applied_tick: Math.min(this.#appliedTick, tick - 1) });
   }
 
   #begin(welcome) {
-    [this.status, this.welcome, this.#follower] = ["ready", welcome, new Follower()];
-    for (const [id, { spawn, changes }] of [...this.#bots].sort(([a], [b]) => a - b)) {
-      this.#follower.spawn(id);
-      this.#send({ type: "spawn", bots: [spawn] });
-      if (changes) this.#send({ type: "configure", bots: [changes] });
+    this.#history.fit(welcome);
+    this.#replayDue = welcome.features.includes("replay");
+    [this.status, this.welcome, this.#backoff] = ["ready", welcome, new Backoff()];
+    this.#sentTick = this.#answeredTick = this.#appliedTick = -1;
+    [this.#unanswered, this.#crowded] = [[], false];
+    for (const [, bot] of [...this.#bots].sort(([a], [b]) => a - b)) this.#bringBack(bot);
+  }
+
+  #takeError(fault) {
+    if (this.status === "connecting" && FINAL_CODES.includes(fault.code)) {
+      [this.status, this.refusal] = ["refused", fault];
     }
+    this.#crowded ||= fault.code === "rate_limited";
+    // The newest, since an error may overtake the replies that will settle older ticks.
+    this.#unanswered.pop();
+    return this.moving ? [] : [fault];
+  }
+
+  #takeControlReply(reply) {
+    reply.seeds?.forEach((seed, row) => {
+      if (this.#bots.has(reply.ids[row])) this.#bots.get(reply.ids[row]).spawn.seed = seed;
+    });
+    this.#crowded ||= faultsOf(reply).some(({ code }) => code === "capacity");
+    // An expiry is left to the bot's next tick, whose number tells which life it is about.
+    return faultsOf(reply).filter(({ code }) => code !== "expired");
+  }
+
+  #takePlans(reply) {
+    [this.#answeredTick, this.#backoff] = [reply.tick, new Backoff(QUICK_WAITS_S)];
+    this.#unanswered = this.#unanswered.filter((tick) => tick > reply.tick);
+    reply.id.forEach((id, row) => {
+      const bot = this.#bots.get(id);
+      if (bot && reply.tick > bot.bornAfter) bot.plan = { reply, row };
+    });
+  }
+
+  *#takeTickErrors(reply) {
+    for (const fault of faultsOf(reply)) {
+      const bot = this.#bots.get(fault.id);
+      const ageTicks = bot ? reply.tick - bot.bornAfter : 0;
+      if (fault.code === "expired" && ageTicks <= 0) continue;
+      const retry = fault.code === "unknown_bot" && this.#crowded && ageTicks >= this.#hello.tick_rate;
+      if (retry || fault.code === "expired") this.#bringBack(bot);
+      yield fault;
+    }
+  }
+
+  *#takeRoutes(reply) {
+    for (const { id, points, watch, arrived, error } of reply.routes ?? []) {
+      const bot = this.#bots.get(id);
+      if (!bot || reply.tick <= bot.orderedAfter) continue;
+      bot.route = error ? null : { points, watch, arrived };
+      if (error) yield { id, code: error.code, message: error.message };
+    }
+  }
+
+  #bringBack(bot) {
+    for (const message of bot.comeback(this.#sentTick)) this.#control(message);
   }
 
   #control(message) {

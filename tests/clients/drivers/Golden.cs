@@ -16,14 +16,22 @@ foreach (Map e in (List<object>)golden["events"])
     switch (e["do"])
     {
         case "open": match.Opened(); break;
-        case "close": match.Closed(); break;
+        case "close": Say("retry_within_s", match.Closed()); break;
         case "receive": match.Receive((byte[])e["frame"]); break;
         case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
         case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
         case "configure": match.Configure(id, ReadControls(bot)); break;
+        case "navigate":
+            var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary();
+            match.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
+            break;
         case "despawn": match.Despawn(id); break;
         case "step":
             var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
+            foreach (var state in states)
+            {
+                if (match.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
+            }
             try
             {
                 foreach (var action in match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"))) Say("actions", Fields(action));
@@ -35,6 +43,7 @@ foreach (Map e in (List<object>)golden["events"])
             break;
     }
     while (match.Faults.TryDequeue(out var fault)) Say("faults", Fields(fault));
+    foreach (var map in match.Maps) Say("maps", Fields(map));
     Say("status", match.Status.ToString().ToLower());
 }
 
@@ -44,15 +53,17 @@ static string Snake(string name) => JsonNamingPolicy.SnakeCaseLower.ConvertName(
 
 static Map Fields(object value) => value.GetType().GetFields().ToDictionary(f => Snake(f.Name), f => f.GetValue(value));
 
+static object Point(List<object> v) => (Convert.ToSingle(v[0]), Convert.ToSingle(v[1]), Convert.ToSingle(v[2]));
+
 static T Read<T>(object map) where T : new()
 {
     var result = new T();
     foreach (var (name, value) in (Map)map)
     {
         var field = typeof(T).GetFields().Single(f => Snake(f.Name) == name);
-        field.SetValue(result, value is List<object> v
-            ? (Convert.ToSingle(v[0]), Convert.ToSingle(v[1]), Convert.ToSingle(v[2]))
-            : Convert.ChangeType(value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType));
+        field.SetValue(result, value is not List<object> list
+            ? Convert.ChangeType(value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType)
+            : list[0] is string ? list.Cast<string>().ToArray() : Point(list));
     }
     return result;
 }

@@ -35,10 +35,24 @@ BotState read_state(const object& o) {
     return s;
 }
 
+template <class T>
+void say(const char* key, const T& value) {
+    std::cout << wire::Map().set(key, value).bytes();
+}
+
+void navigate(Match& match, Id id, const object& order) {
+    NavigationOptions options;
+    READ(options, order, map), READ(options, order, team), READ(options, order, enemy_spawns);
+    READ(options, order, speed);
+    const auto goal = get<object>(order, "goal");
+    if (goal.is_nil()) return match.stop_navigating(id);
+    match.navigate(id, goal.type == msgpack::type::STR ? Goal(goal.as<std::string>()) : goal.as<Vector>(), options);
+}
+
 std::vector<Action> play(Match& match, const object& event) {
     const auto verb = get<std::string>(event, "do");
     if (verb == "open") match.opened();
-    if (verb == "close") match.closed();
+    if (verb == "close") say("retry_within_s", match.closed());
     if (verb == "despawn") match.despawn(get<Id>(event, "id"));
     if (verb == "receive") {
         msgpack::sbuffer frame;
@@ -49,6 +63,8 @@ std::vector<Action> play(Match& match, const object& event) {
         const auto id = get<Id>(*bot, "id");
         if (verb == "configure") {
             match.configure(id, read_controls(*bot));
+        } else if (verb == "navigate") {
+            navigate(match, id, *bot);
         } else if (auto* player = find(*bot, "player")) {
             match.spawn_player(id, player->as<std::string>());
         } else {
@@ -58,6 +74,12 @@ std::vector<Action> play(Match& match, const object& event) {
     if (verb != "step") return {};
     std::vector<BotState> states;
     for (const auto& state : get<Objects>(event, "states")) states.push_back(read_state(state));
+    for (const auto& state : states) {
+        if (const auto r = match.route(state.id)) {
+            auto route = wire::Map().set("id", state.id).set("points", r->points).set("watch", r->watch);
+            say("routes", route.set("arrived", r->arrived));
+        }
+    }
     return match.step(get<Tick>(event, "tick"), states, wire::get_or(event, "time", std::optional<double>()));
 }
 
@@ -69,23 +91,20 @@ int main() {
     READ(options, given, model), READ(options, given, token), READ(options, given, plan_ticks);
     READ(options, given, max_unanswered_ticks);
 
-    Match match(options, [](std::string frame) {
-        std::cout << wire::Map().set("sends", std::vector<char>(frame.begin(), frame.end())).bytes();
-    });
+    Match match(options, [](std::string frame) { say("sends", std::vector<char>(frame.begin(), frame.end())); });
     for (const auto& event : get<Objects>(*golden, "events")) {
         for (const auto& a : play(match, event)) {
             wire::Map action;
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
             action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
             action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
-            std::cout << wire::Map().set("actions", action.set("sprint", a.sprint)).bytes();
+            say("actions", action.set("sprint", a.sprint));
         }
         for (const auto& f : match.take_faults()) {
-            std::cout << wire::Map()
-                             .set("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id))
-                             .bytes();
+            say("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id));
         }
+        for (const auto& map : match.maps()) say("maps", wire::Map().set("name", map.name).set("regions", map.regions));
         const char* names[] = {"connecting", "ready", "refused"};
-        std::cout << wire::Map().set("status", std::string(names[static_cast<int>(match.status())])).bytes();
+        say("status", std::string(names[static_cast<int>(match.status())]));
     }
 }

@@ -1,6 +1,7 @@
 # Plays the golden case in $GOLDEN_CASE, and prints each event's outcome as lines of JSON.
 extends SceneTree
 
+const Columns = preload("res://addons/sparring/columns.gd")
 const Session = preload("res://addons/sparring/session.gd")
 const Socket = preload("res://addons/sparring/socket_3.gd")
 
@@ -15,6 +16,8 @@ func _initialize():
 			say("sends", session.outbox.pop_front())
 		while session.faults:
 			say("faults", session.faults.pop_front())
+		for map in session.maps:
+			say("maps", map)
 		say("status", session.status)
 	quit()
 
@@ -24,20 +27,35 @@ func play(session, event):
 		"open":
 			session.opened()
 		"close":
-			session.closed()
+			say("retry_within_s", session.closed())
 		"receive":
 			session.receive(event["message"])
 		"spawn", "configure":
 			var id = int(event["bot"]["id"])
 			event["bot"].erase("id")
 			session.call(event["do"], id, event["bot"])
+		"navigate":
+			var options = event["bot"].duplicate()
+			var goal = options["goal"]
+			options.erase("id")
+			options.erase("goal")
+			session.navigate(int(event["bot"]["id"]), Vector3(goal[0], goal[1], goal[2]) if goal is Array else goal, options)
 		"despawn":
 			session.despawn(int(event["id"]))
 		"step":
 			for state in event["states"]:
 				state["eye"] = Vector3(state["eye"][0], state["eye"][1], state["eye"][2])
+				say_route(int(state["id"]), session.route(int(state["id"])))
 			for action in session.step(int(event["tick"]), event["states"], event.get("time")):
 				say("actions", action)
+
+
+func say_route(id, route):
+	if route != null:
+		var points = []
+		for point in route["points"]:
+			points.append(Columns.plain(point))
+		say("routes", {"id": id, "points": points, "watch": Columns.plain(route["watch"]), "arrived": route["arrived"]})
 
 
 func say(key, value):

@@ -39,6 +39,16 @@ public:
     void configure(Id id, const Controls& controls) { match_.configure(id, controls); }
     void despawn(Id id) { match_.despawn(id); }
 
+    // Send a bot to a region or a point.
+    void navigate(Id id, const Goal& goal, const NavigationOptions& options = {}) {
+        match_.navigate(id, goal, options);
+    }
+    void stop_navigating(Id id) { match_.stop_navigating(id); }
+    // The newest route for the bot's present order, once there is one.
+    std::optional<Route> route(Id id) const { return match_.route(id); }
+    // The maps that bots can navigate. The first is the default.
+    const std::vector<MapInfo>& maps() const { return match_.maps(); }
+
     // Send this tick, and return the best action so far for each state's next one, in the same order.
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {}) {
         update();
@@ -62,7 +72,6 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
-    static constexpr double first_wait_s = 0.25, longest_wait_s = 5;
 
     bool silent() const { return Clock::now() - heard_at_ > std::chrono::seconds(10); }
 
@@ -74,25 +83,25 @@ private:
                 match_.opened();
                 continue;
             }
+            const bool was_ready = status() == Status::ready;
             try {
                 match_.receive(event->data);
             } catch (const std::exception& error) {
                 return lose(std::string("the server sent something that is not a Sparring message: ") + error.what());
             }
             heard_at_ = Clock::now();
-            if (status() == Status::ready) wait_s_ = first_wait_s;
+            if (was_ready && match_.moving()) return lose("the server is draining");
         }
     }
 
     void lose(const std::string& reason) {
         open_ = false;
         transport_->close();
-        match_.closed();
+        const double wait_s = match_.closed();
         if (status() == Status::refused) return;
-        match_.report({"disconnected", url_ + ": " + reason, std::nullopt});
-        const std::chrono::duration<double> wait(wait_s_ * std::uniform_real_distribution<>(0.5, 1)(random_));
+        if (!match_.moving()) match_.report({"disconnected", url_ + ": " + reason, std::nullopt});
+        const std::chrono::duration<double> wait(wait_s * std::uniform_real_distribution<>(0.5, 1)(random_));
         retry_at_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
-        wait_s_ = 2 * wait_s_ < longest_wait_s ? 2 * wait_s_ : longest_wait_s;
     }
 
     std::string url_;
@@ -100,7 +109,6 @@ private:
     Match match_;
     bool open_ = false;
     Clock::time_point heard_at_, retry_at_ = Clock::now();
-    double wait_s_ = first_wait_s;
     std::minstd_rand random_{std::random_device()()};
 };
 

@@ -12,6 +12,12 @@
 
 namespace sparring::wire {
 
+inline Map stamped(const std::string& type, Tick tick, std::optional<double> time) {
+    auto result = message(type).set("tick", tick);
+    if (time) result.set("time", *time);
+    return result;
+}
+
 // Returns the name of an optional field that only some of the states have, if there is one.
 inline std::optional<std::string> write_columns(const std::vector<BotState>& states, Map& tick) {
     std::optional<std::string> partial;
@@ -79,6 +85,11 @@ inline std::map<Id, std::vector<Action>> read_plans(const msgpack::object& reply
         }
     }
     return plans;
+}
+
+inline Fault read_fault(const msgpack::object& error) {
+    return {get<std::string>(error, "code"), get<std::string>(error, "message"),
+            get_or(error, "id", std::optional<Id>())};
 }
 
 }  // namespace sparring::wire

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sparring::wire {
 
@@ -84,6 +85,11 @@ template <class T>
 T get_or(const msgpack::object& map, std::string_view key, T otherwise) {
     const auto* value = find(map, key);
     return value ? value->as<T>() : otherwise;
+}
+
+// A list that may be absent.
+inline std::vector<msgpack::object> entries(const msgpack::object& map, std::string_view key) {
+    return get_or(map, key, std::vector<msgpack::object>());
 }
 
 }  // namespace sparring::wire

@@ -7,14 +7,14 @@ namespace Sparring
     /// <summary>One match on a Sparring server, kept connected. Use it from one thread. No call waits for the network.</summary>
     public sealed class Client : IDisposable
     {
-        const double FirstWaitS = 0.25, LongestWaitS = 5, SilenceS = 10;
+        const double SilenceS = 10;
 
         readonly Uri url;
         readonly Match match;
         readonly Stopwatch clock = Stopwatch.StartNew();
         readonly Random random = new Random(Guid.NewGuid().GetHashCode());
         Connection connection;
-        double heardAtS, retryAtS, waitS = FirstWaitS;
+        double heardAtS, retryAtS;
 
         public Client(Options options)
         {
@@ -31,6 +31,8 @@ namespace Sparring
         public Status Status => match.Status;
         /// <summary>Why the status is Refused.</summary>
         public Fault Refusal => match.Refusal;
+        /// <summary>The maps that bots can navigate. The first is the default.</summary>
+        public IReadOnlyList<MapInfo> Maps => match.Maps;
 
         double NowS => clock.Elapsed.TotalSeconds;
         bool Silent => NowS - heardAtS > SilenceS;
@@ -41,6 +43,13 @@ namespace Sparring
         public void SpawnPlayer(int id, string player) => match.SpawnPlayer(id, player);
         public void Configure(int id, Controls controls) => match.Configure(id, controls);
         public void Despawn(int id) => match.Despawn(id);
+
+        public void Navigate(int id, string region, NavigationOptions options = null) => match.Navigate(id, region, options);
+        public void Navigate(int id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
+            match.Navigate(id, point, options);
+        public void StopNavigating(int id) => match.Navigate(id, null, null);
+        /// <summary>The newest route for the bot's present order, or null until there is one.</summary>
+        public Route Route(int id) => match.Route(id);
 
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null)
@@ -82,6 +91,7 @@ namespace Sparring
 
         void Receive(byte[] frame)
         {
+            var wasReady = Status == Status.Ready;
             try
             {
                 match.Receive(frame);
@@ -91,23 +101,20 @@ namespace Sparring
                 Lose($"the server sent something that is not a Sparring message: {error.Message}");
             }
             heardAtS = NowS;
-            if (Status == Status.Ready) waitS = FirstWaitS;
+            if (wasReady && match.Moving) Lose("the server is draining");
         }
 
         void Lose(string reason)
         {
             Drop();
-            if (Status == Status.Refused) return;
-            match.Faults.Enqueue(new Fault("disconnected", $"{url}: {reason}"));
-            retryAtS = NowS + waitS * (0.5 + random.NextDouble() / 2);
-            waitS = Math.Min(2 * waitS, LongestWaitS);
+            if (Status != Status.Refused && !match.Moving) match.Faults.Enqueue(new Fault("disconnected", $"{url}: {reason}"));
         }
 
         void Drop()
         {
             connection?.Dispose();
             connection = null;
-            match.Closed();
+            retryAtS = NowS + match.Closed() * (0.5 + random.NextDouble() / 2);
         }
     }
 }

@@ -24,16 +24,19 @@ namespace Sparring
             ("jump", s => s.Jump), ("sprint", s => s.Sprint), ("hit", s => s.Hit), ("kill", s => s.Kill), ("died", s => s.Died),
         };
 
-        public static void Write(IReadOnlyList<BotState> states, Map tick)
+        public static Map Write(string type, long tick, double? time, IReadOnlyList<BotState> states)
         {
-            foreach (var (name, read) in Required) tick[name] = states.Select(read).ToArray();
+            var message = new Map { ["type"] = type, ["tick"] = tick };
+            if (time != null) message["time"] = time;
+            foreach (var (name, read) in Required) message[name] = states.Select(read).ToArray();
             foreach (var (name, read) in Optional)
             {
                 if (states.All(state => read(state) == null)) continue;
                 var column = states.Select(read).ToArray();
                 if (column.Contains(null)) throw new ArgumentException($"{name} is given for only some of the bots");
-                tick[name] = column;
+                message[name] = column;
             }
+            return message;
         }
 
         /// <summary>One bot's actions for the ticks after the reply's own, in order.</summary>

@@ -8,30 +8,30 @@ namespace Sparring
     /// <summary>A match across connections, with no I/O and no clock: what to send, and which action each bot takes.</summary>
     sealed class Match
     {
-        sealed class Bot
-        {
-            public Map Spawn;
-            // Apart from the spawn, so that a change which the server refuses cannot keep the bot away.
-            public readonly Controls Changes = new Controls();
-            // Replies up to this tick were for its last life.
-            public long BornAfter;
-            public long PlanTick;
-            public BotAction[] Plan = Array.Empty<BotAction>();
-        }
-
         static readonly string[] FinalCodes = { "unauthorized", "unsupported_protocol", "unknown_model", "bad_message" };
 
         readonly Options options;
         readonly Action<byte[]> send;
-        readonly SortedDictionary<int, Bot> bots = new SortedDictionary<int, Bot>();
+        readonly History history;
+        readonly SortedDictionary<int, RememberedBot> bots = new SortedDictionary<int, RememberedBot>();
+        Backoff backoff = new Backoff();
         long sentTick = -1, answeredTick = -1, appliedTick = -1, unanswered;
+        bool replayDue;
+        // This server has turned away something that it may take later.
+        bool crowded;
 
-        public Match(Options options, Action<byte[]> send) => (this.options, this.send) = (options, send);
+        public Match(Options options, Action<byte[]> send) =>
+            (this.options, this.send, history) = (options, send, new History(options.TickRate));
 
         public Status Status { get; private set; }
         public Fault Refusal { get; private set; }
         public Queue<Fault> Faults { get; } = new Queue<Fault>();
         public bool AwaitsServer => Status == Status.Connecting || unanswered > 0;
+        /// <summary>Between a drain and the next welcome, for as long as a failed attempt is no fault.</summary>
+        public bool Moving => Status == Status.Connecting && backoff.Planned;
+        public IReadOnlyList<MapInfo> Maps { get; private set; } = Array.Empty<MapInfo>();
+
+        public Route Route(int id) => bots.TryGetValue(id, out var bot) ? bot.Route : null;
 
         public void Opened()
         {
@@ -46,9 +46,11 @@ namespace Sparring
             send(MsgPack.Encode(hello));
         }
 
-        public void Closed()
+        /// <summary>Returns the longest wait before the next attempt, in seconds.</summary>
+        public double Closed()
         {
             if (Status == Status.Ready) Status = Status.Connecting;
+            return backoff.NextWaitS();
         }
 
         /// <summary>Throws if the frame is not a Sparring message.</summary>
@@ -57,15 +59,12 @@ namespace Sparring
             var message = (Map)MsgPack.Decode(frame);
             switch (message["type"])
             {
-                case "welcome": Start(); return;
-                case "error": TakeError(ReadFault(message)); return;
+                case "welcome": Start(message); break;
+                case "draining" when Status == Status.Ready: (Status, backoff) = (Status.Connecting, Backoff.AfterDrain()); break;
+                case "error": TakeError(ReadFault(message)); break;
                 case "actions": TakeActions(message); break;
-                case "spawned": TakeSeeds(message); break;
-                case "configured" or "despawned": break;
-                default: return;
+                case "spawned" or "configured" or "despawned" or "navigating": TakeControlReply(message); break;
             }
-            if (!message.TryGetValue("errors", out var errors)) return;
-            foreach (Map error in (List<object>)errors) Faults.Enqueue(ReadFault(error));
         }
 
         public void Spawn(int id, Controls controls, int? seed)
@@ -83,6 +82,17 @@ namespace Sparring
             SendBot("configure", id, controls.ToMap());
         }
 
+        /// <summary>The goal is a region's name, a point, or null to stop.</summary>
+        public void Navigate(int id, object goal, NavigationOptions settings)
+        {
+            var order = (settings ?? new NavigationOptions()).ToOrder(goal);
+            if (bots.TryGetValue(id, out var bot))
+            {
+                (bot.Order, bot.OrderedAfter, bot.Route) = (goal == null ? null : order, sentTick, null);
+            }
+            SendBot("navigate", id, order);
+        }
+
         public void Despawn(int id)
         {
             bots.Remove(id);
@@ -91,11 +101,12 @@ namespace Sparring
 
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time)
         {
+            var message = Columns.Write("tick", tick, time, states);
+            history.Keep(tick, time, states);
             if (Status == Status.Ready && unanswered < options.MaxUnansweredTicks)
             {
-                var message = new Map { ["type"] = "tick", ["tick"] = tick, ["applied_tick"] = Math.Min(appliedTick, tick - 1) };
-                if (time != null) message["time"] = time;
-                Columns.Write(states, message);
+                if (replayDue) SendReplay();
+                message["applied_tick"] = Math.Min(appliedTick, tick - 1);
                 send(MsgPack.Encode(message));
                 sentTick = Math.Max(sentTick, tick);
                 unanswered++;
@@ -111,21 +122,33 @@ namespace Sparring
 
         void Add(int id, Map fields)
         {
-            bots[id] = new Bot { Spawn = fields, BornAfter = sentTick };
-            SendBot("spawn", id, fields);
+            bots[id] = new RememberedBot { Spawn = fields, FirstSerial = history.NextSerial };
+            BringBack(id, bots[id]);
         }
 
-        void Start()
+        void Start(Map welcome)
         {
-            Status = Status.Ready;
+            history.Fit(welcome);
+            Maps = Entries(welcome, "maps").Select(entry => new MapInfo(entry)).ToArray();
+            replayDue = ((List<object>)welcome["features"]).Contains("replay");
+            (Status, backoff, unanswered, crowded) = (Status.Ready, new Backoff(), 0, false);
             sentTick = answeredTick = appliedTick = -1;
-            unanswered = 0;
-            foreach (var (id, bot) in bots)
-            {
-                (bot.BornAfter, bot.Plan) = (-1, Array.Empty<BotAction>());
-                SendBot("spawn", id, bot.Spawn);
-                if (bot.Changes.ToMap() is { Count: > 0 } changes) SendBot("configure", id, changes);
-            }
+            foreach (var (id, bot) in bots) BringBack(id, bot);
+        }
+
+        void BringBack(int id, RememberedBot bot)
+        {
+            bot.BornAfter = bot.OrderedAfter = sentTick;
+            SendBot("spawn", id, bot.Spawn);
+            if (bot.Changes.ToMap() is { Count: > 0 } changes) SendBot("configure", id, changes);
+            if (bot.Order != null) SendBot("navigate", id, bot.Order);
+        }
+
+        void SendReplay()
+        {
+            replayDue = false;
+            bool Wanted(int id, long serial) => bots.TryGetValue(id, out var bot) && bot.Replays(serial);
+            foreach (var past in history.Replay(Wanted)) send(MsgPack.Encode(past));
         }
 
         void SendBot(string type, int id, Map fields)
@@ -136,13 +159,43 @@ namespace Sparring
 
         void TakeActions(Map reply)
         {
-            answeredTick = (long)reply["tick"];
-            unanswered = Math.Max(unanswered - 1 - (long)reply["skipped"], 0);
+            (answeredTick, backoff) = ((long)reply["tick"], Backoff.AfterLoss());
+            unanswered = answeredTick >= sentTick ? 0 : Math.Max(unanswered - 1 - (long)reply["skipped"], 0);
             var ids = (List<object>)reply["id"];
             for (var row = 0; row < ids.Count; row++)
             {
                 if (!bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot) || answeredTick <= bot.BornAfter) continue;
                 (bot.PlanTick, bot.Plan) = (answeredTick, Columns.ReadPlan(reply, row));
+            }
+            foreach (var error in Entries(reply, "errors")) TakeTickError(ReadFault(error));
+            foreach (var entry in Entries(reply, "routes")) TakeRoute(Convert.ToInt32(entry["id"]), entry);
+        }
+
+        void TakeTickError(Fault fault)
+        {
+            var ageTicks = bots.TryGetValue(fault.Id ?? -1, out var bot) ? answeredTick - bot.BornAfter : 0;
+            if (fault.Code == "expired" && ageTicks <= 0) return;
+            var retry = fault.Code == "unknown_bot" && crowded && ageTicks >= options.TickRate;
+            if (retry || fault.Code == "expired") BringBack(fault.Id.Value, bot);
+            Faults.Enqueue(fault);
+        }
+
+        void TakeRoute(int id, Map entry)
+        {
+            if (!bots.TryGetValue(id, out var bot) || answeredTick <= bot.OrderedAfter) return;
+            entry.TryGetValue("error", out var error);
+            bot.Route = error == null ? new Route(entry) : null;
+            if (error is Map cause) Faults.Enqueue(new Fault((string)cause["code"], (string)cause["message"], id));
+        }
+
+        void TakeControlReply(Map reply)
+        {
+            if (reply["type"] is "spawned") TakeSeeds(reply);
+            foreach (var fault in Entries(reply, "errors").Select(ReadFault))
+            {
+                crowded |= fault.Code == "capacity";
+                // An expiry is left to the bot's next tick, whose number tells which life it is about.
+                if (fault.Code != "expired") Faults.Enqueue(fault);
             }
         }
 
@@ -158,9 +211,13 @@ namespace Sparring
         void TakeError(Fault fault)
         {
             if (Status == Status.Connecting && FinalCodes.Contains(fault.Code)) (Status, Refusal) = (Status.Refused, fault);
+            crowded |= fault.Code == "rate_limited";
             unanswered = Math.Max(unanswered - 1, 0);
-            Faults.Enqueue(fault);
+            if (!Moving) Faults.Enqueue(fault);
         }
+
+        static IEnumerable<Map> Entries(Map message, string key) =>
+            message.TryGetValue(key, out var list) ? ((List<object>)list).Cast<Map>() : Enumerable.Empty<Map>();
 
         static Fault ReadFault(Map error)
         {

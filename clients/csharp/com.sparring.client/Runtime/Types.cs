@@ -25,6 +25,8 @@ namespace Sparring
         public (float X, float Y, float Z)? Velocity, TargetVelocity;
         public float? TargetHeight, RecoilYaw, RecoilPitch, MoveForward, MoveRight;
         public bool? Fired, Projectile, Fire, AimDownSights, Crouch, Jump, Sprint, Hit, Kill, Died;
+
+        internal BotState Copy() => (BotState)MemberwiseClone();
     }
 
     /// <summary>What a bot wants for the next tick.</summary>

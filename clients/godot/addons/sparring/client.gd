@@ -5,8 +5,6 @@ extends Node
 signal faulted(code, message, id)
 
 const Session = preload("session.gd")
-const FIRST_WAIT_S = 0.25
-const LONGEST_WAIT_S = 5.0
 const SILENCE_S = 10.0
 
 var _session = Session.new()
@@ -16,7 +14,6 @@ var _socket = null
 var _url = ""
 var _heard_at_s = 0.0
 var _retry_at_s = 0.0
-var _wait_s = FIRST_WAIT_S
 
 
 # Call it once. `options` holds tick_rate, and any of units_per_metre, model, token, plan_ticks, max_unanswered_ticks.
@@ -38,6 +35,16 @@ func get_refusal():
 	return _session.refusal
 
 
+# The maps that bots can navigate, each {name, regions}. The first is the default.
+func get_maps():
+	return _session.maps
+
+
+# The newest {points, watch, arrived} for the bot's present order, or null until there is one.
+func get_route(id):
+	return _session.route(int(id))
+
+
 # Add a bot, or start a live one afresh. `settings` holds its seed and controls, or a recorded person's `player`.
 func spawn(id, settings = {}):
 	_session.spawn(int(id), settings)
@@ -46,6 +53,12 @@ func spawn(id, settings = {}):
 
 func configure(id, controls):
 	_session.configure(int(id), controls)
+	_flush()
+
+
+# Send a bot to a region or a Vector3. `options` may hold map, team, enemy_spawns and speed. A null goal stops it.
+func navigate(id, goal, options = {}):
+	_session.navigate(int(id), goal, options)
 	_flush()
 
 
@@ -69,7 +82,8 @@ func _process(_delta):
 
 
 func _exit_tree():
-	_drop()
+	if _socket != null:
+		_drop()
 
 
 func _update():
@@ -97,10 +111,12 @@ func _take_events(now_s):
 		if event[0] == "opened":
 			_session.opened()
 		elif event[0] == "message" and event[1] is Dictionary:
+			var was_ready = _session.status == "ready"
 			_session.receive(event[1])
 			_heard_at_s = now_s
-			if _session.status == "ready":
-				_wait_s = FIRST_WAIT_S
+			if was_ready and _session.moving():
+				_lose("the server is draining")
+				return
 		else:
 			_lose(event[1] if event[0] == "closed" else "the server sent something that is not a Sparring message")
 			return
@@ -121,14 +137,11 @@ func _report():
 
 func _lose(reason):
 	_drop()
-	if _session.status != "refused":
+	if _session.status != "refused" and not _session.moving():
 		_session.report("disconnected", "%s: %s" % [_url, reason])
-		_retry_at_s = _socket_script.now_s() + _wait_s * _random.randf_range(0.5, 1.0)
-		_wait_s = min(2 * _wait_s, LONGEST_WAIT_S)
 
 
 func _drop():
-	if _socket != null:
-		_socket.close()
+	_socket.close()
 	_socket = null
-	_session.closed()
+	_retry_at_s = _socket_script.now_s() + _session.closed() * _random.randf_range(0.5, 1.0)

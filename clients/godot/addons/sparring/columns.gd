@@ -19,9 +19,23 @@ static func write(states, tick):
 			var value = state.get(field, DEFAULTS.get(field))
 			if typeof(value) == TYPE_NIL:
 				return str(field)
-			column.append([value.x, value.y, value.z] if value is Vector3 else value)
+			column.append(plain(value))
 		tick[field] = column
 	return ""
+
+
+# A value for JSON, which shares nothing with the game's own.
+static func plain(value):
+	if value is Vector3:
+		return [value.x, value.y, value.z]
+	return value.duplicate() if value is Array else value
+
+
+static func merged(older, newer):
+	var result = older.duplicate()
+	for key in newer:
+		result[key] = newer[key]
+	return result
 
 
 # The action of the bot in a reply's `row`, `late` ticks after the reply's own.

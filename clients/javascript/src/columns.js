@@ -1,0 +1,39 @@
+// Bots' states to a tick's columns, and a reply's columns to a bot's action.
+
+const REQUIRED = ["id", "yaw", "pitch", "eye", "target_id", "target", "visible"];
+const NO_TARGET = { target_id: -1, target: [0, 0, 0], visible: false };
+const BUTTONS = ["fire", "aim_down_sights", "crouch", "jump", "sprint"];
+
+/** A game reuses its vectors, and the columns are kept for a replay. */
+const copy = (value) => (Array.isArray(value) || ArrayBuffer.isView(value) ? Array.from(value) : value);
+
+/** A tick's columns from its rows. An unknown field is passed on, so that the server names the typo. */
+export function toColumns(states) {
+  const columns = {};
+  for (const name of new Set([...REQUIRED, ...states.flatMap(Object.keys)])) {
+    const column = states.map((state) => copy(state[name] ?? NO_TARGET[name]));
+    const absent = column.filter((value) => value === undefined).length;
+    if (absent && REQUIRED.includes(name)) throw new TypeError(`${name} is missing from a state`);
+    if (absent && absent < states.length) {
+      throw new TypeError(`${name} is given for only some of the bots; give it for all of them or for none`);
+    }
+    if (!absent) columns[name] = column;
+  }
+  return columns;
+}
+
+/** What the bot in a reply's row does at tick + 1, or null if it has no plan that far. */
+export function plannedAction(plan, tick) {
+  if (!plan) return null;
+  const { reply, row } = plan;
+  const late = tick - reply.tick;
+  if (late < 0 || late > reply.plan_yaw[row].length) return null;
+  return {
+    yaw: late ? reply.plan_yaw[row][late - 1] : reply.yaw[row],
+    pitch: late ? reply.plan_pitch[row][late - 1] : reply.pitch[row],
+    move_forward: reply.move_forward[row],
+    move_right: reply.move_right[row],
+    ...Object.fromEntries(BUTTONS.map((name) => [name, reply[name]?.[row] ?? false])),
+    late_ticks: late,
+  };
+}
