@@ -55,7 +55,7 @@ export class Match {
 
   /** Take in a message from the server. Returns its faults. */
   receive(message) {
-    if (message.type === "error") return this.#takeError({ code: message.code, message: message.message });
+    if (message.type === "error") return this.#takeError(message);
     if (CONTROL_REPLIES.includes(message.type)) return this.#takeControlReply(message);
     if (message.type === "actions") {
       this.#takePlans(message);
@@ -124,13 +124,14 @@ export class Match {
     for (const [, bot] of [...this.#bots].sort(([a], [b]) => a - b)) this.#bringBack(bot);
   }
 
-  #takeError(fault) {
+  #takeError({ code, message, skipped = 0 }) {
+    const fault = { code, message };
     if (this.status === "connecting" && FINAL_CODES.includes(fault.code)) {
       [this.status, this.refusal] = ["refused", fault];
     }
     this.#crowded ||= fault.code === "rate_limited";
     // The newest, since an error may overtake the replies that will settle older ticks.
-    this.#unanswered.pop();
+    this.#unanswered.splice(-1 - skipped);
     return this.moving ? [] : [fault];
   }
 

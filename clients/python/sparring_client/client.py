@@ -1,19 +1,15 @@
 """One match on a Sparring server."""
 
-import logging
-import threading
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from os import PathLike
 from typing import Self, Unpack
 
-from sparring_client.link import Link, Listener, tls_context
-from sparring_client.match import Match
+from sparring_client.exchange import Exchange
+from sparring_client.link import tls_context
 from sparring_client.types import (
     Action,
     BotState,
-    ClientError,
     Controls,
     Engine,
     Fault,
@@ -23,11 +19,7 @@ from sparring_client.types import (
     Status,
     Vector,
 )
-from sparring_client.wire import Message, given, snapshot
-
-logger = logging.getLogger("sparring_client")
-MAX_KEPT_FAULTS = 1000
-_BUSY_CODES = ("capacity", "draining", "hello_timeout")
+from sparring_client.wire import given, snapshot
 
 
 class Client:
@@ -52,24 +44,10 @@ class Client:
         `plan_ticks` is how many ticks late a reply may be and still be followed. `ca_file` holds the authorities to
         trust for a wss:// address, in place of the system's. A full or draining server is tried for `timeout_s`.
         """
-        self._timeout_s = timeout_s
-        self._changed = threading.Condition()
-        self._faults: deque[Fault] = deque(maxlen=MAX_KEPT_FAULTS)
-        self._failure: Fault | None = None
-        self._refusal: Fault | None = None
-        self._busy: Fault | None = None
-        self._logged: set[str] = set()
         hello = {"engine": engine, "tick_rate": tick_rate, "plan_ticks": plan_ticks}
         hello = snapshot(hello | given(units_per_metre=units_per_metre, model=model, token=token))
-        listener = Listener(self._opened, self._receive, self._awaits_server, self._lost)
-        self._link = Link(url, tls_context(url, ca_file), timeout_s, listener)
-        self._match = Match(hello, self._link.send, max_unanswered_ticks)
-        self._link.start()
-        try:
-            self._wait(lambda: bool(self._match.welcome))
-        except BaseException:
-            self.close()
-            raise
+        self._exchange = Exchange(url, tls_context(url, ca_file), hello, max_unanswered_ticks, timeout_s)
+        self._match, self._changed = self._exchange.match, self._exchange.changed
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +66,7 @@ class Client:
     @property
     def refusal(self) -> Fault | None:
         """Why the status is `refused`."""
-        return self._refusal
+        return self._exchange.refusal
 
     @property
     def model(self) -> ModelInfo:
@@ -158,82 +136,11 @@ class Client:
         A refused message raises ClientError, and so does having no connection. When the server drains, the call waits
         for the move and asks the next server.
         """
-        with self._changed:
-            if not (self.connected or self._match.moving):
-                fault = self._refusal or Fault("disconnected", f"the client is {self.status}")
-                raise ClientError(fault.code, fault.message)
-            self._failure = None
-            while not self._ask(tick, states, time):
-                pass
-            actions = self._match.actions(tick, states)
-        return {bot: action for bot, action in actions.items() if not action.late_ticks}
+        return self._exchange.step_and_wait(tick, states, time)
 
     def take_faults(self) -> list[Fault]:
         """The errors since the last call. The first of each code on a connection is also logged."""
-        with self._changed:
-            faults = list(self._faults)
-            self._faults.clear()
-        return faults
+        return self._exchange.take_faults()
 
     def close(self) -> None:
-        self._link.close()
-        with self._changed:
-            self._match.status, self._failure = "closed", Fault("disconnected", "the client is closed")
-            self._changed.notify_all()
-
-    def _ask(self, tick: int, states: Sequence[BotState], time: float | None) -> bool:
-        """Whether the tick was answered before the match moved to another server."""
-        match = self._match
-        self._wait(lambda: match.can_send_tick)
-        match.answered_tick, welcome = min(match.answered_tick, tick - 1), match.welcome
-        match.send_tick(tick, states, time)
-        self._wait(lambda: match.answered_tick >= tick or match.welcome is not welcome)
-        return match.answered_tick >= tick
-
-    def _wait(self, done: Callable[[], bool]) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: done() or self._failure, self._timeout_s)
-            if self._failure:
-                raise ClientError(self._failure.code, self._failure.message)
-            if not done():
-                fault = self._busy or Fault("timeout", f"the server did not answer within {self._timeout_s:g} s")
-                raise ClientError(fault.code, fault.message)
-
-    def _opened(self) -> None:
-        with self._changed:
-            self._match.opened()
-
-    def _awaits_server(self) -> bool:
-        return self._match.awaits_server
-
-    def _receive(self, message: Message) -> bool:
-        with self._changed:
-            was_connected, faults = self.connected, self._match.receive(message)
-            if message.get("type") == "welcome":
-                self._logged.clear()
-                self._busy = None
-            if faults and self.status == "refused":
-                self._refusal = faults[0]
-            if faults and not self._match.welcome:
-                self._busy = faults[0] if faults[0].code in _BUSY_CODES else None
-            self._report(faults)
-            return not (was_connected and self._match.moving)
-
-    def _lost(self, reason: str) -> float | None:
-        with self._changed:
-            wait_s = self._match.closed()
-            if self.status == "refused":
-                return None
-            if not self._match.moving:
-                self._report([Fault("disconnected", reason)])
-            return wait_s
-
-    def _report(self, faults: list[Fault]) -> None:
-        self._faults.extend(faults)
-        for fault in faults:
-            if fault.id is None and not self._busy:
-                self._failure = self._failure or fault
-            if self._match.welcome and fault.code not in self._logged:
-                self._logged.add(fault.code)
-                logger.warning("%s: %s", fault.code, fault.message)
-        self._changed.notify_all()
+        self._exchange.close()

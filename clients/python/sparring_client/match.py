@@ -58,7 +58,7 @@ class Match:
         elif kind == "draining" and self.status == "ready":
             self.status, self._backoff = "connecting", Backoff((0, *QUICK_WAITS_S), planned=True)
         elif kind == "error":
-            return self._take_error(Fault(message["code"], message["message"]))
+            return self._take_error(message)
         elif kind == "actions":
             self._take_plans(message)
             return [*self._take_tick_errors(message), *self._take_routes(message)]
@@ -119,11 +119,12 @@ class Match:
         for _, bot in sorted(self._bots.items()):
             self._bring_back(bot)
 
-    def _take_error(self, fault: Fault) -> list[Fault]:
+    def _take_error(self, error: Message) -> list[Fault]:
+        fault = Fault(error["code"], error["message"])
         if self.status == "connecting" and fault.code in _FINAL_CODES:
             self.status = "refused"
         self._crowded |= fault.code == "rate_limited"
-        self._unanswered = max(self._unanswered - 1, 0)
+        self._unanswered = max(self._unanswered - 1 - error.get("skipped", 0), 0)
         return [] if self.moving else [fault]
 
     def _take_control_reply(self, reply: Message) -> list[Fault]:

@@ -20,17 +20,17 @@ foreach (Map e in (List<object>)golden["events"])
         case "receive": match.Receive((byte[])e["frame"]); break;
         case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
         case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
-        case "configure": match.Configure(id, ReadControls(bot)); break;
+        case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
         case "navigate":
             var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary();
-            match.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
+            match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
             break;
-        case "despawn": match.Despawn(id); break;
+        case "despawn": match.Bots.Despawn(id); break;
         case "step":
             var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
             foreach (var state in states)
             {
-                if (match.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
+                if (match.Bots.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
             }
             try
             {

@@ -33,19 +33,19 @@ func play(session, event):
 		"spawn", "configure":
 			var id = int(event["bot"]["id"])
 			event["bot"].erase("id")
-			session.call(event["do"], id, event["bot"])
+			(session if event["do"] == "spawn" else session.bots).call(event["do"], id, event["bot"])
 		"navigate":
 			var options = event["bot"].duplicate()
 			var goal = options["goal"]
 			options.erase("id")
 			options.erase("goal")
-			session.navigate(int(event["bot"]["id"]), Vector3(goal[0], goal[1], goal[2]) if goal is Array else goal, options)
+			session.bots.navigate(int(event["bot"]["id"]), Vector3(goal[0], goal[1], goal[2]) if goal is Array else goal, options)
 		"despawn":
-			session.despawn(int(event["id"]))
+			session.bots.despawn(int(event["id"]))
 		"step":
 			for state in event["states"]:
 				state["eye"] = Vector3(state["eye"][0], state["eye"][1], state["eye"][2])
-				say_route(int(state["id"]), session.route(int(state["id"])))
+				say_route(int(state["id"]), session.bots.route(int(state["id"])))
 			for action in session.step(int(event["tick"]), event["states"], event.get("time")):
 				say("actions", action)
 

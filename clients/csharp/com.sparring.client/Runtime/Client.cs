@@ -41,15 +41,15 @@ namespace Sparring
         public void Spawn(int id, Controls controls = null, int? seed = null) => match.Spawn(id, controls, seed);
         /// <summary>Start an episode of a person, whose states a recording server stores.</summary>
         public void SpawnPlayer(int id, string player) => match.SpawnPlayer(id, player);
-        public void Configure(int id, Controls controls) => match.Configure(id, controls);
-        public void Despawn(int id) => match.Despawn(id);
+        public void Configure(int id, Controls controls) => match.Bots.Configure(id, controls);
+        public void Despawn(int id) => match.Bots.Despawn(id);
 
-        public void Navigate(int id, string region, NavigationOptions options = null) => match.Navigate(id, region, options);
+        public void Navigate(int id, string region, NavigationOptions options = null) => match.Bots.Navigate(id, region, options);
         public void Navigate(int id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
-            match.Navigate(id, point, options);
-        public void StopNavigating(int id) => match.Navigate(id, null, null);
+            match.Bots.Navigate(id, point, options);
+        public void StopNavigating(int id) => match.Bots.Navigate(id, null, null);
         /// <summary>The newest route for the bot's present order, or null until there is one.</summary>
-        public Route Route(int id) => match.Route(id);
+        public Route Route(int id) => match.Bots.Route(id);
 
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null)

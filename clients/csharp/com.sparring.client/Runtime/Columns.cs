@@ -69,5 +69,14 @@ namespace Sparring
             }
             return plan;
         }
+
+        public static IEnumerable<Map> Entries(Map message, string key) =>
+            message.TryGetValue(key, out var list) ? ((List<object>)list).Cast<Map>() : Enumerable.Empty<Map>();
+
+        public static Fault ReadFault(Map error)
+        {
+            error.TryGetValue("id", out var id);
+            return new Fault((string)error["code"], (string)error["message"], (int?)(long?)id);
+        }
     }
 }

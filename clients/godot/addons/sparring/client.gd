@@ -42,7 +42,7 @@ func get_maps():
 
 # The newest {points, watch, arrived} for the bot's present order, or null until there is one.
 func get_route(id):
-	return _session.route(int(id))
+	return _session.bots.route(int(id))
 
 
 # Add a bot, or start a live one afresh. `settings` holds its seed and controls, or a recorded person's `player`.
@@ -52,18 +52,18 @@ func spawn(id, settings = {}):
 
 
 func configure(id, controls):
-	_session.configure(int(id), controls)
+	_session.bots.configure(int(id), controls)
 	_flush()
 
 
 # Send a bot to a region or a Vector3. `options` may hold map, team, enemy_spawns and speed. A null goal stops it.
 func navigate(id, goal, options = {}):
-	_session.navigate(int(id), goal, options)
+	_session.bots.navigate(int(id), goal, options)
 	_flush()
 
 
 func despawn(id):
-	_session.despawn(int(id))
+	_session.bots.despawn(int(id))
 	_flush()
 
 
@@ -138,7 +138,7 @@ func _report():
 func _lose(reason):
 	_drop()
 	if _session.status != "refused" and not _session.moving():
-		_session.report("disconnected", "%s: %s" % [_url, reason])
+		_session.bots.report("disconnected", "%s: %s" % [_url, reason])
 
 
 func _drop():

@@ -34,7 +34,8 @@ static func plain(value):
 static func merged(older, newer):
 	var result = older.duplicate()
 	for key in newer:
-		result[key] = newer[key]
+		var nested = newer[key] is Dictionary and older.get(key) is Dictionary
+		result[key] = merged(older[key], newer[key]) if nested else newer[key]
 	return result
 
 
@@ -48,6 +49,14 @@ static func planned(reply, row, late):
 	for button in BUTTONS:
 		action[button] = reply.has(button) and reply[button][row]
 	return action
+
+
+static func route(entry):
+	var points = []
+	for point in entry["points"]:
+		points.append(Vector3(point[0], point[1], point[2]))
+	var watch = null if entry["watch"] == null else Vector3(entry["watch"][0], entry["watch"][1], entry["watch"][2])
+	return {"points": points, "watch": watch, "arrived": entry["arrived"]}
 
 
 static func released(state):

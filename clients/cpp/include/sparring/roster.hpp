@@ -1,0 +1,149 @@
+// A match's bots: enough to bring each back, and the newest word on it from the server.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "columns.hpp"
+#include "controls.hpp"
+#include "navigation.hpp"
+#include "types.hpp"
+#include "wire.hpp"
+
+namespace sparring::detail {
+
+struct Bot {
+    wire::Map spawn, order;
+    Controls changes;  // apart from the spawn, so that one which the server refuses cannot keep the bot away
+    bool person = false;
+    std::int64_t first_serial = 0;  // earlier frames of the history are of its last life
+    Tick born_after = -1;           // replies up to this tick were for its last life
+    Tick ordered_after = -1;        // routes up to this tick were for its last order
+    Tick plan_tick = -1;
+    std::vector<Action> plan;
+    std::optional<Route> route;
+
+    std::optional<Action> action(Tick tick) const {
+        const Tick late = tick - plan_tick;
+        if (late < 0 || late >= static_cast<Tick>(plan.size())) return std::nullopt;
+        return plan[static_cast<std::size_t>(late)];
+    }
+};
+
+class Roster {
+public:
+    Tick sent_tick = -1;
+    bool crowded = false;  // this server has turned away something that it may take later
+
+    Roster(double tick_rate, std::function<void(std::string)> send, std::function<void(Fault)> report)
+        : tick_rate_(tick_rate), send_(std::move(send)), report_(std::move(report)) {}
+
+    Bot* find(Id id) { return bots_.count(id) ? &bots_.at(id) : nullptr; }
+    std::optional<Route> route(Id id) const { return bots_.count(id) ? bots_.at(id).route : std::nullopt; }
+
+    void spawn(Id id, wire::Map fields, bool person, std::int64_t first_serial) {
+        auto& bot = bots_[id] = Bot();
+        bot.spawn = std::move(fields);
+        bot.person = person;
+        bot.first_serial = first_serial;
+        bring_back(id, bot);
+    }
+
+    void configure(Id id, const Controls& controls) {
+        if (auto* bot = find(id)) bot->changes.update(controls);
+        send_bot("configure", id, controls.fields());
+    }
+
+    // An empty order stops the bot.
+    void navigate(Id id, const wire::Map& order) {
+        if (auto* bot = find(id)) {
+            bot->order = order;
+            bot->ordered_after = sent_tick;
+            bot->route.reset();
+        }
+        send_bot("navigate", id, order.empty() ? wire::Map().set("goal", std::optional<Id>()) : order);
+    }
+
+    void despawn(Id id) {
+        bots_.erase(id);
+        send_(wire::message("despawn").set("ids", std::vector<Id>{id}).bytes());
+    }
+
+    void move_to_new_connection() {
+        sent_tick = -1;
+        crowded = false;
+        for (auto& [id, bot] : bots_) bring_back(id, bot);
+    }
+
+    void take_actions(Tick tick, const msgpack::object& reply) {
+        for (auto& [id, plan] : wire::read_plans(reply)) {
+            auto* bot = find(id);
+            if (!bot || tick <= bot->born_after) continue;
+            bot->plan_tick = tick;
+            bot->plan = std::move(plan);
+        }
+        for (const auto& error : wire::entries(reply, "errors")) take_tick_error(tick, wire::read_fault(error));
+        for (const auto& entry : wire::entries(reply, "routes")) take_route(tick, wire::get<Id>(entry, "id"), entry);
+    }
+
+    void take_control_reply(const msgpack::object& reply) {
+        if (wire::find(reply, "seeds")) take_seeds(reply);
+        for (const auto& error : wire::entries(reply, "errors")) {
+            auto fault = wire::read_fault(error);
+            crowded |= fault.code == "capacity";
+            // An expiry is left to the bot's next tick, whose number tells which life it is about.
+            if (fault.code != "expired") report_(std::move(fault));
+        }
+    }
+
+private:
+    void bring_back(Id id, Bot& bot) {
+        bot.born_after = bot.ordered_after = sent_tick;
+        send_bot("spawn", id, bot.spawn);
+        if (auto changes = bot.changes.fields(); !changes.empty()) send_bot("configure", id, std::move(changes));
+        if (!bot.order.empty()) send_bot("navigate", id, bot.order);
+    }
+
+    void send_bot(const char* type, Id id, wire::Map fields) {
+        send_(wire::message(type).set_list_of_one("bots", fields.set("id", id)).bytes());
+    }
+
+    void take_tick_error(Tick tick, Fault fault) {
+        auto* bot = fault.id ? find(*fault.id) : nullptr;
+        const Tick age_ticks = bot ? tick - bot->born_after : 0;
+        if (fault.code == "expired" && age_ticks <= 0) return;
+        const bool retry = fault.code == "unknown_bot" && crowded && static_cast<double>(age_ticks) >= tick_rate_;
+        if (bot && (retry || fault.code == "expired")) bring_back(*fault.id, *bot);
+        report_(std::move(fault));
+    }
+
+    void take_route(Tick tick, Id id, const msgpack::object& entry) {
+        auto* bot = find(id);
+        if (!bot || tick <= bot->ordered_after) return;
+        if (const auto* error = wire::find(entry, "error")) {
+            bot->route.reset();
+            report_({wire::get<std::string>(*error, "code"), wire::get<std::string>(*error, "message"), id});
+        } else {
+            bot->route = wire::read_route(entry);
+        }
+    }
+
+    void take_seeds(const msgpack::object& reply) {
+        const auto ids = wire::get<std::vector<Id>>(reply, "ids"), seeds = wire::get<std::vector<Id>>(reply, "seeds");
+        for (std::size_t row = 0; row < ids.size(); ++row) {
+            if (auto* bot = find(ids[row])) bot->spawn.set("seed", seeds.at(row));
+        }
+    }
+
+    double tick_rate_;
+    std::function<void(std::string)> send_;
+    std::function<void(Fault)> report_;
+    std::map<Id, Bot> bots_;
+};
+
+}  // namespace sparring::detail

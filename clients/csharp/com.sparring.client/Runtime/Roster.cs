@@ -1,0 +1,143 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using static Sparring.Columns;
+using Map = System.Collections.Generic.Dictionary<string, object>;
+
+namespace Sparring
+{
+    /// <summary>A match's bots: enough to bring each back, and the newest word on it from the server.</summary>
+    sealed class Roster
+    {
+        sealed class Bot
+        {
+            public Map Spawn, Order;
+            // Apart from the spawn, so that a change which the server refuses cannot keep the bot away.
+            public readonly Controls Changes = new Controls();
+            // Earlier frames of the history are of its last life.
+            public long FirstSerial;
+            // Replies up to these ticks were for its last life, and for its last order.
+            public long BornAfter, OrderedAfter;
+            public long PlanTick;
+            public BotAction[] Plan = Array.Empty<BotAction>();
+            public Route Route;
+        }
+
+        readonly double tickRate;
+        readonly Action<Map> send;
+        readonly Queue<Fault> faults;
+        readonly SortedDictionary<int, Bot> bots = new SortedDictionary<int, Bot>();
+
+        public Roster(double tickRate, Action<Map> send, Queue<Fault> faults) =>
+            (this.tickRate, this.send, this.faults) = (tickRate, send, faults);
+
+        public long SentTick { get; set; } = -1;
+        /// <summary>This server has turned away something that it may take later.</summary>
+        public bool Crowded { get; set; }
+
+        public Route Route(int id) => bots.TryGetValue(id, out var bot) ? bot.Route : null;
+
+        public bool Replays(int id, long serial) =>
+            bots.TryGetValue(id, out var bot) && serial >= bot.FirstSerial && !bot.Spawn.ContainsKey("player");
+
+        public BotAction ActionFor(long tick, BotState state) =>
+            bots.TryGetValue(state.Id, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
+                ? bot.Plan[tick - bot.PlanTick]
+                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch };
+
+        public void Spawn(int id, Map fields, long firstSerial) =>
+            BringBack(id, bots[id] = new Bot { Spawn = fields, FirstSerial = firstSerial });
+
+        public void Configure(int id, Controls controls)
+        {
+            if (bots.TryGetValue(id, out var bot)) bot.Changes.Update(controls);
+            SendBot("configure", id, controls.ToMap());
+        }
+
+        /// <summary>The goal is a region's name, a point, or null to stop.</summary>
+        public void Navigate(int id, object goal, NavigationOptions settings)
+        {
+            var order = (settings ?? new NavigationOptions()).ToOrder(goal);
+            if (bots.TryGetValue(id, out var bot))
+            {
+                (bot.Order, bot.OrderedAfter, bot.Route) = (goal == null ? null : order, SentTick, null);
+            }
+            SendBot("navigate", id, order);
+        }
+
+        public void Despawn(int id)
+        {
+            bots.Remove(id);
+            send(new Map { ["type"] = "despawn", ["ids"] = new[] { id } });
+        }
+
+        public void MoveToNewConnection()
+        {
+            (SentTick, Crowded) = (-1, false);
+            foreach (var (id, bot) in bots) BringBack(id, bot);
+        }
+
+        public void TakeActions(long tick, Map reply)
+        {
+            var ids = (List<object>)reply["id"];
+            for (var row = 0; row < ids.Count; row++)
+            {
+                if (!bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot) || tick <= bot.BornAfter) continue;
+                (bot.PlanTick, bot.Plan) = (tick, ReadPlan(reply, row));
+            }
+            foreach (var error in Entries(reply, "errors")) TakeTickError(tick, ReadFault(error));
+            foreach (var entry in Entries(reply, "routes")) TakeRoute(tick, Convert.ToInt32(entry["id"]), entry);
+        }
+
+        void TakeTickError(long tick, Fault fault)
+        {
+            var ageTicks = bots.TryGetValue(fault.Id ?? -1, out var bot) ? tick - bot.BornAfter : 0;
+            if (fault.Code == "expired" && ageTicks <= 0) return;
+            var retry = fault.Code == "unknown_bot" && Crowded && ageTicks >= tickRate;
+            if (retry || fault.Code == "expired") BringBack(fault.Id.Value, bot);
+            faults.Enqueue(fault);
+        }
+
+        void TakeRoute(long tick, int id, Map entry)
+        {
+            if (!bots.TryGetValue(id, out var bot) || tick <= bot.OrderedAfter) return;
+            entry.TryGetValue("error", out var error);
+            bot.Route = error == null ? new Route(entry) : null;
+            if (error is Map cause) faults.Enqueue(new Fault((string)cause["code"], (string)cause["message"], id));
+        }
+
+        public void TakeControlReply(Map reply)
+        {
+            if (reply["type"] is "spawned") TakeSeeds(reply);
+            foreach (var fault in Entries(reply, "errors").Select(ReadFault))
+            {
+                Crowded |= fault.Code == "capacity";
+                // An expiry is left to the bot's next tick, whose number tells which life it is about.
+                if (fault.Code != "expired") faults.Enqueue(fault);
+            }
+        }
+
+        void TakeSeeds(Map reply)
+        {
+            List<object> ids = (List<object>)reply["ids"], seeds = (List<object>)reply["seeds"];
+            for (var row = 0; row < ids.Count; row++)
+            {
+                if (bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot)) bot.Spawn["seed"] = seeds[row];
+            }
+        }
+
+        void BringBack(int id, Bot bot)
+        {
+            bot.BornAfter = bot.OrderedAfter = SentTick;
+            SendBot("spawn", id, bot.Spawn);
+            if (bot.Changes.ToMap() is { Count: > 0 } changes) SendBot("configure", id, changes);
+            if (bot.Order != null) SendBot("navigate", id, bot.Order);
+        }
+
+        void SendBot(string type, int id, Map fields)
+        {
+            fields["id"] = id;
+            send(new Map { ["type"] = type, ["bots"] = new[] { fields } });
+        }
+    }
+}
