@@ -1,0 +1,1 @@
+"""Maps, and the planner that walks bots across them. Canonical metres: Z up, X forward, Y left."""
