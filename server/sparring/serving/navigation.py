@@ -1,43 +1,41 @@
 """What a server's matches share in order to navigate: the maps, and the process that plans on them."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
-from sparring.arrays import Array
 from sparring.errors import SparringError
+from sparring.navigation.maps import Map, load_map
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import BotFault
-from sparring.protocol.navigation import Order
+from sparring.serving.guide import Guide
+from sparring.serving.navigation_planner import Planner
 
-
-class Guide:
-    def set(self, order: Order, seed: int, identity: str) -> BotFault | None:
-        raise NotImplementedError
-
-    def forget(self, bot: int) -> None:
-        raise NotImplementedError
-
-    def close(self) -> None:
-        raise NotImplementedError
-
-    def before(self, time_s: float, states: Array) -> None:
-        raise NotImplementedError
-
-    def after(self, states: Array, views: Array, inputs: Array) -> list[dict[str, Any]]:
-        raise NotImplementedError
+__all__ = ["Guide", "Navigation"]
+logger = logging.getLogger(__name__)
 
 
 class Navigation:
-    descriptions: list[dict[str, Any]]
-
     def __init__(self, specs: Sequence[str]) -> None:
-        raise SparringError("--map: this server cannot navigate yet")
+        self._maps: dict[str, Map] = {}
+        for spec in specs:
+            level = load_map(spec)
+            if level.name in self._maps:
+                raise SparringError(f"--map: two maps are named {level.name}; rename one with PATH?name=NAME")
+            if level.guessed:
+                settings = f"engine={level.engine}&units_per_metre={level.frame.units_per_metre:g}"
+                logger.warning("%s does not say whose axes it has; taking it as PATH?%s", spec, settings)
+            self._maps[level.name] = level
+        self.descriptions: list[dict[str, Any]] = [
+            {"name": name, "regions": level.regions} for name, level in self._maps.items()
+        ]
+        self._planner = Planner(self._maps)
 
     def start(self) -> None:
-        raise NotImplementedError
+        """On the running event loop."""
+        self._planner.start()
 
     def stop(self) -> None:
-        raise NotImplementedError
+        self._planner.stop()
 
     def guide(self, convention: Convention) -> Guide:
-        raise NotImplementedError
+        return Guide(self._maps, self._planner, convention)
