@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+ZERO, ONE, _TURN_DEG = np.array(0.0), np.array(1.0), np.array(360.0)
+"""numpy converts a Python number afresh at each call, which on a few values takes as long as the sum itself."""
 
 
 def wrap_deg(angle_deg: Array) -> Array:
     """The same angle within half a turn of zero. An angle that already is comes back bit for bit."""
-    wrapped: Array = angle_deg - 360.0 * np.rint(angle_deg / 360.0)
+    wrapped: Array = angle_deg - _TURN_DEG * np.rint(angle_deg / _TURN_DEG)
     return wrapped
 
 
-def clamp(values: Array, low: float, high: float) -> Array:
+def clamp(values: Array, low: Array | float, high: Array | float) -> Array:
     """`np.clip`, which on a few values takes several times as long."""
     clamped: Array = np.minimum(np.maximum(values, low), high)
     return clamped
@@ -42,11 +44,20 @@ def length(vectors: Array) -> Array:
     return lengths
 
 
-def take_records(records: Array, rows: Array) -> Array:
-    """A copy of some rows of a structured array, moved as bytes: numpy's field-by-field copy is many times slower."""
-    return records[:, None].view(np.uint8).take(rows, axis=0).view(records.dtype)[:, 0]
+class Rows:
+    """Hands out the rows of a float64 table that has a column for each bot.
 
+    A batch is small, so its cost is numpy's overhead per call. That is several times less on contiguous rows than on
+    the columns of a table or the fields of a record.
+    """
 
-def put_records(records: Array, rows: Array, values: Array) -> None:
-    """The reverse of `take_records`."""
-    records[:, None].view(np.uint8)[rows] = values[:, None].view(np.uint8)
+    def __init__(self) -> None:
+        self.count = 0
+
+    def one(self) -> int:
+        self.count += 1
+        return self.count - 1
+
+    def some(self, count: int) -> slice:
+        self.count += count
+        return slice(self.count - count, self.count)

@@ -11,9 +11,9 @@ from tests.support.players import play
 
 def features_of(states):
     """(frames, FEATURES) for one bot."""
-    memory, frame_s, zero = np.zeros(1, MEMORY), np.full(1, 1 / 30), np.zeros(1)
-    frames = [Frame(state[None], state[None, c.VIEW], frame_s, frame_s, zero, zero) for state in states]
-    return np.concatenate([observe(memory, frame).features for frame in frames])
+    memory, frame_s, zero = np.zeros((MEMORY.count, 1)), np.full(1, 1 / 30), np.zeros(1)
+    frames = [Frame(state[:, None], state[c.VIEW, None], frame_s, frame_s, zero, zero) for state in states]
+    return np.concatenate([observe(memory, frame).features.T for frame in frames])
 
 
 def feature(states, name):
@@ -56,7 +56,7 @@ def test_recoil_counts_toward_the_error():
 
 def test_noise_is_uniform_and_unrelated_across_lanes_frames_and_neighbouring_seeds():
     seeds, frames = np.divmod(np.arange(40_000), 200)
-    draws = noise.UNIFORM[noise.draw(seeds, frames)]
+    draws = noise.UNIFORM[noise.draw(seeds, frames).T]
     assert draws.mean(axis=0) == pytest.approx(0.5, abs=0.01)
     shifted = np.concatenate([draws[:-200], draws[1:-199], draws[200:]], axis=1)
     assert np.abs(np.corrcoef(shifted.T) - np.eye(3 * noise.LANES)).max() < 0.03

@@ -125,16 +125,18 @@ class ClipSource:
             weight = ((target_id[then] == target_id[now]) * in_span[:, None])[..., None]
             total += error[then] * weight
             weights += weight
-        return encode_intent(total / weights, sight.has_target[now])
+        return encode_intent(total / weights, sight.has_target[now][..., None]).astype(np.float32, order="C")
 
 
 def _observe_all(states: Array, elapsed_s: Array) -> Sight:
-    memory, zeros = np.zeros(len(states), MEMORY), np.zeros(len(states))
+    """As `observe` gives it, but with each array's axes as (clips, frames, ...)."""
+    memory, zeros = np.zeros((MEMORY.count, len(states))), np.zeros(len(states))
     sights = [
-        vars(observe(memory, Frame(now, now[:, c.VIEW], frame_s, frame_s, zeros, zeros)))
-        for now, frame_s in zip(states.swapaxes(0, 1).copy(), elapsed_s.T, strict=True)
+        observe(memory, Frame(now, now[c.VIEW], frame_s, frame_s, zeros, zeros))
+        for now, frame_s in zip(states.transpose(1, 2, 0).copy(), elapsed_s.T, strict=True)
     ]
-    return Sight(**{name: np.stack([sight[name] for sight in sights], axis=1) for name in sights[0]})
+    sight = Sight._make(np.moveaxis(np.stack(frames), -1, 0) for frames in zip(*sights, strict=True))
+    return sight._replace(features=sight.features.astype(np.float32, order="C"))
 
 
 def _splice(clips: Clips, partner: Array, cut: Array) -> Clips:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arrays import Array, wrap_deg
+from sparring.arrays import ONE, ZERO, Array, Rows, clamp, wrap_deg
 from sparring.protocol.messages import MAX_PLAN_TICKS
 
 MAX_PITCH_DEG = 88.999
@@ -19,15 +19,18 @@ FOLLOWED_DEG = 0.05
 FADE_FRAMES = 3.0
 _KEPT_REPLIES = MAX_PLAN_TICKS + 4
 
-COURSE = np.dtype(
-    [("last_tick", "i8"), ("start_tick", "i8"), ("start_view", "f8", 2), ("turn", "f8", 2), ("stride", "f8")],
-    align=True,
-)
-"""`turn` degrees over `stride` ticks, from `start_view` at `start_tick`. `last_tick` is the newest one answered."""
+_AHEAD = np.arange(MAX_PLAN_TICKS + 2.0)[:, None]
+_PITCH_LIMITS = np.array(-MAX_PITCH_DEG), np.array(MAX_PITCH_DEG)
+
+COURSE = Rows()
+START_TICK, STRIDE, START_VIEW, TURN = COURSE.one(), COURSE.one(), COURSE.some(2), COURSE.some(2)
+"""TURN degrees over STRIDE ticks, from START_VIEW at START_TICK."""
+_LAST_TICK = COURSE.one()
+"""The newest one answered."""
 
 
 class Timing(NamedTuple):
-    """Each of n bots' place in its game's time. All arrays are (n,)."""
+    """Each of n bots' place in its game's time. All arrays are (n,), and quickest as float64."""
 
     tick: Array
     time_s: Array
@@ -43,60 +46,68 @@ class Timing(NamedTuple):
 
 class Planner:
     def __init__(self, capacity: int) -> None:
-        self._sent = np.zeros((_KEPT_REPLIES, capacity, MAX_PLAN_TICKS + 1, 2))
-        self._sent_tick = np.full((capacity, _KEPT_REPLIES), -1)
+        # The place in a plan comes before the slot, so that the memory for longer plans than are asked stays untouched.
+        self._sent = np.zeros((2, MAX_PLAN_TICKS + 1, capacity * _KEPT_REPLIES))
+        self._sent_tick = np.zeros(capacity * _KEPT_REPLIES)
 
     def forget(self, slots: Array) -> None:
-        self._sent_tick[slots] = -1
+        self._sent_tick.reshape(-1, _KEPT_REPLIES)[slots] = -np.inf
 
-    def anchor(self, slots: Array, course: Array, view: Array, timing: Timing, width: int) -> tuple[Array, Array]:
-        """Move each course onto the game's real view (n, 2), unless the game is just following a late reply.
+    def anchor(self, slots: Array, course: Array, view: Array, timing: Timing) -> tuple[Array, Array]:
+        """Move each course onto the game's real view (2, n), unless the game is just following a late reply.
 
-        Returns the views (n, 1 + width, 2) for this tick and the `width` after it, and how far (n, 2) each was moved.
+        Returns the views (2, 2 + the longest plan, n) from this tick on, and how far (2, n) each was moved.
         """
-        ticks = timing.tick[:, None] + np.arange(1 + width)
+        ticks = timing.tick + _AHEAD[: 2 + int(np.maximum.reduce(timing.plan_ticks))]
         views = _follow(course, ticks)
-        promised = ticks < course["start_tick"][:, None]
-        if promised.any():
-            last_tick = course["last_tick"][:, None]
-            entry = np.minimum(ticks - last_tick - 1, timing.plan_ticks[:, None])
-            views = np.where(promised[..., None], self._sent[last_tick % _KEPT_REPLIES, slots[:, None], entry], views)
-        _limit_pitch(views)
+        if np.count_nonzero(timing.tick < course[START_TICK]):
+            promised = self._promised(_kept(slots, course[_LAST_TICK]), ticks - course[_LAST_TICK], timing)
+            np.copyto(views, promised, where=ticks < course[START_TICK])
         moved = wrap_deg(view - views[:, 0])
-        if timing.lag.any():
-            moved[self._following(slots, view, timing)] = 0
-        course["start_view"] += moved
+        if np.count_nonzero(timing.lag):
+            moved *= self._strayed(slots, view, timing)
+        course[START_VIEW] += moved
         views += moved[:, None]
-        _limit_pitch(views)
-        return views, moved
+        return _limit_pitch(views), moved
 
-    def promise(self, slots: Array, course: Array, views: Array, timing: Timing) -> Array:
-        """The reply's views (n, width, 2): those of `anchor` up to each course's start, and the course after it."""
-        ticks = timing.tick[:, None] + np.arange(1, views.shape[1])
-        on_course = ticks > course["start_tick"][:, None]
-        reply = np.where(on_course[..., None], _follow(course, ticks), views[:, 1:])
-        _limit_pitch(reply)  # first, or a long plan's pitch would wrap round
-        reply = wrap_deg(reply)
-        kept = timing.tick % _KEPT_REPLIES
-        self._sent[kept, slots, : reply.shape[1]] = reply
-        self._sent_tick[slots, kept] = course["last_tick"] = timing.tick
+    def promise(self, slots: Array, course: Array, views: Array, timing: Timing, new_course: bool) -> Array:
+        """The reply's views (2, 1 + the longest plan, n): `anchor`'s up to each course's start, then the course."""
+        reply = views[:, 1:]
+        if new_course:
+            ticks = timing.tick + _AHEAD[1 : views.shape[1]]
+            np.copyto(reply, _follow(course, ticks), where=ticks > course[START_TICK])
+        reply, kept = wrap_deg(reply), _kept(slots, timing.tick)
+        self._sent[:, : reply.shape[1], kept] = reply
+        self._sent_tick[kept] = course[_LAST_TICK] = timing.tick
         return reply
 
-    def _following(self, slots: Array, view: Array, timing: Timing) -> Array:
-        kept = timing.applied_tick % _KEPT_REPLIES
-        entry = np.minimum(timing.tick - timing.applied_tick - 1, timing.plan_ticks)
-        close = (np.abs(wrap_deg(view - self._sent[kept, slots, entry])) < FOLLOWED_DEG).all(axis=1)
-        following: Array = close & (timing.lag > 0) & (self._sent_tick[slots, kept] == timing.applied_tick)
-        return following
+    def _promised(self, kept: Array, ticks_later: Array, timing: Timing) -> Array:
+        """The views that the replies kept there gave for so many ticks later."""
+        views: Array = self._sent[:, np.minimum(ticks_later - ONE, timing.plan_ticks).astype(np.intp), kept]
+        return views
+
+    def _strayed(self, slots: Array, view: Array, timing: Timing) -> Array:
+        kept = _kept(slots, timing.applied_tick)
+        apart = np.abs(wrap_deg(view - self._promised(kept, timing.tick - timing.applied_tick, timing)))
+        far = np.maximum(apart[0], apart[1]) >= FOLLOWED_DEG
+        strayed: Array = far | (timing.lag == ZERO) | (self._sent_tick[kept] != timing.applied_tick)
+        return strayed
+
+
+def _kept(slots: Array, tick: Array) -> Array:
+    """Where each slot's reply to that tick is kept."""
+    places: Array = slots * _KEPT_REPLIES + tick.astype(np.intp) % _KEPT_REPLIES
+    return places
 
 
 def _follow(course: Array, ticks: Array) -> Array:
-    frames = np.maximum(ticks - course["start_tick"][:, None], 0) / course["stride"][:, None]
-    within = np.minimum(frames, 1)
+    """Each course's views (2, k, n) at `ticks` (k, n)."""
+    frames = np.maximum(ticks - course[START_TICK], ZERO) / course[STRIDE]
+    within = np.minimum(frames, ONE)
     share = within - FADE_FRAMES * np.expm1((within - frames) / FADE_FRAMES)
-    views: Array = course["start_view"][:, None] + course["turn"][:, None] * share[..., None]
+    return _limit_pitch(course[START_VIEW, None] + course[TURN, None] * share)
+
+
+def _limit_pitch(views: Array) -> Array:
+    views[1] = clamp(views[1], *_PITCH_LIMITS)
     return views
-
-
-def _limit_pitch(views: Array) -> None:
-    views[..., 1] = np.minimum(np.maximum(views[..., 1], -MAX_PITCH_DEG), MAX_PITCH_DEG)

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 INLINE_S = 0.004
 """A batch expected to be shorter than this runs on the event loop, where it saves two changes of thread and a fight for
 the interpreter. Any other runs on the model's own thread, so that health checks and other models go on."""
+FULL_SHARE = 0.75
+"""A batch closes at this share of the largest call, so that its last match seldom needs a call of its own."""
 STALLED_S = 0.05
 """After a batch this slow, the next is not expected to be short either."""
 
@@ -63,7 +65,7 @@ class Scheduler:
 
     def _start(self) -> None:
         players, jobs, bots = [], [], 0
-        while self._waiting and bots < self._pool.runner.max_batch * 3 // 4:
+        while self._waiting and bots < self._pool.runner.max_batch * FULL_SHARE:
             player = self._waiting.popleft()
             if job := player.begin():
                 players.append(player)
@@ -86,7 +88,7 @@ class Scheduler:
             return self._pool.act(
                 np.concatenate(slots),
                 table.T,
-                Timing(*(row.astype(kind) for row, kind in zip(timing, "qdd?qqq", strict=True))),
+                Timing(*timing),
             )
         except Exception:
             logger.exception("a batch of model %r failed", self._pool.manifest.name, extra={"event": "batch_failed"})

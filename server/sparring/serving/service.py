@@ -17,7 +17,6 @@ from sparring.serving.connection import Connection
 from sparring.serving.door import Door
 from sparring.serving.metrics import Metrics
 from sparring.serving.models import Models, load_bundles
-from sparring.serving.navigation import Navigation
 from sparring.serving.recorder import Recorder
 from sparring.serving.session import Commons
 from sparring.serving.websocket import HandshakeError, WebSocket
@@ -35,7 +34,11 @@ class Service:
         self.metrics = Metrics(self.census, settings.max_bots)
         self.models = Models(bundles or load_bundles(settings.models), settings, self.census, self.metrics)
         recorder = Recorder(settings.record, settings.record_max_mb * 1e6, self.metrics) if settings.record else None
-        self.navigation = Navigation(settings.maps) if settings.maps else None
+        self.navigation = None
+        if settings.maps:
+            from sparring.serving.navigation import Navigation  # scipy is slow to import, and large
+
+            self.navigation = Navigation(settings.maps)
         self.door = Door(Commons(settings, self.census, self.metrics, self.models, recorder, self.navigation))
         self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
         """Gives reloaded bundles to the other workers."""

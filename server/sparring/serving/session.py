@@ -5,7 +5,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -21,10 +21,12 @@ from sparring.serving.census import Census, Count
 from sparring.serving.clock import Clock
 from sparring.serving.metrics import Metrics
 from sparring.serving.models import Models
-from sparring.serving.navigation import Guide, Navigation
 from sparring.serving.recorder import Person, Recorder
 from sparring.serving.roster import PERSON, UNKNOWN, Bot, Roster
 from sparring.settings import Settings
+
+if TYPE_CHECKING:
+    from sparring.serving.navigation import Guide, Navigation
 
 Reply = dict[str, Any]
 Entry = TypeVar("Entry", bound=BotControls | Order)
@@ -39,7 +41,7 @@ class Commons:
     metrics: Metrics
     models: Models
     recorder: Recorder | None
-    navigation: Navigation | None
+    navigation: "Navigation | None"
 
 
 class _RefusedError(Exception):
