@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from sparring_bench.load import Meter, Results, joined, run_load
-from sparring_bench.match import Load, Tally
+from sparring_bench.match import Tally
+from sparring_bench.script import Load
 
 MISSED_SHARE = 0.01
 PROBE_S, PROBE_WARM_UP_S, PROBE_GIVE_UP_SHARE = 1.0, 0.3, 0.05
@@ -128,7 +129,7 @@ class Search:
             for trial in failed
             if trial["matches"] == nearest
         )
-        return "generator" if generator else "server"
+        return "the generator" if generator else "the server"
 
 
 def find_capacity(target: Target, load: Load, earlier: Results | None = None, curve: bool = False) -> Results:

@@ -1,6 +1,7 @@
 """`sparring bench`."""
 
 import json
+import signal
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
@@ -10,30 +11,28 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from sparring.errors import SparringError, needs_extra
+from sparring_bench.studies import SECONDS, TICK_RATE, TICK_RATES, compare, soak, targets
 
 if TYPE_CHECKING:
     from sparring_bench.capacity import Target
     from sparring_bench.load import Results
-    from sparring_bench.match import Load
-
-TICK_RATES = (30.0, 64.0, 128.0)
-_TICK_RATE, _SECONDS = click.FloatRange(10, 1000), click.FloatRange(0.1)
+    from sparring_bench.script import Load
 
 commands = click.Group()
 
 
-@commands.group(invoke_without_command=True)
+@commands.group(invoke_without_command=True, commands=[compare, targets, soak])
 @click.option("--url", help="A running server's ws:// or wss://HOST:PORT/v1/play.  [default: start one]")
 @click.option("--model", metavar="NAME_OR_PATH", help="[default: the server's]")
 @click.option("--token", envvar="SPARRING_TOKEN", help="The server's token.")
 @click.option("--matches", type=click.IntRange(1), help="Run this many connections.  [default: find the most]")
 @click.option("--bots", type=click.IntRange(1), default=10, help="Bots a match.")
 @click.option(
-    "--tick-rate", "tick_rates", type=_TICK_RATE, multiple=True,
+    "--tick-rate", "tick_rates", type=TICK_RATE, multiple=True,
     help="Ticks a second; a tick is the deadline.  [default: 30, 64 and 128; with --matches, 64]",
 )  # fmt: skip
 @click.option("--loss", type=click.FloatRange(0, 1, max_open=True), default=0.0, help="Share of ticks never sent.")
-@click.option("--seconds", type=_SECONDS, default=10.0, help="Measured time of the load, or of a confirming run.")
+@click.option("--seconds", type=SECONDS, default=10.0, help="Measured time of the load, or of a confirming run.")
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--packed", is_flag=True, help="Send and receive packed columns in place of lists.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Workers, and cores, of the server that is started.")
@@ -57,6 +56,9 @@ def bench(
     **shape: Any,
 ) -> None:
     """Find how many bots a server holds, over real websockets; with --matches, measure one load."""
+    # Ending as on Ctrl-C stops the servers that were started.
+    context.call_on_close(partial(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM)))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if context.invoked_subcommand:
         for option in context.command.params:
             if context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE:
@@ -70,7 +72,7 @@ def bench(
         raise click.UsageError("--workers is for a server that the benchmark starts, not one at --url")
     from sparring_bench.capacity import Target
     from sparring_bench.machine import MAX_BOTS, describe_machine, own_server
-    from sparring_bench.match import Load
+    from sparring_bench.script import Load
     from sparring_bench.server import read_metrics
 
     load = Load(**shape, model=model if url else None)
@@ -78,8 +80,7 @@ def bench(
         if url:
             target = Target({"": url}, partial(read_metrics, url), token)
         else:
-            # Workers do not share connections evenly, so each may need room for the whole load.
-            max_bots = workers * (matches * load.bots if matches else max(MAX_BOTS, load.bots))
+            max_bots = matches * load.bots if matches else workers * max(MAX_BOTS, load.bots)
             target = replace(stack.enter_context(own_server(model or "compact", max_bots, workers))[0], token=token)
         if matches:
             results, text = _one_load(target, replace(load, matches=matches, tick_rate=(*tick_rates, 64.0)[0]))

@@ -18,7 +18,8 @@ import numpy as np
 
 from sparring.errors import SparringError
 from sparring_bench.links import Link, open_link
-from sparring_bench.match import Load, Match, Tally
+from sparring_bench.match import Match, Tally
+from sparring_bench.script import Load
 
 Results = dict[str, Any]
 """By the names that docs/benchmarks.md lists."""
@@ -96,6 +97,11 @@ class Schedule:
                 key.data.take_reply(message, monotonic())
 
 
+def frame_s(tick_rate: float, frame_rate: float) -> float:
+    """The time between a bot's steps of the model: a whole number of ticks."""
+    return max(1, round(tick_rate / frame_rate)) / tick_rate
+
+
 @contextmanager
 def joined(url: str, load: Load, token: str | None, tally: Tally) -> Iterator[tuple[list[Match], dict[str, Any]]]:
     """The load's matches with their bots spawned, and the server's welcome. A lost connection is a SparringError."""
@@ -128,11 +134,11 @@ def run_load(
     allowed = give_up_share * ticks * load.matches * (1 - load.loss)
     with joined(url, load, token, tally) as (matches, welcome), ThreadPoolExecutor(1) as reader:
         # Matches are spread over a model frame and not a tick, or at 128 Hz all would step on the same tick in four.
-        frame_s = max(1, round(load.tick_rate / welcome["model"]["frame_rate"])) / load.tick_rate
+        spread_s = frame_s(load.tick_rate, welcome["model"]["frame_rate"])
         if warm_up_s is None:
-            warm_up_s = (welcome["model"]["window"] + 1) * frame_s
+            warm_up_s = (welcome["model"]["window"] + 1) * spread_s
         gc.freeze()  # a full collection over everything imported would take several ticks
-        with closing(Schedule(matches, load.tick_rate, frame_s, math.ceil(warm_up_s * load.tick_rate), ticks)) as plan:
+        with closing(Schedule(matches, load.tick_rate, spread_s, math.ceil(warm_up_s * load.tick_rate), ticks)) as plan:
             plan.play(until_s=plan.measured_from_s - METER_LEAD_S)
             before = reader.submit(sample)
             plan.play(hopeless=lambda: give_up_share < 1 and tally.late + plan.overdue() > allowed)

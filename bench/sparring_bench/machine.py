@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -39,11 +39,11 @@ def apart(server: AbstractContextManager[T], workers: int = 1) -> Iterator[T]:
 
 
 @contextmanager
-def own_server(model: str, max_bots: int = MAX_BOTS, workers: int = 1) -> Iterator[tuple[Target, Popen[str]]]:
+def own_server(
+    model: str, max_bots: int = MAX_BOTS, workers: int = 1, more: Sequence[str] = ()
+) -> Iterator[tuple[Target, Popen[str]]]:
     """`sparring serve` with one thread a worker, apart from the generator."""
-    options = ["--model", model, "--max-bots", str(max_bots), "--threads", "1"]
-    if workers > 1:
-        options += ["--workers", str(workers)]
+    options = ["--model", model, "--max-bots", str(max_bots), "--threads", "1", "--workers", str(workers), *more]
     with apart(local_server(*options), workers) as (url, process):
         yield Target({"": url}, partial(read_metrics, url)), process
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from sparring.errors import SparringError
 from sparring_bench.machine import describe_machine
 
 FORMAT_VERSION = 1
@@ -16,20 +17,34 @@ FORMAT_VERSION = 1
 class Report:
     """NAME.json and NAME.md in a folder."""
 
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, workers: int = 1) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / name
-        self._about = {
-            "format": FORMAT_VERSION,
-            "command": shlex.join(["sparring", *sys.argv[1:]]),
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "machine": describe_machine(),
-        }
+        self._runs = [
+            {
+                "command": shlex.join(["sparring", *sys.argv[1:]]),
+                "started": datetime.now(UTC).isoformat(timespec="seconds"),
+                "machine": describe_machine(workers),
+            }
+        ]
+
+    def resume(self) -> dict[str, Any]:
+        """The results saved before. From now on the report names their commands too."""
+        path = self.path.with_suffix(".json")
+        try:
+            earlier: dict[str, Any] = json.loads(path.read_bytes())
+            if earlier["format"] != FORMAT_VERSION:
+                raise SparringError(f"{path} has format {earlier['format']}, and this version reads {FORMAT_VERSION}")
+            self._runs[:0] = earlier["runs"]
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise SparringError(f"--append needs an earlier run's results in {path}: {error}") from error
+        return earlier
 
     def save(self, results: dict[str, Any], markdown: str) -> None:
+        commands = [f"`{run['command']}` on {run['machine']}." for run in self._runs]
         texts = {
-            ".json": json.dumps(self._about | results, indent=1),
-            ".md": f"`{self._about['command']}` on {self._about['machine']}.\n\n{markdown}",
+            ".json": json.dumps({"format": FORMAT_VERSION, "runs": self._runs} | results, indent=1),
+            ".md": "\n\n".join([*commands, markdown]),
         }
         for suffix, text in texts.items():
             # An interruption must not leave half a file in place of the results so far.

@@ -1,84 +1,95 @@
-"""The cost of one bot's step with the rolling cache, against recomputing its window as the paper does.
+"""The cost of one bot's step with the rolling cache, against recomputing its window and against the limit.
 
-Run `python -m sparring_bench.step`; it needs the `train` extra. Weights do not change the cost, so the window is
-recomputed by a seeded network of the same shape.
+Run `python -m sparring_bench.step`; it needs the `train` extra.
 """
 
-import io
 import statistics
 import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import click
 import numpy as np
-import torch
 
 from sparring.aim.bundle import Bundle, load_bundle
 from sparring.aim.features import FEATURES
 from sparring.aim.runner import Runner, open_session
-from sparring_models.network import INTENT_WIDTH, Network
+from sparring_bench.limit import memory_bytes_per_s, weight_products
+from sparring_bench.report import table
+from sparring_bench.window import window_graph
+from sparring_models.network import INTENT_WIDTH
+
+BATCH = 64
+ROUND_S = 0.25
 
 
-def cached_step(bundle: Bundle, bots: int) -> Callable[[], object]:
+class Design(NamedTuple):
+    call: Callable[[], object]
+    bots: int
+    added_s: float = 0.0
+    """A cost for each bot that is worked out and not run."""
+
+
+def cached_step(bundle: Bundle, bots: int = BATCH) -> Design:
     """The served step, gathering and writing back included, on full windows in scattered slots."""
     rng = np.random.default_rng(0)
     runner, slots = Runner(bundle, 4 * bots), rng.permutation(4 * bots)[:bots]
     features, intent = rng.normal(0, 0.5, (bots, len(FEATURES))), np.zeros((bots, INTENT_WIDTH))
     for _ in range(bundle.manifest.architecture.window):
         runner.step(slots, features, intent)
-    return lambda: runner.step(slots, features, intent)
+    return Design(lambda: runner.step(slots, features, intent), bots)
 
 
-def recomputed_window(bundle: Bundle, bots: int) -> Callable[[], object]:
-    """The whole window through an fp32 ONNX graph."""
-    shape, graph = bundle.manifest.architecture, io.BytesIO()
-    torch.manual_seed(0)
-    inputs = {
-        "features": torch.randn(bots, shape.window, len(FEATURES)),
-        "intent": torch.zeros(bots, shape.window, INTENT_WIDTH),
-        "identity": torch.zeros(bots, dtype=torch.int64),
+def recomputed_window(bundle: Bundle, bots: int = 1) -> Design:
+    session, shape = open_session(window_graph(bundle, bots), threads=1), bundle.manifest.architecture
+    feed = {
+        "features": np.random.default_rng(0).standard_normal((bots, shape.window, len(FEATURES)), np.float32),
+        "intent": np.zeros((bots, INTENT_WIDTH), np.float32),
+        "identity": np.zeros(bots, np.int64),
     }
-    with warnings.catch_warnings(action="ignore"):  # the newer exporter would need onnxscript
-        network, examples = Network(shape, 1).eval(), tuple(inputs.values())
-        torch.onnx.export(network, examples, graph, input_names=list(inputs), dynamo=False)  # type: ignore[arg-type]
-    session, feed = open_session(graph.getvalue(), threads=1), {name: value.numpy() for name, value in inputs.items()}
-    return lambda: session.run(None, feed)
+    return Design(lambda: session.run(None, feed), bots)
 
 
-def _seconds_per_call(call: Callable[[], object], for_s: float) -> float:
-    start_s, calls = time.perf_counter(), 0
-    while (spent_s := time.perf_counter() - start_s) < for_s:
-        call()
+def limit(bundle: Bundle, bots: int = BATCH) -> Design:
+    return Design(weight_products(bundle, bots), bots, cache_bytes(bundle) / memory_bytes_per_s())
+
+
+def cache_bytes(bundle: Bundle) -> int:
+    return Runner(bundle, 1).windows.bytes_per_bot
+
+
+def microseconds_per_bot(designs: Mapping[str, Design], rounds: int = 7) -> dict[str, float]:
+    """The median of rounds in which the designs take turns, in this thread's CPU time."""
+    times_s = [[_seconds_per_bot(design) for design in designs.values()] for _ in range(rounds)]
+    return {name: 1e6 * statistics.median(each) for name, *each in zip(designs, *times_s, strict=True)}
+
+
+def _seconds_per_bot(design: Design) -> float:
+    start_s, calls = time.thread_time(), 0
+    while (spent_s := time.thread_time() - start_s) < ROUND_S:
+        design.call()
         calls += 1
-    return spent_s / calls
+    return spent_s / calls / design.bots + design.added_s
 
 
 @click.command()
-@click.option("--bots", type=click.IntRange(1), default=64, show_default=True, help="Bots a call.")
+@click.option("--bots", type=click.IntRange(1), default=BATCH, show_default=True, help="Bots a call.")
 @click.option("--rounds", type=click.IntRange(1), default=7, show_default=True, help="The designs take turns.")
 def main(bots: int, rounds: int) -> None:
     """Time one bot's step on one thread."""
-    paper, compact = load_bundle("paper"), load_bundle("compact")
-    designs = {
-        "paper, window recomputed, 1 bot a call": (recomputed_window(paper, 1), 1, 0),
-        f"paper, window recomputed, {bots} a call": (recomputed_window(paper, bots), bots, 0),
-        f"paper, rolling cache, {bots} a call": (
-            cached_step(paper, bots),
-            bots,
-            Runner(paper, 1).windows.bytes_per_bot,
-        ),
-        f"compact, rolling cache, {bots} a call": (
-            cached_step(compact, bots),
-            bots,
-            Runner(compact, 1).windows.bytes_per_bot,
-        ),
-    }
-    times = [[_seconds_per_call(call, 0.5) / count for call, count, _ in designs.values()] for _ in range(rounds)]
-    medians = [statistics.median(column) for column in zip(*times, strict=True)]
-    click.echo(f"{'':<42}{'us a bot':>10}{'times cheaper':>15}{'cache MB a bot':>16}")
-    for (name, (_, _, cache_bytes)), median in zip(designs.items(), medians, strict=True):
-        click.echo(f"{name:<42}{median * 1e6:>10.1f}{min(medians[:2]) / median:>15.1f}{cache_bytes / 1e6:>16.3f}")
+    paper, cache_mb = load_bundle("paper"), {}
+    designs = {f"`paper`, window recomputed in fp32, {n} a call": recomputed_window(paper, n) for n in (1, bots)}
+    recomputed = list(designs)
+    for bundle in (paper, load_bundle("compact")):
+        name = f"`{bundle.manifest.name}`, rolling cache in int8, {bots} a call"
+        designs[name], cache_mb[name] = cached_step(bundle, bots), cache_bytes(bundle) / 1e6
+        designs[f"`{bundle.manifest.name}`, the limit, {bots} a call"] = limit(bundle, bots)
+    costs = microseconds_per_bot(designs, rounds)
+    rows = [
+        (name, cost, min(costs[each] for each in recomputed) / cost, cache_mb.get(name)) for name, cost in costs.items()
+    ]
+    click.echo(table(["Design", "Microseconds a bot", "Times cheaper", "Cache a bot, MB"], rows))
+    click.echo(f"\nMemory reads at {memory_bytes_per_s() / 1e9:.1f} GB/s.")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring_bench.capacity import RESOLUTION, Search
-from sparring_bench.match import Load
+from sparring_bench.script import Load
 
 
 def search(holds, estimate=1, settings=("",), generator_cpu_cores=0.2):
@@ -40,8 +40,8 @@ def test_the_capacity_is_a_load_that_passed_its_confirming_run(probed, share):
 def test_the_setting_that_holds_the_most_is_chosen():
     capacities = {"first": 0, "best": 9, "last": 5}
     found = search(lambda setting, matches, _: matches <= capacities[setting], settings=capacities)
-    assert (found["setting"], found["capacity_bots"], found["limited_by"]) == ("best", 90, "server")
+    assert (found["setting"], found["capacity_bots"], found["limited_by"]) == ("best", 90, "the server")
 
 
 def test_a_busy_generator_is_named_as_the_limit():
-    assert search(lambda _, matches, __: matches <= 20, generator_cpu_cores=0.97)["limited_by"] == "generator"
+    assert search(lambda _, matches, __: matches <= 20, generator_cpu_cores=0.97)["limited_by"] == "the generator"

@@ -9,7 +9,7 @@ import pytest
 from websockets.sync.server import serve
 
 from sparring_bench.load import run_load
-from sparring_bench.match import Load
+from sparring_bench.script import Load
 from sparring_bench.server import local_server
 from tests.support.command import sparring
 
@@ -76,6 +76,7 @@ def test_a_server_that_stalls_is_charged_from_the_scheduled_time_and_the_run_giv
     [
         (["--url", "localhost:8765"], "not a URL of the form"),
         (["--matches", 1, "--plot", "load.png"], "no --plot"),
+        (["--model", "paper", "soak"], "--model comes before `soak`"),
     ],
 )
 def test_a_mistaken_command_says_why(arguments, cause):

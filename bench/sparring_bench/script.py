@@ -1,0 +1,72 @@
+"""What a match of a load says: bots that stand and watch a strafing target, and look where they were told to."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from sparring.arrays import Array
+
+PATH_TICKS = 128
+_PACKED = {"i": "<i4", "f": "<f4", "b": "u1"}
+
+
+@dataclass(frozen=True)
+class Load:
+    matches: int = 1
+    bots: int = 10
+    tick_rate: float = 30.0
+    loss: float = 0.0
+    seconds: float = 5.0
+    seed: int = 0
+    model: str | None = None
+    packed: bool = False
+
+
+class Script:
+    def __init__(self, load: Load, rng: random.Random) -> None:
+        self._load, self._rng = load, rng
+        self._pack = msgpack.Packer().pack
+        self.tick = self._applied_tick = -1
+        self._yaw = self._pitch = self._column(np.zeros(load.bots))
+        ids, offsets = np.arange(load.bots), [rng.random() for _ in range(load.bots)]
+        sway = np.sin(2 * np.pi * (np.arange(PATH_TICKS)[:, None] / PATH_TICKS + offsets))
+        targets = np.stack([np.full_like(sway, 1200), 150 * sway, np.full_like(sway, 100)], axis=-1)
+        fixed = {
+            "type": "tick",
+            "id": self._column(ids),
+            "eye": self._column(np.tile([0.0, 0.0, 160.0], (load.bots, 1))),
+            "target_id": self._column(ids),
+            "visible": self._column(np.ones(load.bots, bool)),
+        }
+        # All that does not depend on a reply is encoded once. A map's entries follow its one-byte header.
+        header = msgpack.Packer().pack_map_header(len(fixed) + 1 + len(self._changing()))
+        self._starts = [header + self._pack({**fixed, "target": self._column(each)})[1:] for each in targets]
+
+    def hello(self, token: str | None = None) -> bytes:
+        load = self._load
+        hello = {"type": "hello", "protocol": 1, "engine": "unreal", "tick_rate": load.tick_rate}
+        return bytes(self._pack(hello | {"model": load.model, "token": token, "packed_replies": load.packed}))
+
+    def spawn(self) -> bytes:
+        bots = [{"id": bot, "seed": self._rng.randrange(2**31)} for bot in range(self._load.bots)]
+        return bytes(self._pack({"type": "spawn", "bots": bots}))
+
+    def despawn(self) -> bytes:
+        return bytes(self._pack({"type": "despawn", "ids": list(range(self._load.bots))}))
+
+    def next_tick(self) -> bytes:
+        self.tick += 1
+        message: bytes = self._starts[self.tick % PATH_TICKS] + self._pack(self._changing())[1:]
+        return message
+
+    def follow(self, actions: dict[str, Any]) -> None:
+        self._applied_tick, self._yaw, self._pitch = actions["tick"], actions["yaw"], actions["pitch"]
+
+    def _changing(self) -> dict[str, object]:
+        return {"tick": self.tick, "applied_tick": self._applied_tick, "yaw": self._yaw, "pitch": self._pitch}
+
+    def _column(self, values: Array) -> object:
+        return values.astype(_PACKED[values.dtype.kind]).tobytes() if self._load.packed else values.tolist()

@@ -1,0 +1,80 @@
+"""`sparring bench compare`, `targets` and `soak`: the long runs, which save their results in a folder."""
+
+from pathlib import Path
+
+import click
+
+from sparring.errors import SparringError, needs_extra
+
+TICK_RATES = (30.0, 64.0, 128.0)
+TICK_RATE, SECONDS = click.FloatRange(10, 1000), click.FloatRange(0.1)
+_SERVERS = ("sparring", "recompute", "fastapi", "ray", "mosec")
+_PARTS = ("frame", "limit", "rates", "latency", "scale", "slots", "workers")
+
+_out = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), default="bench-results", help="Folder for the results."
+)
+_append = click.option("--append", is_flag=True, help="Keep the folder's results for all that this run leaves out.")
+
+
+@click.command()
+@click.option("--model", "models", multiple=True, default=("compact", "paper"), metavar="NAME_OR_PATH")
+@click.option("--server", "servers", type=click.Choice(_SERVERS), multiple=True, default=_SERVERS)
+@click.option("--tick-rate", "tick_rates", type=TICK_RATE, multiple=True, default=TICK_RATES)
+@click.option("--seconds", type=SECONDS, default=5.0, help="Measured time of a confirming run.")
+@_out
+@_append
+def compare(
+    models: tuple[str, ...],
+    servers: tuple[str, ...],
+    tick_rates: tuple[float, ...],
+    seconds: float,
+    out: Path,
+    append: bool,
+) -> None:
+    """Find the capacity of Sparring and of its peers. Repeat an option to choose several."""
+    with needs_extra("peers"):
+        from sparring_bench.compare import Comparison
+
+    comparison = Comparison(out, append)
+    try:
+        click.echo(comparison.run(models, servers, tick_rates, seconds))
+    finally:
+        comparison.plot()
+    if comparison.failed:
+        raise SparringError("a server failed, so the comparison is incomplete")
+
+
+@click.command()
+@click.option("--part", "parts", type=click.Choice(_PARTS), multiple=True, default=_PARTS, help="May be repeated.")
+@click.option("--seconds", type=SECONDS, default=3.0, help="Measured time of a load; light ones run twice as long.")
+@_out
+@_append
+def targets(parts: tuple[str, ...], seconds: float, out: Path, append: bool) -> None:
+    """Measure the speed targets, each as a ratio."""
+    with needs_extra("train"):
+        from sparring_bench.targets import run_targets
+
+    click.echo(run_targets(parts, seconds, out, append))
+
+
+@click.command()
+@click.option("--model", default="compact", metavar="NAME_OR_PATH")
+@click.option("--tick-rate", type=TICK_RATE, default=30.0)
+@click.option("--minutes", type=click.FloatRange(0.02), default=10.0)
+@click.option("--capacity", type=click.IntRange(1), help="In bots; the load is 70% of it.  [default: find it first]")
+@click.option("--workers", type=click.IntRange(1), default=1)
+@click.option("--max-missed-share", type=click.FloatRange(0, 1), default=0.01, help="Of the steady matches' ticks.")
+@_out
+def soak(
+    model: str, tick_rate: float, minutes: float, capacity: int | None, workers: int, max_missed_share: float, out: Path
+) -> None:
+    """Run a server under churn and misbehaving clients. Exits 1 if a check fails."""
+    from sparring_bench.script import Load
+    from sparring_bench.soak import run_soak
+
+    load = Load(tick_rate=tick_rate, seconds=60 * minutes)
+    report, passed = run_soak(model, load, capacity, workers, max_missed_share, out)
+    click.echo(report)
+    if not passed:
+        raise SparringError("the soak failed")
