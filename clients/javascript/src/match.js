@@ -156,10 +156,9 @@ export class Match {
   *#takeTickErrors(reply) {
     for (const fault of faultsOf(reply)) {
       const bot = this.#bots.get(fault.id);
-      const ageTicks = bot ? reply.tick - bot.bornAfter : 0;
-      if (fault.code === "expired" && ageTicks <= 0) continue;
-      const retry = fault.code === "unknown_bot" && this.#crowded && ageTicks >= this.#hello.tick_rate;
-      if (retry || fault.code === "expired") this.#bringBack(bot);
+      const due = bot && reply.tick - bot.bornAfter >= (this.#crowded ? this.#hello.tick_rate : 1);
+      if (fault.code === "expired" && !due) continue;
+      if (due && (fault.code === "expired" || (fault.code === "unknown_bot" && this.#crowded))) this.#bringBack(bot);
       yield fault;
     }
   }

@@ -147,11 +147,11 @@ class Match:
     def _take_tick_errors(self, reply: Message) -> Iterator[Fault]:
         for fault in _faults(reply):
             bot = None if fault.id is None else self._bots.get(fault.id)
-            age_ticks = self.answered_tick - bot.born_after if bot else 0
-            if fault.code == "expired" and age_ticks <= 0:
+            patience_ticks = self._hello["tick_rate"] if self._crowded else 1
+            due = bot and self.answered_tick - bot.born_after >= patience_ticks
+            if fault.code == "expired" and not due:
                 continue
-            retry = fault.code == "unknown_bot" and self._crowded and age_ticks >= self._hello["tick_rate"]
-            if bot and (retry or fault.code == "expired"):
+            if bot and due and (fault.code == "expired" or (fault.code == "unknown_bot" and self._crowded)):
                 self._bring_back(bot)
             yield fault
 

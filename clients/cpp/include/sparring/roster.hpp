@@ -115,10 +115,9 @@ private:
 
     void take_tick_error(Tick tick, Fault fault) {
         auto* bot = fault.id ? find(*fault.id) : nullptr;
-        const Tick age_ticks = bot ? tick - bot->born_after : 0;
-        if (fault.code == "expired" && age_ticks <= 0) return;
-        const bool retry = fault.code == "unknown_bot" && crowded && static_cast<double>(age_ticks) >= tick_rate_;
-        if (bot && (retry || fault.code == "expired")) bring_back(*fault.id, *bot);
+        const bool due = bot && static_cast<double>(tick - bot->born_after) >= (crowded ? tick_rate_ : 1);
+        if (fault.code == "expired" && !due) return;
+        if (due && (fault.code == "expired" || (fault.code == "unknown_bot" && crowded))) bring_back(*fault.id, *bot);
         report_(std::move(fault));
     }
 

@@ -91,10 +91,9 @@ namespace Sparring
 
         void TakeTickError(long tick, Fault fault)
         {
-            var ageTicks = bots.TryGetValue(fault.Id ?? -1, out var bot) ? tick - bot.BornAfter : 0;
-            if (fault.Code == "expired" && ageTicks <= 0) return;
-            var retry = fault.Code == "unknown_bot" && Crowded && ageTicks >= tickRate;
-            if (retry || fault.Code == "expired") BringBack(fault.Id.Value, bot);
+            var due = bots.TryGetValue(fault.Id ?? -1, out var bot) && tick - bot.BornAfter >= (Crowded ? tickRate : 1);
+            if (fault.Code == "expired" && !due) return;
+            if (due && (fault.Code == "expired" || (fault.Code == "unknown_bot" && Crowded))) BringBack(fault.Id.Value, bot);
             faults.Enqueue(fault);
         }
 

@@ -102,10 +102,10 @@ func take_actions(tick, reply):
 
 
 func _take_tick_error(tick, id, error):
-	var age_ticks = tick - _bots[id].born_after if _bots.has(id) else 0
-	if error["code"] == "expired" and age_ticks <= 0:
+	var due = _bots.has(id) and tick - _bots[id].born_after >= (tick_rate if crowded else 1)
+	if error["code"] == "expired" and not due:
 		return
-	if error["code"] == "expired" or (error["code"] == "unknown_bot" and crowded and age_ticks >= tick_rate):
+	if due and (error["code"] == "expired" or (error["code"] == "unknown_bot" and crowded)):
 		_bring_back(id)
 	report(error["code"], error["message"], id)
 
