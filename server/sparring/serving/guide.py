@@ -89,7 +89,7 @@ class Guide:
             walker.named_s, squads[walker.squad.key] = time_s, walker.squad
             if _fighting(state):
                 walker.sighting = state
-            if walker.route and time_s - walker.planned_s > STALE_S:
+            if walker.route and time_s - walker.began_s > STALE_S:
                 walker.route = None
             if state[c.TARGET_ID] < 0 and walker.route and (watch := walker.route.watch) is not None:
                 _show(states[row], watch)
@@ -108,7 +108,7 @@ class Guide:
             if _fighting(state):
                 walker.steering = STANDING._make((inputs[row, 0], inputs[row, 1], inputs[row, _JUMP]))
                 continue
-            route, age_s = walker.route, self._time_s - walker.planned_s
+            route, age_s = walker.route, self._time_s - walker.began_s
             walker.steering = steer(route, state[c.EYE], views[row, 0, 0], age_s) if route else STANDING
             inputs[row, 0], inputs[row, 1], inputs[row, _JUMP] = walker.steering
         bots = list(itertools.islice(self._unsent, MAX_REPLY_ROUTES))

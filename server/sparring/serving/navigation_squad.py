@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arrays import Array
+from sparring.arrays import Array, length
 from sparring.navigation.follow import STEP_S, Route, Steering
 from sparring.navigation.maps import Map
 from sparring.navigation.team import Seen
@@ -34,11 +34,19 @@ class Walker:
     sighting: Array | None = None
     """Its last row with a visible target since the last request, so that a glimpse between plans counts."""
     route: Route | None = None
-    planned_s: float = 0.0
+    began_s: float = 0.0
+    """When it was at the start of `route`, or would have been."""
     bounds: tuple[int, float] | None = None
     """The area where it was last planned from, and how far outside that area it may stray."""
     failed: bool = False
     steering: Steering = STANDING
+
+    def progress_s(self, route: Route, late_s: float) -> float:
+        """How far into a new route it is. A game that outruns the planner may not have walked it in the meantime."""
+        if late_s <= STEP_S or self.state is None or route.error:
+            return late_s
+        passed = route.points[: round(late_s / STEP_S) + 1]
+        return STEP_S * int(length(passed[:, :2] - self.state[c.EYE][:2]).argmin())
 
 
 class Squad:
@@ -88,5 +96,6 @@ class Squad:
                 continue
             if not (route.error and walker.failed):
                 self._unsent[bot] = route
-            walker.route, walker.planned_s, walker.failed = route, request.time_s, bool(route.error)
+            walker.route, walker.failed = route, bool(route.error)
+            walker.began_s = self._time_s - walker.progress_s(route, self._time_s - request.time_s)
             walker.bounds = None if route.error else bounds

@@ -1,0 +1,355 @@
+"""Navigation over a real socket, with a real server and its planning process."""
+
+import json
+import os
+import signal
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sparring.arrays import bearing_deg, wrap_deg
+from sparring.navigation.maps import load_map
+from sparring_bench.server import http_get, local_server
+from tests.support.command import sparring
+from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, write_map
+from tests.support.wire import eventually, match, tick
+
+DUST2 = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[3] / "shared" / "data")) / "nav" / "de_dust2.nav"
+REGIONS = ["Bend", "Hall", "Island", "Site", "Start"]
+
+
+class Server(NamedTuple):
+    url: str
+    process: psutil.Process
+
+    def planners(self):
+        children = [child for child in self.process.children() if child.status() != psutil.STATUS_ZOMBIE]
+        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+
+    def planner(self):
+        eventually(self.planners)
+        (planner,) = self.planners()
+        return planner
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("maps")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def server(folder):
+    specs = [write_map(folder, engine) for engine in ("unreal", "source", "unity", "godot")]
+    specs += [DUST2] if DUST2.exists() else []
+    with local_server(*(f"--map={spec}" for spec in specs)) as (url, process):
+        for path in folder.glob("*.obj"):
+            path.unlink()  # a later planning process must not need the files
+        yield Server(url, psutil.Process(process.pid))
+
+
+@pytest.fixture
+def game(server):
+    """One bot in Start, with its first route to Site."""
+    with match(server.url) as wire:
+        game = Game(wire, "unreal", [(2, 3)])
+        game.navigate("Site")
+        game.until(lambda: game.routes, walk=False)
+        yield game
+
+
+def test_the_maps_and_their_regions_are_listed(server):
+    with match(server.url) as wire:
+        assert "navigate" in wire.welcome["features"]
+        assert wire.welcome["maps"][0] == {"name": "unreal", "regions": REGIONS}
+        assert json.loads(http_get(server.url, "/v1/maps")) == wire.welcome["maps"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_team_walks_to_a_region_and_a_bot_to_a_point_in_each_engines_convention(server, engine):
+    with match(server.url, engine=engine, text=engine == "godot") as wire:
+        game = Game(wire, engine, [(2, 2), (4, 4), (2, 4.5)])
+        reply = game.navigate("Site", [0, 1], map=engine, enemy_spawns=["Site"])
+        assert reply == {"type": "navigating", "ids": [0, 1], "errors": []}
+        game.navigate(game.to_game([20, 9, FLOOR_M]), [2], map=engine, team=1)
+        replies = game.until(game.arrived)
+    assert [room_at(foot) for foot in game.feet] == ["Site", "Site", "Bend"]
+    assert np.hypot(*game.feet[2, :2] - (20, 9)) < 1
+    assert not any(any(reply["fire"]) or reply["errors"] or reply.get("routes") == [] for reply in replies)
+    for route in game.log:
+        points = game.to_metres(route["points"])
+        assert 1 <= len(points) <= 51
+        assert points[:, 2] == pytest.approx(FLOOR_M, abs=0.002)
+        assert all(room_at(point, 0.03) for point in points)
+        assert np.hypot(*np.diff(points[1:, :2], axis=0).T).max(initial=0) < 0.56
+
+
+@pytest.mark.skipif(not DUST2.exists(), reason=f"there is no {DUST2}; SPARRING_DATA names the folder that holds nav/")
+def test_a_team_crosses_de_dust2(server):
+    level = load_map(str(DUST2))
+    mesh, cells = level.mesh, np.flatnonzero(level.region_cells("TSpawn") & (level.cells.clearance_m > 1))[[0, 40, 80]]
+    area = level.cells.area[cells]
+
+    def move(ways):
+        starts = game.feet[:, :2].copy()
+        for slide in (1, 1), (1, 0), (0, 1):
+            trace = mesh.trace(area, starts, starts + ways * slide)
+            clear = trace.share == 1
+            starts[clear], area[clear], ways[clear] = (starts + ways * slide)[clear], trace.area[clear], 0
+        game.feet = mesh.on_floor(area, starts)
+
+    with match(server.url, engine="source") as wire:
+        game = Game(wire, "source", level.cells.points[cells])
+        game.move = move
+        game.navigate("BombsiteA", map="de_dust2", enemy_spawns=["CTSpawn"])
+        game.until(game.arrived)
+    assert level.region_cells("BombsiteA")[level.locate(game.feet)[2]].all()
+
+
+def test_the_axes_point_along_the_route_from_the_view_in_the_same_reply(game):
+    for yaw in (0, 90, -135):
+        game.views[:, 0] = yaw
+        game.next_plans(walk=False)
+        points = game.to_metres(game.routes[0]["points"])
+        ahead = complex(*points[3, :2] - points[0, :2])
+        assert abs(np.angle(game.ways[0] / ahead, deg=True)) < 25
+
+
+def test_a_bot_with_no_target_looks_steadily_at_what_its_route_says_to_watch(server):
+    with match(server.url) as wire:
+        game = Game(wire, "unreal", [(20, 18)] * 6)
+        for bot in game.ids:
+            game.navigate("Site", [bot], team=bot)
+        game.views[:] = 60, 30
+        game.next_plans(walk=False)
+        errors, yaws = [], []
+        for _ in range(150):
+            assert not any(game.step(walk=False)["fire"])
+            watched = game.to_metres([game.routes[bot]["watch"] for bot in game.ids])
+            errors.append(wrap_deg(bearing_deg(watched - game.feet - (0, 0, EYE_M)) - game.views))
+            yaws.append(game.views[:, 0])
+    assert (np.median(np.abs(errors[60:]), axis=(0, 1)) < (6, 3)).all()
+    assert np.median(np.abs(wrap_deg(np.diff(yaws[60:], axis=0)))) < 0.5
+
+
+def test_a_fight_hands_the_bot_to_the_aim_model_and_the_route_resumes_after_it(server, game):
+    enemy = [14, 3.5, FLOOR_M + 1]
+    with match(server.url) as wire:
+        plain, guided = Game(wire, "unreal", [(2, 3)]), Game(game.wire, "unreal", [(2, 3)])
+        guided.tick = plain.tick = game.tick
+        guided.navigate("Site")
+        fights = [[each.step(enemy, walk=False) for _ in range(45)] for each in (plain, guided)]
+    for column in ("yaw", "pitch", "move_forward", "move_right", "jump", "fire"):
+        assert [reply[column] for reply in fights[0]] == [reply[column] for reply in fights[1]]
+    assert any(reply["fire"][0] for reply in fights[1])
+
+    replies = guided.until(guided.arrived, enemy=enemy, visible=False)
+    assert room_at(guided.feet[0]) == "Site"
+    assert not any(reply["fire"][0] for reply in replies)
+
+
+def test_routes_are_lists_beside_packed_columns(server):
+    with match(server.url, packed_replies=True) as wire:
+        wire.spawn(0)
+        wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
+        replies = (wire.ask(tick(n, [0], eye=[[200, -300, 460]], target_id=[-1])) for n in range(10**5))
+        reply = next(reply for reply in replies if "routes" in reply)
+    assert reply["routes"][0]["points"][0] == [200, -300, 300]
+    assert np.frombuffer(reply["move_forward"] + reply["move_right"], "<f4").any()
+
+
+def test_a_bot_that_is_moved_is_planned_for_where_it_now_is(game):
+    game.feet[0, :2] = 20, 7
+    game.next_plans(walk=False)
+    assert game.to_metres(game.routes[0]["points"])[0] == pytest.approx(game.feet[0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("order", "code", "words"),
+    [
+        ({"id": 5}, "unknown_bot", "5"),
+        ({"map": "nowhere"}, "unknown_map", "unreal, source, unity, godot"),
+        ({"goal": "Attic"}, "unknown_region", ", ".join(REGIONS)),
+        ({"enemy_spawns": ["Hall", "Attic"]}, "unknown_region", "enemy_spawns: unreal has no region 'Attic'"),
+        ({"speed": 5.5}, "invalid_value", "speed: 5.5 is not from 50 to 5000"),
+    ],
+)
+def test_a_bad_order_is_refused_by_name_and_the_bot_keeps_its_last(game, order, code, words):
+    reply = game.wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Start"} | order]})
+    assert (reply["ids"], reply["errors"][0]["code"]) == ([], code)
+    assert words in reply["errors"][0]["message"]
+    game.next_plans(walk=False)
+    assert len(game.routes[0]["points"]) > 10
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        {},
+        {"goal": [1, 2]},
+        {"goal": [0, 0, float("nan")]},
+        {"goal": 7},
+        {"goal": "Site", "enemy_spawns": ["Hall"] * 33},
+    ],
+)
+def test_a_malformed_order_is_a_bad_message(game, order):
+    assert game.wire.ask({"type": "navigate", "bots": [{"id": 0} | order]})["code"] == "bad_message"
+
+
+@pytest.mark.parametrize(
+    ("goal", "foot", "words"),
+    [("Island", (2, 3), "unreachable"), ([1e9, 0, 0], (2, 3), "no floor"), ("Site", (-50, 3), "is not on")],
+)
+def test_an_unreachable_goal_is_reported_once_and_the_bot_stands(game, goal, foot, words):
+    game.navigate(goal)
+    game.feet[0, :2], game.log = foot, []
+    game.until(lambda: game.routes, walk=False)
+    replies = [game.step() for _ in range(60)]
+    (route,) = game.log
+    assert (route["points"], route["arrived"], route["error"]["code"]) == ([], False, "unreachable")
+    assert words in route["error"]["message"]
+    assert {(reply["move_forward"][0], reply["move_right"][0]) for reply in replies} == {(0, 0)}
+    game.navigate("Hall")
+    game.feet[0, :2] = 2, 3
+    game.until(game.arrived)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"type": "navigate", "bots": [{"id": 0, "goal": None}]}],
+        [{"type": "spawn", "bots": [{"id": 0}]}],
+        [{"type": "despawn", "ids": [0]}, {"type": "spawn", "bots": [{"id": 0}]}],
+    ],
+)
+def test_a_null_goal_a_spawn_and_a_despawn_each_end_the_order(game, messages):
+    for message in messages:
+        assert game.wire.ask(message)["ids"] == [0]
+    assert not any("routes" in game.step() for _ in range(60))
+
+
+def test_a_bot_without_an_order_acts_as_on_a_server_without_maps(server, url):
+    def play(address, guided):
+        with match(address) as wire:
+            wire.spawn(0, 1)
+            if guided:
+                wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
+            return [wire.ask(tick(n, [0, 1], target_id=[-1, n // 10 % 2 - 1])) for n in range(40)]
+
+    for plain, mapped, beside in zip(play(url, False), play(server.url, False), play(server.url, True), strict=True):
+        assert plain | {"server_ms": 0} == mapped | {"server_ms": 0}
+        assert all(plain[key][1] == beside[key][1] for key in ("yaw", "pitch", "move_forward", "move_right", "jump"))
+
+
+def test_a_server_without_maps_says_so(url):
+    with match(url) as wire:
+        assert "navigate" not in wire.welcome["features"]
+        (fault,) = Game(wire, "unreal", [(2, 3)]).navigate("Site")["errors"]
+        assert (fault["code"], "--map" in fault["message"]) == ("unknown_map", True)
+
+
+def test_teams_and_matches_have_limits_and_a_closed_match_gives_its_room_back(server):
+    for _ in range(5):  # together, more than a worker has room for
+        with match(server.url) as wire:
+            wire.spawn(*range(140))
+            orders = [{"id": bot, "goal": "Site", "team": bot * (bot > 32)} for bot in range(140)]
+            reply = wire.ask({"type": "navigate", "bots": orders})
+            assert len(reply["ids"]) == 128
+            assert {fault["code"] for fault in reply["errors"]} == {"capacity"}
+            assert [fault["message"][:7] for fault in reply["errors"][:2]] == ["a team ", "a match"]
+
+
+def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(server, game):
+    with match(server.url) as wire:
+        crowd, stop = Game(wire, "unreal", [(2, 3)] * 128), threading.Event()
+        wire.ask({"type": "navigate", "bots": [{"id": bot, "goal": "Site", "team": bot} for bot in crowd.ids]})
+        busy = threading.Thread(target=crowd.until, args=[stop.is_set], kwargs={"walk": False})
+        busy.start()
+        try:
+            eventually(lambda: crowd.log)
+            theirs, game.log = len(crowd.log), []
+            game.until(lambda: len(game.log) >= 20, walk=False)
+            theirs = len(crowd.log) - theirs
+        finally:
+            stop.set()
+            busy.join()
+    assert theirs < 20 * 32  # with teams simply queueing, it would be 20 * 128
+
+
+coordinates = st.one_of(st.floats(-500, 3000), st.floats(-1e9, 1e9))
+rows = st.tuples(st.lists(coordinates, min_size=3, max_size=3), st.sampled_from([-1, 0, 2**31 - 1]), st.booleans())
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.sampled_from([1, 3, 200, 10**9]), st.dictionaries(st.integers(0, 3), rows)), max_size=8))
+def test_teleports_subsets_and_gaps_never_break_a_reply_or_later_plans(server, ticks):
+    with match(server.url) as wire:
+        game = Game(wire, "unreal", [(2, 2), (4, 4), (2, 4), (4, 2)])
+        game.navigate("Site", [0, 1, 2])
+        game.ids, game.feet, game.views = game.ids[:3], game.feet[:3], game.views[:3]
+        game.until(lambda: game.routes, walk=False)
+        for gap, bots in ticks:
+            game.tick += gap
+            eye, target_id, visible = ([row[column] for row in bots.values()] for column in range(3))
+            reply = wire.ask(tick(game.tick, bots, eye=eye, target=eye[::-1], target_id=target_id, visible=visible))
+            assert (reply["id"], reply["errors"]) == (list(bots), [])
+            assert (np.abs([reply["move_forward"], reply["move_right"]]) <= 1 + 1e-9).all()
+        game.until(lambda: all(game.routes.get(bot, {}).get("points") for bot in game.ids), walk=False)
+
+
+def test_ticks_are_answered_while_the_planner_is_frozen_and_a_route_that_comes_late_is_still_walked(server, game):
+    planner = server.planner()
+    assert planner.nice() > server.process.nice()
+    game.navigate("Site", speed=300)
+    try:
+        for walk in (False, True):  # the route that ends the first freeze is over 6 s old
+            planner.resume()
+            game.routes = {}
+            while not game.routes:
+                game.step(walk=False)
+            planner.suspend()
+            replies = [game.step(walk=walk) for _ in range(200)]
+    finally:
+        planner.resume()
+    assert not any("routes" in reply for reply in replies[100:])
+    assert game.feet[0, 0] > 10
+    game.until(game.arrived)
+
+
+def test_a_killed_planner_is_replaced_and_given_the_orders_again(server, game):
+    killed = server.planner()
+    killed.kill()
+    game.until(game.arrived)
+    assert room_at(game.feet[0]) == "Site"
+    assert server.planner() != killed
+
+
+def test_the_planner_ignores_the_signals_sent_to_a_whole_group(server, game):
+    planner = server.planner()
+    planner.send_signal(signal.SIGINT)
+    planner.send_signal(signal.SIGTERM)
+    game.next_plans()
+    assert server.planner() == planner
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_planner_ends_with_its_server(folder, tmp_path, number):
+    with local_server("--map", write_map(tmp_path, "unreal")) as (url, process):
+        planner = Server(url, psutil.Process(process.pid)).planner()
+        process.send_signal(number)
+        assert process.wait(20) == (0 if number == signal.SIGTERM else -number)
+        eventually(lambda: not planner.is_running() or planner.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_missing_map_and_a_repeated_name_stop_the_server_with_a_message(folder, tmp_path):
+    spec = write_map(tmp_path, "unity")
+    assert "absent.obj: No such file" in sparring("serve", "--port", 0, "--map", tmp_path / "absent.obj", fails=True)
+    assert "two maps are named unity" in sparring("serve", "--port", 0, "--map", spec, "--map", spec, fails=True)
