@@ -2,13 +2,16 @@
 
 import importlib.util
 import re
+import shlex
 import subprocess
 import sys
+from contextlib import contextmanager
 from statistics import median
 
 import numpy as np
 import pytest
 
+from sparring_bench.server import local_server
 from sparring_client import Client
 from tests.support.command import sparring
 from tests.support.tools import lacking
@@ -16,54 +19,74 @@ from tests.support.tools import lacking
 MISSING = "import sys; sys.modules['vizdoom'] = None; from sparring.cli import main; main()"
 
 
-@pytest.fixture
-def doom(url, tmp_path, monkeypatch):
-    """Runs the command headless against the shared server, in an empty folder."""
+@pytest.fixture(scope="module")
+def doom_url(tmp_path_factory):
+    """A server that was started as --write-map says."""
     if importlib.util.find_spec("vizdoom") is None:
         lacking("vizdoom is not installed: pip install '.[doom]'")
+    folder = tmp_path_factory.mktemp("doom maps")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        advice = sparring("demo", "doom", "--write-map", folder / "level.obj")
+        with local_server(*shlex.split(advice.partition("sparring serve")[2])) as (address, _):
+            yield address
+
+
+@pytest.fixture
+def doom(doom_url, tmp_path, monkeypatch):
+    """Runs the command headless against that server, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    return lambda *options, **expected: sparring("demo", "doom", "--headless", "--url", url, *options, **expected)
+    return lambda *options, **expected: sparring("demo", "doom", "--headless", "--url", doom_url, *options, **expected)
 
 
-def frags(output):
-    return {name: int(count) for name, count in re.findall(r"^  (\w+) +(-?\d+)", output, re.MULTILINE)}
-
-
-def watch(url, seed, seconds, **controls):
-    """The bot's eye, view and rockets at each tick that it lived through."""
-    from sparring_demo.doom.game import deathmatch
+@contextmanager
+def playing(url, seed, seconds, **controls):
+    """A match, and its ticks. Routes come when they can, so a test plays until it has seen enough."""
+    from sparring_demo.doom.game import deathmatch, survey
     from sparring_demo.doom.match import play
 
+    ammunition = survey().ammunition
     with (
         deathmatch(seed, 7, window=False) as game,
         Client(url, engine="source", tick_rate=35, units_per_metre=32) as client,
     ):
-        sights = [game.look() for _ in play(game, client, controls, seed, 35 * seconds) if not game.dead]
-    return np.array([[*sight.eye, sight.yaw, sight.pitch, sight.rockets, len(sight.enemies)] for sight in sights])
+        yield game, play(game, ammunition, client, controls, seed, 35 * seconds)
 
 
-def test_the_served_bot_outscores_dooms_median_bot_and_leaves_no_files(doom, tmp_path):
-    scores = frags(doom("--seed", 1))
-    ours = scores.pop("Sparring")
-    assert len(scores) == 7
-    assert ours > median(scores.values())
+def test_the_served_bot_pulls_three_frags_ahead_of_dooms_median_bot(doom_url):
+    with playing(doom_url, 1, 720) as (game, ticks):
+        for _ in ticks:
+            ours, *theirs = (score.frags for score in game.scores())
+            if theirs and ours >= max(median(theirs), 0) + 3:
+                break
+    assert len(theirs) == 7
+    assert ours >= max(median(theirs), 0) + 3
+
+
+def test_the_server_walks_the_bot_and_the_script_neither_fires_nor_turns(doom_url):
+    steps, last = np.empty((0, 7)), None
+    with playing(doom_url, 2, 120, hold_fire=True, max_turn_deg_s=1e-6) as (game, ticks):
+        for _ in ticks:
+            sight = None if game.dead else game.look()
+            now = sight and np.array([*sight.eye[:2], sight.yaw, sight.pitch, sight.rockets])
+            if sight and last is not None:
+                steps = np.vstack([steps, [*now - last, bool(sight.enemies), not sight.enemies]])
+            last, walked = now, np.hypot(steps[:, 0], steps[:, 1]) @ steps[:, 6]
+            if done := walked > 800 and steps[:, 5].sum() > 20:
+                break
+    assert done, "it did not walk and meet an enemy"
+    assert np.abs(steps[:, 2:4]).max() < 0.02
+    assert steps[:, 4].min() == 0
+
+
+def test_a_match_on_a_running_server_prints_its_scores_and_leaves_no_files(doom, tmp_path):
+    names = re.findall(r"^  (\w+) +-?\d+", doom("--seconds", 1), re.MULTILINE)
+    assert (len(names), "Sparring" in names) == (8, True)
     assert not list(tmp_path.iterdir())
 
 
-def test_a_seed_repeats_its_match_and_another_does_not(doom, url):
-    first, again, other = (watch(url, seed, 4) for seed in (5, 5, 6))
-    assert np.array_equal(first, again)
-    assert not np.array_equal(first, other)
-
-
-def test_the_script_neither_fires_nor_turns_when_the_server_holds_the_model_back(doom, url):
-    seen = watch(url, 2, 12, hold_fire=True, max_turn_deg_s=1e-6)
-    steps = np.diff(seen, axis=0)
-    steps = steps[np.hypot(steps[:, 0], steps[:, 1]) < 40]  # not across a respawn
-    assert seen[:, 6].any(), "no enemy came into sight"
-    assert np.hypot(steps[:, 0], steps[:, 1]).sum() > 500
-    assert np.abs(steps[:, 3:5]).max() < 0.02
-    assert steps[:, 5].min() == 0
+def test_a_server_without_the_map_is_told_how_to_get_it(doom, url):
+    assert "--write-map doom.obj" in doom("--url", url, fails=True)
 
 
 def test_it_starts_its_own_server_films_the_play_and_sums_up_its_matches(doom, tmp_path):
@@ -83,6 +106,7 @@ def test_it_starts_its_own_server_films_the_play_and_sums_up_its_matches(doom, t
         (["--identity", "nobody"], "'nobody' is not one of high"),
         (["--model", "absent"], "unknown_model"),
         (["--gif", "absent/play.gif"], "there is no folder absent"),
+        (["--write-map", "absent/doom.obj"], "cannot write the map to absent/doom.obj"),
     ],
 )
 def test_a_bad_option_is_named(doom, options, message):

@@ -1,7 +1,9 @@
 """`sparring demo doom`. Doom is imported only when the command runs."""
 
 import os
+import shlex
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -25,6 +27,11 @@ from sparring.errors import SparringError, needs_extra
 @click.option("--matches", type=click.IntRange(1), default=1, help="Play this many seeds, and sum them up.")
 @click.option("--headless", is_flag=True, help="Open no window, and play as fast as the machine can.")
 @click.option("--gif", type=click.Path(dir_okay=False, path_type=Path), help="Save the first match's best 12 seconds.")
+@click.option(
+    "--write-map",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Only write the level's mesh, which a server given with --url needs.",
+)
 def doom(
     url: str | None,
     token: str | None,
@@ -35,27 +42,38 @@ def doom(
     matches: int,
     headless: bool,
     gif: Path | None,
+    write_map: Path | None,
     **chosen: Any,
 ) -> None:
     """Watch a served bot in a deathmatch against Doom's own bots."""
     with needs_extra("doom"):
         from sparring_demo.doom.film import Film
-        from sparring_demo.doom.game import TICK_RATE, UNITS_PER_METRE, deathmatch
+        from sparring_demo.doom.game import TICK_RATE, deathmatch, survey
     from sparring_bench.server import local_server
     from sparring_client import Client, ClientError, Controls
+    from sparring_demo.doom.floor import MAP_NAME, MAP_SETTINGS, UNITS_PER_METRE
     from sparring_demo.doom.match import play
     from sparring_demo.doom.scoreboard import scoreboard, summary
 
+    if write_map:
+        _write(write_map, survey().obj)
+        click.echo(
+            f"Saved {write_map}. Serve it with: sparring serve --map {shlex.quote(f'{write_map}?{MAP_SETTINGS}')}"
+        )
+        return
     if not headless and sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
         raise SparringError("there is no display for Doom's window; add --headless, and --gif FILE to see the play")
     if gif and not gif.parent.is_dir():
         raise SparringError(f"--gif: there is no folder {gif.parent}")
     controls = cast(Controls, {name: value for name, value in chosen.items() if value is not None})
-    results, film = {}, Film()
+    results, film, level = {}, Film(), survey()
     try:
         with ExitStack() as stack:
             if url is None:
-                url, _ = stack.enter_context(local_server(*(["--model", model] if model else [])))
+                mesh = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sparring-doom-")), "doom.obj")
+                _write(mesh, level.obj)
+                options = ["--map", f"{mesh}?{MAP_SETTINGS}", *(["--model", model] if model else [])]
+                url, _ = stack.enter_context(local_server(*options))
                 model = None
             for number in range(seed, seed + matches):
                 with (
@@ -73,10 +91,15 @@ def doom(
                         raise SparringError(
                             f"--identity: {identity!r} is not one of {', '.join(client.model.identities)}"
                         )
+                    if MAP_NAME not in (served.name for served in client.maps):
+                        raise SparringError(
+                            f"--url: that server has no map named {MAP_NAME}; write it with `sparring demo doom "
+                            f"--write-map doom.obj`, and start the server with --map 'doom.obj?{MAP_SETTINGS}'"
+                        )
                     click.echo(
                         f"Seed {number}: {client.model.name} {client.model.version} against {bots} of Doom's bots"
                     )
-                    ticks = play(game, client, controls, number, seconds * TICK_RATE)
+                    ticks = play(game, level.ammunition, client, controls, number, seconds * TICK_RATE)
                     try:
                         for tick in ticks if headless else _paced(ticks, TICK_RATE):
                             results[number] = game.scores()
@@ -93,6 +116,13 @@ def doom(
             click.echo(f"Saved {gif}")
     if matches > 1:
         click.echo("\n" + summary(results))
+
+
+def _write(path: Path, obj: str) -> None:
+    try:
+        path.write_text(obj, encoding="utf-8")
+    except OSError as error:
+        raise SparringError(f"cannot write the map to {path}: {error.strerror}") from error
 
 
 def _paced(ticks: Iterator[int], rate: float) -> Iterator[int]:

@@ -1,19 +1,19 @@
-"""Where a Doom player can walk: a grid over the map's sectors, and the way from any cell to a goal."""
+"""Doom's sectors as a navigation mesh, for `sparring serve --map`."""
 
-import heapq
-import math
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from sparring.arrays import Array, length
 
-CELL, STEP_UP, HEADROOM, OBSTACLE_RADIUS = 16, 24, 56, 32
+UNITS_PER_METRE = 32
+SQUARE, HEADROOM, OBSTACLE_RADIUS = 16, 56, 24
 """In map units."""
-_AROUND = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
-Cell = tuple[int, int]
+MAP_NAME = "doom"
+MAP_SETTINGS = f"name={MAP_NAME}&engine=source&units_per_metre=1&step_m=0.75&margin_m=0.5"
+"""A player steps up 24 units, and has a radius of 16."""
 
 
 class Room(NamedTuple):
@@ -33,59 +33,39 @@ class Room(NamedTuple):
         return inside
 
 
-class Floor:
-    def __init__(self, rooms: Sequence[Room], obstacles: Array) -> None:
-        corners = np.concatenate([room.outline for room in rooms]).reshape(-1, 2) // CELL
-        cells = np.array(list(product(*(range(int(axis.min()), int(axis.max()) + 1) for axis in corners.T))))
-        centres = (cells + 0.5) * CELL
-        clear = (length(centres[:, None] - obstacles.reshape(-1, 2)) > OBSTACLE_RADIUS).all(axis=1)
-        heights = {
-            (x, y): room.floor
-            for room in rooms
-            if room.ceiling - room.floor >= HEADROOM
-            for x, y in cells[room.contains(centres) & clear].tolist()
-        }
-        # A player is two cells wide, so keeps a cell away from walls and from ledges too high to step onto.
-        self._heights = {
-            (x, y): height
-            for (x, y), height in heights.items()
-            if all(heights.get((x + dx, y + dy), math.inf) - height <= STEP_UP for dx, dy in _AROUND)
-        }
-        self._cells = np.array(list(self._heights))
-        self._ways: dict[Cell, dict[Cell, Cell]] = {}
+def floor_obj(rooms: Sequence[Room], obstacles: Array) -> str:
+    """OBJ text with the floor as rectangles, less low ceilings and obstacles (n, 2). The server finds steps and drops.
 
-    def route(self, start: Array, goal: Array) -> Array:
-        """(n, 2) the centres of the cells on the shortest walk between two places. Empty if there is none."""
-        cell, end = self._nearest(start), self._nearest(goal)
-        if end not in self._ways:
-            self._ways[end] = self._ways_to(end)
-        onward = self._ways[end]
-        cells = [cell] if cell in onward else []
-        while cells and cells[-1] != end:
-            cells.append(onward[cells[-1]])
-        centres: Array = (np.array(cells).reshape(-1, 2) + 0.5) * CELL
-        return centres
+    It is in metres with Z up, which is what the server takes a file to be when it is not given MAP_SETTINGS.
+    """
+    corners = np.concatenate([room.outline for room in rooms]).reshape(-1, 2) // SQUARE
+    low, high = corners.min(axis=0).astype(int), corners.max(axis=0).astype(int) + 1
+    squares = np.mgrid[low[0] : high[0], low[1] : high[1]]
+    centres = (squares.reshape(2, -1).T + 0.5) * SQUARE
+    heights = np.full(len(centres), np.inf)
+    for room in rooms:
+        if room.ceiling - room.floor >= HEADROOM:
+            heights[room.contains(centres)] = room.floor
+    heights[(length(centres[:, None] - obstacles.reshape(-1, 2)) < OBSTACLE_RADIUS).any(axis=1)] = np.inf
 
-    def height_at(self, place: Array) -> float:
-        return self._heights[self._nearest(place)]
+    lines = []
+    for west, east, south, north, height in _rectangles(heights.reshape(high - low)):
+        for corner in (west, south), (east, south), (east, north), (west, north):
+            x, y, z = np.append((low + corner) * SQUARE, height) / UNITS_PER_METRE
+            lines.append(f"v {x:g} {y:g} {z:g}")
+        lines.append("f -4 -3 -2 -1")
+    return "\n".join([*lines, ""])
 
-    def _nearest(self, place: Array) -> Cell:
-        x, y = int(place[0] // CELL), int(place[1] // CELL)
-        if (x, y) not in self._heights:
-            x, y = self._cells[length((self._cells + 0.5) * CELL - place[:2]).argmin()].tolist()
-        return x, y
 
-    def _ways_to(self, goal: Cell) -> dict[Cell, Cell]:
-        """Each cell's next one. Searched from the goal, so that one search serves every start."""
-        onward: dict[Cell, Cell] = {}
-        frontier = [(0.0, goal, goal)]
-        while frontier:
-            distance, cell, following = heapq.heappop(frontier)
-            if cell in onward:
-                continue
-            onward[cell] = following
-            for dx, dy in _AROUND:
-                before = cell[0] + dx, cell[1] + dy
-                if before not in onward and self._heights[cell] - self._heights.get(before, -math.inf) <= STEP_UP:
-                    heapq.heappush(frontier, (distance + math.hypot(dx, dy), before, cell))
-        return onward
+def _rectangles(heights: Array) -> Iterator[tuple[int, int, int, int, float]]:
+    """Cover a grid's finite heights (x, y): each column's runs, widened for as long as the next column repeats them."""
+    began: dict[tuple[int, int, float], int] = {}
+    columns: list[list[float]] = [*heights.tolist(), []]
+    for x, column in enumerate(columns):
+        runs, north = {}, 0
+        for height, squares in groupby(column):
+            south, north = north, north + len(list(squares))
+            if height < np.inf:
+                runs[south, north, height] = began.pop((south, north, height), x)
+        yield from ((west, x, *run) for run, west in began.items())
+        began = runs

@@ -13,14 +13,16 @@ from vizdoom import Button, GameVariable
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring_demo.doom.floor import Floor, Room
+from sparring_demo.doom.floor import Room, floor_obj
 
-TICK_RATE, UNITS_PER_METRE, PLAYER_HEIGHT = 35, 32, 56
+TICK_RATE, PLAYER_HEIGHT = 35, 56
 MUZZLE_HEIGHT = 32
 """Rockets leave from here, while the camera bobs somewhat higher."""
 NAME = "Sparring"
 RUN_FORWARD, RUN_SIDEWAYS = 50, 40
 """What Doom's keyboard gives a running player."""
+RUN_SPEED = 583.0
+"""Map units a second, once friction balances RUN_FORWARD."""
 _RULES = (
     "-host 1 -deathmatch +sv_forcerespawn 1 +sv_respawnprotect 1 +sv_spawnfarthest 1 "
     f"+sv_noautoaim 1 +sv_nocrouch 1 +sv_nojump 1 +freelook 1 +name {NAME}"
@@ -66,22 +68,16 @@ class Score(NamedTuple):
     frags: int
 
 
+class Level(NamedTuple):
+    obj: str
+    """The floor, as a file for the server."""
+    ammunition: Array
+    """(n, 3) where rockets lie when a match begins."""
+
+
 class Deathmatch:
-    def __init__(self, game: vizdoom.DoomGame, state: vizdoom.GameState) -> None:
+    def __init__(self, game: vizdoom.DoomGame) -> None:
         self._game = game
-        self.floor = Floor(
-            [
-                Room(
-                    sector.floor_height,
-                    sector.ceiling_height,
-                    np.array([[[line.x1, line.y1], [line.x2, line.y2]] for line in sector.lines]),
-                )
-                for sector in state.sectors
-            ],
-            obstacles=_places(state, "Hazard"),
-        )
-        self.ammunition = _places(state, "Ammo")
-        """(n, 2) where rockets lie when the match begins."""
 
     @property
     def dead(self) -> bool:
@@ -128,12 +124,28 @@ class Deathmatch:
         return np.array([self._game.get_game_variable(getattr(GameVariable, name)) for name in names])
 
 
+def survey() -> Level:
+    """Start Doom just to read its map, which a match need not then hand over at every tick."""
+    game = vizdoom.DoomGame()
+    game.set_window_visible(False)
+    game.set_objects_info_enabled(True)
+    game.set_sectors_info_enabled(True)
+    with _running(game):
+        state = _state(game)
+    rooms = [
+        Room(
+            sector.floor_height,
+            sector.ceiling_height,
+            np.array([[[line.x1, line.y1], [line.x2, line.y2]] for line in sector.lines]),
+        )
+        for sector in state.sectors
+    ]
+    return Level(floor_obj(rooms, _places(state, "Hazard")[:, :2]), _places(state, "Ammo"))
+
+
 @contextlib.contextmanager
 def deathmatch(seed: int, opponents: int, window: bool) -> Iterator[Deathmatch]:
     game = vizdoom.DoomGame()
-    game.set_doom_scenario_path(str(Path(vizdoom.scenarios_path, "cig.wad")))
-    game.set_doom_map("map01")
-    game.add_game_args(_RULES)
     game.set_seed(seed)
     game.set_available_buttons(_BUTTONS)
     game.set_window_visible(window)
@@ -143,15 +155,22 @@ def deathmatch(seed: int, opponents: int, window: bool) -> Iterator[Deathmatch]:
     game.set_render_hud(True)
     game.set_render_crosshair(True)
     game.set_labels_buffer_enabled(True)
-    game.set_objects_info_enabled(True)
-    game.set_sectors_info_enabled(True)
+    with _running(game):
+        for _ in range(opponents):
+            game.send_game_command("addbot")
+        yield Deathmatch(game)
+
+
+@contextlib.contextmanager
+def _running(game: vizdoom.DoomGame) -> Iterator[None]:
+    game.set_doom_scenario_path(str(Path(vizdoom.scenarios_path, "cig.wad")))
+    game.set_doom_map("map01")
+    game.add_game_args(_RULES)
     with tempfile.TemporaryDirectory(prefix="sparring-doom-") as scratch:
         try:
             with contextlib.chdir(scratch):  # Doom writes its settings into the folder that it starts in
                 game.init()
-            for _ in range(opponents):
-                game.send_game_command("addbot")
-            yield Deathmatch(game, _state(game))
+            yield
         except vizdoom.ViZDoomUnexpectedExitException as error:
             raise SparringError("Doom was closed, or crashed, before the match's end") from error
         except vizdoom.ViZDoomErrorException as error:
@@ -168,4 +187,5 @@ def _state(game: vizdoom.DoomGame) -> vizdoom.GameState:
 
 
 def _places(state: vizdoom.GameState, category: str) -> Array:
-    return np.array([[each.position_x, each.position_y] for each in state.objects if each.category == category])
+    things = [each for each in state.objects if each.category == category]
+    return np.array([[each.position_x, each.position_y, each.position_z] for each in things])
