@@ -48,7 +48,7 @@ class Cells:
     def toward(self, goals: Array, costs: Array, limit: float = np.inf) -> tuple[Array, Array]:
         """The least cost (cells,) to any of these cells, given each move's, and the next cell: negative at the end."""
         moves = self._backward
-        graph = csr_array((costs[moves.data].astype(float), moves.indices, moves.indptr), moves.shape)
+        graph = csr_array((costs.take(moves.data).astype(float), moves.indices, moves.indptr), moves.shape)
         to_go, following, _ = dijkstra(graph, indices=goals, min_only=True, return_predecessors=True, limit=limit)
         return to_go, following
 

@@ -63,15 +63,15 @@ class Lookout:
     def update(self, time_s: float, posts: Mapping[int, Post], sightings: Mapping[int, int]) -> dict[int, Duty]:
         """Earlier `posts` have the first choice of a corner. `sightings` is the patch of each enemy in sight."""
         patches = self._patches
-        sight = patches.sight[[post.patch for post in posts.values()]]
+        sight: Array = patches.sight[[post.patch for post in posts.values()]]
         seen = np.zeros(len(patches.points), bool)
         for post, row in zip(posts.values(), sight, strict=True):
             seen[self._looked_at(post, np.flatnonzero(row))] = True
         self.enemies.update(time_s, seen, sightings)
 
-        exposed = sight.any(axis=0)
+        exposed = np.logical_or.reduce(sight)
         hidden = (self.enemies.chance > 0) & ~exposed
-        join = np.flatnonzero(hidden[patches.origin] & exposed[patches.onto])
+        join = np.flatnonzero(hidden.take(patches.origin) & exposed.take(patches.onto))
         danger, corner = np.unique(patches.origin[join], return_inverse=True)
         bot, crossing = np.nonzero(sight[:, patches.onto[join]])
         offsets = patches.points[danger] - np.array([post.point for post in posts.values()])[:, None]

@@ -53,7 +53,7 @@ class Enemies:
         patches = self._patches
         while True:
             reached = reached_s <= time_s
-            join = np.flatnonzero(reached[patches.origin] & ~(reached | seen)[patches.onto])
+            join = np.flatnonzero(reached.take(patches.origin) > (reached | seen).take(patches.onto))
             onto = patches.onto[join]
             # Nobody slips in while a patch is watched, so the crossing starts when the team last looked.
             leave_s = np.maximum(reached_s[patches.origin[join]], self._cleared_s[onto])

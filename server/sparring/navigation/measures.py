@@ -82,7 +82,7 @@ def _sample_moments(trip: Trip, tracks: list[Track], samples: Samples) -> None:
         for bot, duty in team.items():
             boxes = places[duty.in_view] + (0, 0, _DANGER_BOX_M[2])
             checked_s[duty.in_view[_meets_box(here[bot] + (0, 0, EYE_M), looks[step, bot], boxes)]] = step * STEP_S
-        for bot in np.flatnonzero(to_goal_m[step] > 0):
+        for bot in np.flatnonzero(to_goal_m[step] > 0).tolist():
             duty, apart_m = team[bot], length(here - here[bot])
             samples["wall_m"].append(level.cells.clearance_m[cells[step, bot]])
             unchecked = duty.in_view[checked_s[duty.in_view] < step * STEP_S - _UNCHECKED_S]
@@ -97,7 +97,7 @@ def _sample_moments(trip: Trip, tracks: list[Track], samples: Samples) -> None:
             samples["teammate_m"] += mates_m[mates_m <= _NEARBY_S * trip.speed_m_s].tolist()
             gaps_m = np.where(to_goal_m[step] < to_goal_m[step, bot], apart_m, np.inf)
             if np.isfinite(gap_m := gaps_m.min()):
-                stance = team[gaps_m.argmin()].stance(to_goal_m[step, gaps_m.argmin()])
+                stance = team[int(gaps_m.argmin())].stance(to_goal_m[step, gaps_m.argmin()])
                 samples["blocking"].append(stance is Stance.WARY and gap_m < BLOCKING_M)
                 samples["baiting"].append(stance is Stance.COMMITTED and gap_m > BAITING_M)
                 samples[f"gap_{stance.name.lower()}_m"].append(gap_m)

@@ -1,6 +1,7 @@
 """One bot of a team: the path that it has settled on, and its place on it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,14 +10,16 @@ from sparring.navigation.course import Course, Goal, Style
 from sparring.navigation.danger import Stance
 from sparring.navigation.follow import STEP_S
 from sparring.navigation.maps import Map
-from sparring.navigation.pace import STEPS, Leader, Pace, schedule
+from sparring.navigation.mesh import PLAYER_WIDTH_M
+from sparring.navigation.pace import STEPS, Traffic, schedule, speed_limits
 from sparring.navigation.path import SPACING_M, Path, standing
-from sparring.navigation.search import Surroundings, search
+from sparring.navigation.search import Surroundings, nearest_m, search
 
-_SEARCH_EVERY_S, _SEARCH_SOONEST_S = 1.0, 0.5
+_SEARCH_EVERY_S, _SEARCH_SOONEST_S = 1.2, 0.6
 _PROMISED_S = 0.4
 """A new path starts with this much of the old one, so that replanning never jerks the bot."""
-_ASTRAY_M, _THERE_M = 0.7, 0.3
+_ASTRAY_M, _THERE_M = 0.7, 0.25
+_PATIENCE_S, _SQUEEZE_S = 2.0, 1.0
 _STUCK_S, _STUCK_M, _REMEMBER_STUCK_S = 1.0, 0.3, 10.0
 
 
@@ -25,17 +28,20 @@ class Member:
         self._level, self.goal, self.style, self.speed_m_s, self.spawns = level, goal, style, speed_m_s, spawns
         self.course: Course | None = None
         self.point, self.area, self.cell = np.zeros(3), 0, 0
+        self.to_go_m = self.to_goal_m = math.inf
         self.points = np.empty((0, 3))
         """Its latest route."""
         self.path: Path | None = None
-        """What is left of its path."""
+        """What is left of its path. It is `final` if it ends at the goal."""
         self.heading = np.zeros(2)
         self.stance = Stance.CLEAR
         self.arrived = self.final = self.fighting = False
         self.held_s = 0.0
         """How long its plans have kept it standing."""
-        self._chain = np.empty(0, int)
-        self._time_s, self._searched_s, self._searched_for = -math.inf, -math.inf, -1
+        self._stood = self.point
+        self._chain, self._limits_m_s = np.empty(0, int), np.empty((0, 2))
+        self._time_s = self._searched_s = self._squeezing_until_s = -math.inf
+        self._watched, self._behind = -1, 0
         self._along_m, self._speeds_m_s, self._elapsed_s = 0.0, np.zeros(1), 0.0
         self._trying: tuple[float, Array] = (math.inf, self.point)
         self._stuck: list[tuple[float, Array]] = []
@@ -45,39 +51,37 @@ class Member:
         self.area, self.point, self.cell, self.fighting = area, point, cell, fighting
         if self.path is not None:
             self._advance(self.path)
+        inside = bool(self.goal.inside[cell])
         if self.path is None:
-            self.arrived = bool(self.goal.inside[cell]) and (self.arrived or self.goal.point is None)
-        elif self.goal.inside[cell]:
-            there = self.final and self.path.along_m[-1] - self._along_m < _THERE_M
-            self.arrived = there or self.held_s > 0.6
-        if self.arrived:
-            self.path, self.heading, self.held_s, self._speeds_m_s = None, np.zeros(2), 0.0, np.zeros(1)
-        if self.path is None:
+            stayed = self.arrived and (inside or length(point - self._stood) < _THERE_M)
+            self.arrived = bool(stayed) or (inside and self.goal.point is None)
             self.points = point[None]
+        else:
+            left_m = self.path.along_m.item(-1) - self._along_m if self.final else math.inf
+            if left_m < 0.01 or (inside and (left_m < _THERE_M or self.held_s > 0.6)):
+                self.arrived, self._stood, self.points = True, point, point[None]
+                self.path, self.heading, self.held_s, self._speeds_m_s = None, np.zeros(2), 0.0, np.zeros(1)
         self._notice_obstacle()
 
     def _advance(self, path: Path) -> None:
         """Drop what has been walked, or the whole path if the bot has left it."""
-        reach = int(2 * self.speed_m_s * self._elapsed_s / SPACING_M) + 5
-        apart_m = length((path.points[:reach] - self.point) * (1, 1, 0.3))
-        if apart_m.min() > _ASTRAY_M:
+        offsets = path.points[: int(2 * self.speed_m_s * self._elapsed_s / SPACING_M) + 5] - self.point
+        apart_m2 = (offsets * offsets) @ (1, 1, 0.1)
+        nearest = int(apart_m2.argmin())
+        if apart_m2[nearest] > _ASTRAY_M**2:
             self.path = None
             return
-        self.path = path = path[min(int(apart_m.argmin()), len(path.points) - 2) :]
-        step = path.points[1, :2] - path.points[0, :2]
-        self._along_m = min(
-            float((self.point[:2] - path.points[0, :2]) @ step / max(length(step), 1e-6)), path.along_m[1]
-        )
-        self._face(path)
-
-    def _face(self, path: Path) -> None:
+        self.path = path = path[min(nearest, len(path.points) - 2) :]
+        (x, y, _), (x0, y0, _), (x1, y1, _) = self.point.tolist(), *path.points[:2].tolist()
+        step_m = max(math.hypot(x1 - x0, y1 - y0), 1e-6)
+        self._along_m = path.along_m.item(0) + min(((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / step_m, step_m)
         ahead = path.points[:10][-1, :2] - self.point[:2]
-        self.heading = ahead / max(length(ahead), 1e-6)
+        self.heading = ahead / max(math.hypot(*ahead.tolist()), 1e-6)
 
     def _notice_obstacle(self) -> None:
         """A bot that was told to move and has not has met something that the mesh does not show."""
         since_s, point = self._trying
-        if self.fighting or self._speeds_m_s[0] < 1 or length(self.point - point) > _STUCK_M:
+        if self.fighting or self._speeds_m_s[0] < 1 or math.dist(self.point.tolist(), point.tolist()) > _STUCK_M:
             self._trying = self._time_s, self.point
         elif self._time_s - since_s > _STUCK_S:
             self._stuck.append((self._time_s, self.point + np.append(0.7 * self.heading, 0)))
@@ -87,36 +91,45 @@ class Member:
     def needs_search(self, watch: int) -> bool:
         if self.path is None:
             return True
-        age_s = self._time_s - self._searched_s
-        if self.held_s > 0:
-            return age_s >= _SEARCH_SOONEST_S
-        if self.final and self.path.along_m[-1] < 4 + 2 * _PROMISED_S * self.speed_m_s:
+        nearly_there = self.final and self.path.along_m[-1] - self._along_m < self.speed_m_s
+        if nearly_there and self.held_s == 0:
             return False
-        return age_s >= (_SEARCH_EVERY_S if watch == self._searched_for else _SEARCH_SOONEST_S) - 1e-6
+        changed = watch != self._watched or self.held_s > 0
+        return self._time_s - self._searched_s >= (_SEARCH_SOONEST_S if changed else _SEARCH_EVERY_S) - 1e-6
 
     def search(self, course: Course, watch: int, around: Surroundings) -> None:
-        kept, start = standing(self.point, self.area), self.cell
+        level, kept, start, spot = self._level, standing(self.point, self.area), self.cell, -1
         if self.path is not None and self.held_s == 0:
             promised = self.path[: int(self._speeds_m_s[0] * _PROMISED_S / SPACING_M) + 2]
-            (cell,) = self._level.cell_at(promised.area[-1:], promised.points[-1:])
-            if np.isfinite(course.to_go[cell]):
+            (cell,) = level.cell_at(promised.area[-1:], promised.points[-1:])
+            if np.isfinite(course.to_go_m[cell]):
                 kept, start = promised[:-1], cell
+            if self.final and around.behind == self._behind:
+                spot = self._chain[-1]
+        obstacles = np.vstack([around.obstacles, *(spot for _, spot in self._stuck)])
+        around = around._replace(obstacles=obstacles, earlier=self._chain, spot=spot)
         length_m = (STEPS * STEP_S + _SEARCH_EVERY_S) * self.speed_m_s
-        around = around._replace(obstacles=np.vstack([around.obstacles, *(spot for _, spot in self._stuck)]))
-        self._chain, self.final = search(self._level, course, self.style, start, length_m, around, self._chain)
-        self.path = kept.through(self._level, self._chain).smoothed(self._level)
-        self._searched_s, self._searched_for = self._time_s, watch
-        self._advance(self.path)
+        self._chain, self.final = search(level, course, self.style, start, length_m, around)
+        path = kept.through(level, self._chain)
+        spare_m = np.maximum(nearest_m(path.points, obstacles) - 1.4 * PLAYER_WIDTH_M, 0)
+        path = replace(path, room_m=np.minimum(path.room_m, spare_m)).smoothed(level)
+        self._limits_m_s = speed_limits(path, level.mesh.gap[path.area], self.speed_m_s)
+        self._searched_s, self._watched, self._behind = self._time_s, watch, around.behind
+        self._advance(path)
 
-    def move(self, path: Path, cruise: float, leader: Leader | None, others: list[Array]) -> bool:
-        """Plan `points` at this share of its speed, out of the way of other routes. Returns whether to jump now."""
-        now_m_s = np.interp(self._elapsed_s / STEP_S - 1, np.arange(len(self._speeds_m_s)), self._speeds_m_s)
-        pace = Pace(float(now_m_s), cruise * self.speed_m_s, self.speed_m_s)
-        along_m = schedule(path, self._along_m, pace, leader, others)
-        self._speeds_m_s = np.diff(along_m) / STEP_S
+    def move(self, path: Path, traffic: Traffic) -> bool:
+        """Plan `points`. Returns whether to jump now."""
+        if self.held_s >= _PATIENCE_S:  # there is no way round, so it pushes past
+            self._squeezing_until_s = self._time_s + _SQUEEZE_S
+        if self._time_s < self._squeezing_until_s:
+            traffic = traffic._replace(leader=None, others=[])
+        now_m_s = self._speeds_m_s[: max(round(self._elapsed_s / STEP_S), 1)].item(-1)
+        limits = self._limits_m_s[-len(path.points) :]
+        along_m = schedule(path, limits, self._along_m, now_m_s, self.speed_m_s, traffic)
+        self._speeds_m_s = (along_m[1:] - along_m[:-1]) / STEP_S
         held = along_m[:6][-1] - along_m[0] < 0.05
         self.held_s = self.held_s + min(self._elapsed_s, 0.5) if held else 0.0
         self.points = path.at(self._level, along_m)
         self.points[0] = self.point
-        soon = path.points[: int(1 / SPACING_M) + 2]
-        return bool((np.diff(soon[:, 2]) > self._level.mesh.limits_m[0] + 0.1).any())
+        heights_m = path.points[: int(1 / SPACING_M) + 2, 2]
+        return bool((heights_m[1:] - heights_m[:-1]).max() > self._level.mesh.limits_m[0] + 0.1)

@@ -22,7 +22,6 @@ class Trace(NamedTuple):
     """How much of the way was walked: 1 unless a wall came first."""
     toll_m: Array
     """The detour that a person would take to be spared the way's jumps, drops and gaps."""
-    jumps: Array
 
 
 def square_key(squares: Array) -> Array:
@@ -101,7 +100,7 @@ class Mesh:
 
     def _beyond_m(self, area: Array, points: Array) -> Array:
         x, y, offset = self._sides
-        beyond: Array = x[area] * points[:, :1] + y[area] * points[:, 1:2] - offset[area]
+        beyond: Array = x.take(area, 0) * points[:, :1] + y.take(area, 0) * points[:, 1:2] - offset.take(area, 0)
         return beyond
 
     def outside_m(self, area: Array, points: Array) -> Array:
@@ -110,19 +109,23 @@ class Mesh:
         return outside
 
     def height_m(self, area: Array, points: Array) -> Array:
-        terms, centres = self._surface[area], self.centres[area]
+        terms, centres = self._surface.take(area, 0), self.centres.take(area, 0)
         x, y = points[:, 0] - centres[:, 0], points[:, 1] - centres[:, 1]
         height: Array = terms[:, 0] + terms[:, 1] * x + (terms[:, 2] + terms[:, 3] * x) * y
         return height
 
     def on_floor(self, area: Array, points: Array) -> Array:
         """Points (n, 2+) as (n, 3) on their areas. One that is outside moves toward the centre."""
-        centres = self.centres[area]
-        inset, beyond = self._beyond_m(area, centres), self._beyond_m(area, points)
-        share = (-0.9999 * inset / np.maximum(beyond - inset, 1e-12)).min(axis=1, keepdims=True)
-        centres[:, :2] += np.minimum(share, 1) * (points[:, :2] - centres[:, :2])
-        centres[:, 2] = self.height_m(area, centres)
-        return centres
+        placed = np.empty((len(area), 3))
+        placed[:, :2] = points[:, :2]
+        beyond = self._beyond_m(area, points)
+        if beyond.max(initial=-1) > 0:
+            centres = self.centres[area, :2]
+            inset = self._beyond_m(area, centres)
+            share = np.where(beyond > 0, -0.9999 * inset / np.maximum(beyond - inset, 1e-12), 1).min(axis=1)
+            placed[:, :2] = centres + share[:, None] * (points[:, :2] - centres)
+        placed[:, 2] = self.height_m(area, placed)
+        return placed
 
     def floors(self, points: Array, slack_m: float = CRACK_M) -> tuple[Array, Array, Array]:
         """Every area over or under each point (n, 2+): the point's index, the area and its height there."""
@@ -145,7 +148,7 @@ class Mesh:
         """Walk straight from points (n, 2+) in these areas toward others, from link to link."""
         step_m, jump_m, drop_m = self.limits_m
         area, start, way = area.copy(), start[:, :2], end[:, :2] - start[:, :2]
-        share, toll_m, jumps = self._exit(area, start, way), np.zeros(len(area)), np.zeros(len(area), bool)
+        share, toll_m = self._exit(area, start, way), np.zeros(len(area))
         going = np.flatnonzero(share < 1)
         while len(going):
             row, link = ranges(self._first_link[area[going]], self._first_link[area[going] + 1])
@@ -161,6 +164,5 @@ class Mesh:
             going = row[best]
             area[going], share[going] = onto[best], further[best]
             toll_m[going] += tolls[best]
-            jumps[going] |= rise_m[best] > step_m
             going = going[share[going] < 1]
-        return Trace(area, np.clip(share, 0, 1), toll_m, jumps)
+        return Trace(area, np.clip(share, 0, 1), toll_m)

@@ -1,7 +1,6 @@
 """A smooth line on the floor."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -16,12 +15,7 @@ _PAD = 15
 
 def distances_along(points: Array) -> Array:
     """(n,) from the first of these points (n, 2+), as seen from above."""
-    return np.concatenate([[0], np.cumsum(length(np.diff(points[:, :2], axis=0)))])
-
-
-def interpolate(at: Array, along: Array, values: Array) -> Array:
-    """np.interp for each column of `values` (n, k)."""
-    return np.column_stack([np.interp(at, along, column) for column in values.T])
+    return np.concatenate([[0], np.cumsum(length(points[1:, :2] - points[:-1, :2]))])
 
 
 @dataclass(frozen=True)
@@ -31,54 +25,59 @@ class Path:
     area: Array
     room_m: Array
     """(n,) how far each point can move without meeting a wall."""
-
-    @cached_property
-    def along_m(self) -> Array:
-        return distances_along(self.points)
+    along_m: Array
+    """(n,) A part of a path keeps the whole one's figures."""
 
     def __getitem__(self, part: slice) -> "Path":
-        return Path(self.points[part], self.area[part], self.room_m[part])
+        return Path(self.points[part], self.area[part], self.room_m[part], self.along_m[part])
 
     def through(self, level: Map, chain: Array) -> "Path":
         """This path, and then these cells."""
         cells = level.cells
-        return Path(
-            np.vstack([self.points, cells.points[chain]]),
-            np.concatenate([self.area, cells.area[chain]]),
-            np.concatenate([self.room_m, np.maximum(cells.clearance_m[chain], 0)]),
-        )
+        points = np.concatenate([self.points, cells.points[chain]])
+        room_m = np.concatenate([self.room_m, np.maximum(cells.clearance_m[chain], 0)])
+        return Path(points, np.concatenate([self.area, cells.area[chain]]), room_m, distances_along(points))
+
+    def _flat(self, along_m: Array) -> Array:
+        flat = np.empty((len(along_m), 2))
+        for axis in (0, 1):
+            flat[:, axis] = np.interp(along_m, self.along_m, self.points[:, axis])
+        return flat
 
     def at(self, level: Map, along_m: Array) -> Array:
         """The points (n, 3) this far along."""
-        before = np.maximum(self.along_m.searchsorted(along_m, "right") - 1, 0)
-        return self._reach(level, before, interpolate(along_m, self.along_m, self.points[:, :2]))[0]
-
-    def _reach(self, level: Map, start: Array, wanted: Array) -> tuple[Array, Array]:
-        """Walk from the path's points toward others (n, 2), so that each lands on the right floor, and its area."""
-        trace = level.mesh.trace(self.area[start], self.points[start], wanted)
-        reached = wanted + (self.points[start, :2] - wanted) * (1 - trace.share[:, None])
-        return level.mesh.on_floor(trace.area, reached), trace.area
+        flat, before = self._flat(along_m), self.along_m[1:-1].searchsorted(along_m)
+        area, following = self.area[before], self.area[before + 1]
+        return level.mesh.on_floor(np.where(level.mesh.outside_m(area, flat) > 0, following, area), flat)
 
     def smoothed(self, level: Map) -> "Path":
         """Evenly spaced and blurred, with the same ends. A point gives up only a part of its room."""
         along_m = np.linspace(0, self.along_m[-1], int(self.along_m[-1] / SPACING_M) + 2)
-        points = anchors = interpolate(along_m, self.along_m, self.points[:, :2])
+        points = anchors = self._flat(along_m)
         room_m = np.interp(along_m, self.along_m, self.room_m)
         play_m = 0.5 * room_m + 0.02
         for blur in _BLURS:
             moved = _blurred(points, blur) - anchors
             points = anchors + moved * np.minimum(play_m / np.maximum(length(moved), 1e-9), 1)[:, None]
         points = _blurred(points, 1.0)
-        before = np.maximum(self.along_m.searchsorted(along_m + 1e-9, "right") - 1, 0)
-        return Path(*self._reach(level, before, points), np.maximum(room_m - length(points - anchors), 0))
+
+        # Walking to each new point from an old one puts it on the right floor, and on this side of every wall.
+        before = self.along_m[1:].searchsorted(along_m + 1e-9)
+        start_area, start = self.area[before], self.points[before]
+        area, share, _ = level.mesh.trace(start_area, start, points)
+        if (blocked := share < 1).any():
+            points[blocked] = anchors[blocked]
+            area[blocked] = level.mesh.trace(start_area[blocked], start[blocked], anchors[blocked]).area
+        points, room_m = level.mesh.on_floor(area, points), np.maximum(room_m - length(points - anchors), 0)
+        return Path(points, area, room_m, distances_along(points))
 
 
 def standing(point: Array, area: int) -> Path:
-    return Path(point[None], np.array([area]), np.zeros(1))
+    return Path(point[None], np.array([area]), np.zeros(1), np.zeros(1))
 
 
 def _blurred(points: Array, blur: float) -> Array:
     """Mirroring the line through each end keeps that end in place."""
-    padded = np.pad(points, ((_PAD, _PAD), (0, 0)), "reflect", reflect_type="odd")
-    blurred: Array = gaussian_filter1d(padded, blur, axis=0, radius=_PAD)[_PAD:-_PAD]
-    return blurred
+    before, after = 2 * points[0] - points[_PAD:0:-1], 2 * points[-1] - points[-2 : -_PAD - 2 : -1]
+    blurred: Array = gaussian_filter1d(np.concatenate([before, points, after]), blur, axis=0, radius=len(before))
+    return blurred[len(before) : -len(after)]

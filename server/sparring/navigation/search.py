@@ -15,7 +15,7 @@ from sparring.navigation.ragged import ranges
 
 _STRETCH_M, _HALF_WIDTH_M = 12.0, 4.5
 _DANGER_M, _DANGER_COST, _HEAD_ON_COST = 4.0, 3.0, 1.0
-_ELBOW_M = 1.7 * PLAYER_WIDTH_M
+_ELBOW_M = 1.6 * PLAYER_WIDTH_M
 _LOYALTY = 0.85
 
 
@@ -28,6 +28,10 @@ class Surroundings(NamedTuple):
     """(n, 3) where teammates stand or will stop, and where the bot got stuck."""
     behind: int
     """Teammates who still need room at the goal."""
+    earlier: Array = np.empty(0, int)
+    """The cells that the last search chose. They are favoured, so that the path does not dither."""
+    spot: int = -1
+    """The cell where the bot meant to stop, if that choice still holds."""
 
 
 def _window(level: Map, spine: Array, to_goal: bool) -> Array:
@@ -38,27 +42,39 @@ def _window(level: Map, spine: Array, to_goal: bool) -> Array:
     return np.flatnonzero(near[patches.of_cell])
 
 
-def _nearest_m(points: Array, others: Array) -> Array:
+def nearest_m(points: Array, others: Array) -> Array:
+    """(n,) from each point to the nearest of the others; infinite if there are none."""
     nearest: Array = cdist(others, points).min(axis=0, initial=np.inf)
     return nearest
 
 
-def _stopping_cost(level: Map, course: Course, window: Array, entry: int, around: Surroundings) -> Array:
-    """(window,) The first to arrive go furthest in, and nobody stops on a teammate or against a wall."""
-    points, goal = level.cells.points[window], course.goal
-    if goal.point is None:
-        cost = 2 * np.abs(length(points - level.cells.points[entry]) - 0.7 - 0.7 * min(around.behind, 6))
-    else:
-        cost = 6 * length(points - goal.point)
-    cost += 3 * np.maximum(0.7 - level.cells.clearance_m[window], 0)
-    cost += 60 * np.maximum(_ELBOW_M - _nearest_m(points, around.obstacles), 0) ** 2
-    return np.where(goal.inside[window], cost, np.inf)
+def _spot(level: Map, course: Course, window: Array, spent: Array, around: Surroundings) -> int:
+    """Where in the window to stop. The nearest places are left to the teammates behind, who then pass nobody."""
+    goal = course.goal
+    inside = np.flatnonzero(goal.inside[window] & np.isfinite(spent))
+    points = level.cells.points[window[inside]]
+    cost = 0.4 * spent[inside] + 2 * np.maximum(0.6 - level.cells.clearance_m[window[inside]], 0)
+    cost += 8 * course.threshold[window[inside]]
+    if goal.point is not None:
+        cost += 6 * length(points - goal.point)
+    free_m = nearest_m(points, around.obstacles)
+    kept = inside[(window[inside] == around.spot) & (free_m >= 0.9 * _ELBOW_M)]
+    if len(kept):
+        return int(kept[0])
+    for spacing_m in (_ELBOW_M, 1.15 * PLAYER_WIDTH_M):
+        left = np.where(free_m >= spacing_m, cost, np.inf)
+        for _ in range(around.behind if goal.point is None else 0):
+            left[length(points - points[left.argmin()]) < spacing_m] = np.inf
+        if np.isfinite(left.min()):
+            return int(inside[left.argmin()])
+    depth_m = length(points - points[spent[inside].argmin()])
+    return int(inside[(4 * np.minimum(free_m, spacing_m) + 0.3 * depth_m * (around.behind > 0)).argmax()])
 
 
 def search(
-    level: Map, course: Course, style: Style, start: int, length_m: float, around: Surroundings, earlier: Array
+    level: Map, course: Course, style: Style, start: int, length_m: float, around: Surroundings
 ) -> tuple[Array, bool]:
-    """Cells from `start` on for that far, and whether they end at the goal. It favours the `earlier` answer's cells."""
+    """Cells from `start` on for that far, and whether they end at the goal."""
     cells = level.cells
     ahead = cells.chain(course.following, start, max(length_m, _STRETCH_M))
     spine = cells.chain(course.following, start, _STRETCH_M)
@@ -67,12 +83,13 @@ def search(
     points, index = cells.points[window], np.full(len(cells.area), -1, np.int32)
     index[window] = np.arange(len(window))
 
-    threat = np.exp(-_nearest_m(points, around.watch) / _DANGER_M)
-    threat_share = np.exp(-_nearest_m(points, around.share) / _DANGER_M)
+    threat = np.exp(-nearest_m(points, around.watch) / _DANGER_M)
+    threat_share = np.exp(-nearest_m(points, around.share) / _DANGER_M)
     cost = course.cell_cost[window] * np.exp(style.own_lanes(points))
     cost *= 1 + style.caution * _DANGER_COST * (threat + threat_share / 2)
-    cost += 40 * np.maximum(1 - _nearest_m(points, around.obstacles) / _ELBOW_M, 0)
-    cost[index[earlier][index[earlier] >= 0]] *= _LOYALTY
+    cost += 60 * np.clip((_ELBOW_M - nearest_m(points, around.obstacles)) / 0.4, 0, None) ** 2
+    earlier = index[around.earlier]
+    cost[earlier[earlier >= 0]] *= _LOYALTY
 
     origin, move = ranges(cells.first_move[window], cells.first_move[window + 1])
     onto = index[cells.onto[move]]
@@ -89,7 +106,5 @@ def search(
     graph = csr_array((length_of_move_m * per_metre + 1.5 * cells.toll_m[move], onto, first), (len(window),) * 2)
     spent, previous = dijkstra(graph, indices=index[start], return_predecessors=True)
 
-    end = index[spine[-1]]
-    if to_goal:
-        end = (0.4 * spent + _stopping_cost(level, course, window, spine[-1], around)).argmin()
+    end = _spot(level, course, window, spent, around) if to_goal else index[spine[-1]]
     return np.concatenate([window[cells.chain(previous, int(end))[::-1]], ahead[len(spine) :]]), to_goal

@@ -47,7 +47,7 @@ def _strides(floors: Array) -> Array:
 
 
 def sight_by_rays(mesh: Mesh, points: Array) -> Array:
-    """(n, n) for places (n, 3). A ray from eye to eye is stopped by a floor, and wherever there is no floor below it."""
+    """(n, n) for places (n, 3). A ray from eye to eye stops at a floor, and where there is none below it."""
     flat = mesh.corners[..., :2].reshape(-1, 2)
     pixel_m = max(_PIXEL_M, np.ptp(flat, axis=0).max() / _MOST_PIXELS)
     low = np.floor(flat.min(axis=0) / pixel_m).astype(int) - 2

@@ -16,7 +16,7 @@ from sparring.navigation.team import Seen, Team
 
 _ACCELERATION_M_S2, _TURN_DEG_S = 25.0, 400.0
 _SLIDES = np.radians([0, 15, -15, 35, -35, 55, -55, 75, -75])
-_HUDDLE_M = 4.0
+_HUDDLE_M = 8.0
 
 
 @dataclass(frozen=True)
