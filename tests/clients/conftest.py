@@ -11,7 +11,9 @@ from types import SimpleNamespace
 import msgpack
 import pytest
 
+from sparring_bench.server import local_server
 from tests.clients.golden import CLIENTS
+from tests.clients.processes import node
 from tests.support.tools import lacking, program
 
 DRIVERS = CLIENTS.parent / "tests" / "clients" / "drivers"
@@ -38,6 +40,12 @@ def msgpack_sdk(example, driver):
 def python():
     script = CLIENTS / "python" / "example.py"
     return SimpleNamespace(example=lambda url: [sys.executable, script, url, SECONDS])
+
+
+@pytest.fixture(scope="session")
+def javascript():
+    command = node(CLIENTS / "javascript" / "example.js")
+    return SimpleNamespace(example=lambda url: [*command, url, SECONDS])
 
 
 @pytest.fixture(scope="session")
@@ -81,4 +89,17 @@ def godot(tmp_path_factory):
     def example(url):
         return [*command, "example.gd", f"--url={url}", f"--seconds={SECONDS}"]
 
-    return SimpleNamespace(example=example, replay=replay)
+    return SimpleNamespace(example=example, replay=replay, project=project)
+
+
+@pytest.fixture(scope="session")
+def tls(tmp_path_factory):
+    """A server at `url` with a certificate for localhost, signed by the private authority in `ca_file`."""
+    folder = tmp_path_factory.mktemp("tls")
+    ca, ca_key, cert, key = (folder / name for name in ("ca.crt", "ca.key", "server.crt", "server.key"))
+    request = [program("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    run(*request, "-subj", "/CN=authority", "-addext", "keyUsage=keyCertSign", "-out", ca, "-keyout", ca_key)
+    leaf = ["-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"]
+    run(*request, "-subj", "/CN=localhost", *leaf, "-CA", ca, "-CAkey", ca_key, "-out", cert, "-keyout", key)
+    with local_server("--tls-cert", str(cert), "--tls-key", str(key)) as (url, _):
+        yield SimpleNamespace(url=url.replace("127.0.0.1", "localhost"), ca_file=ca)

@@ -1,24 +1,23 @@
 """Each SDK's own example, as a real process, against real servers."""
 
-import os
-import re
 import signal
-import subprocess
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
-from urllib.parse import urlsplit
+from contextlib import ExitStack, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.server import serve
 
 from sparring.protocol.codec import decode, encode
-from sparring_bench.server import local_server
+from sparring_bench.server import local_server, read_metrics
 from tests.clients.golden import WELCOME
+from tests.clients.processes import frozen, mock_server, running, same_port
+from tests.deploy.programs import haproxy
+from tests.support.wire import eventually, match
 
-SDKS = ["python", "cpp", "csharp", "godot"]
-GIVE_UP_S = 120
+SDKS = ["python", "cpp", "csharp", "godot", "javascript"]
+WINDOW_TICKS = 64
+"""The compact model's 32 frames at 30 Hz, in the examples' ticks."""
 
 
 @pytest.fixture(params=SDKS)
@@ -36,51 +35,21 @@ def sdks(request):
     return built
 
 
-class Example:
-    def __init__(self, process):
-        self.process, self.said = process, []
-
-    def says(self, pattern):
-        """Read on to the next line that matches."""
-        for line in self.process.stdout:
-            self.said.append(line)
-            assert "SCRIPT ERROR" not in line
-            if found := re.search(pattern, line):
-                return found
-        pytest.fail(f"{self.process.args} never said {pattern!r}:\n{''.join(self.said[-20:])}")
-
-    def tracks(self):
-        """Over these four reports the target moves 26 degrees, so a bot that stood still could not pass."""
-        in_a_row = 0
-        while in_a_row < 4:
-            served, error_deg = self.says(r"(\d+) of 3 bots served, ([\d.]+) degrees off").groups()
-            in_a_row = in_a_row + 1 if served == "3" and float(error_deg) < 12 else 0
-
-
-@contextmanager
-def running(sdk, url, token=""):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(sdk.example(url), env=os.environ | {"SPARRING_TOKEN": token}, **pipes) as process:
-        watchdog = threading.Timer(GIVE_UP_S, process.kill)
-        watchdog.start()
-        try:
-            yield Example(process)
-        finally:
-            watchdog.cancel()
-            process.kill()
-
-
-@contextmanager
-def mock_server(handler, **options):
-    with serve(handler, "127.0.0.1", 0, **options) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}/v1/play"
-
-
 @pytest.fixture(scope="module")
 def locked_url():
     with local_server("--token", "open") as (url, _):
         yield url
+
+
+def each_replayed(url, examples):
+    metrics = read_metrics(url)
+    windows = metrics["sparring_replayed_ticks_total"] / WINDOW_TICKS
+    return metrics["sparring_bots"] == 3 * len(examples) and len(examples) - 1 < windows <= len(examples)
+
+
+def balances_to(url, replica_url):
+    with match(url):
+        return read_metrics(replica_url)["sparring_connections"] > 0
 
 
 def test_bots_track_a_target_are_handed_back_when_the_server_dies_and_return_with_it(sdks):
@@ -93,9 +62,42 @@ def test_bots_track_a_target_are_handed_back_when_the_server_dies_and_return_wit
         for example in examples:
             example.says(f"^disconnected: {url}: .+")
             example.says("^0 of 3 bots served")
-        with local_server("--port", str(urlsplit(url).port)):
+        with local_server(*same_port(url)):
             for example in examples:
                 example.tracks()
+            assert each_replayed(url, examples)
+
+
+def test_behind_a_balancer_a_drain_is_no_fault_and_the_next_replica_takes_the_fight_over(sdks):
+    with ExitStack() as stack:
+        (first_url, first), (second_url, second) = (stack.enter_context(local_server()) for _ in "AB")
+        second.kill()
+        second.wait()
+        url = stack.enter_context(haproxy([first_url, second_url]))
+        examples = [stack.enter_context(running(sdk, url)) for sdk in sdks]
+        for example in examples:
+            for _ in range(3):  # with the report of tick 0, more than a window
+                example.says("^3 of 3 bots served")
+        stack.enter_context(local_server(*same_port(second_url)))
+        eventually(lambda: balances_to(url, second_url))
+        first.terminate()
+        assert first.wait() == 0
+        eventually(lambda: each_replayed(second_url, examples))
+        for example in examples:
+            example.process.kill()
+            assert [line for line in example.process.stdout if "bots served" not in line] == []
+
+
+@pytest.mark.parametrize("name", ["python", "csharp", "godot", "javascript"])
+def test_tls_is_spoken_to_a_trusted_server_only(request, name, tls):
+    sdk = request.getfixturevalue(name)
+    with running(sdk, tls.url) as example:
+        example.says("^disconnected: wss:")
+    trust = dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), str(tls.ca_file))
+    if name == "godot":
+        (sdk.project / "override.cfg").write_text(f'[network]\nssl/certificates="{tls.ca_file}"\n')
+    with running(sdk, tls.url, **trust) as example:
+        example.says("^3 of 3 bots served")
 
 
 def test_a_frozen_server_blocks_no_frame_and_counts_as_lost(sdks):
@@ -103,13 +105,10 @@ def test_a_frozen_server_blocks_no_frame_and_counts_as_lost(sdks):
         examples = [stack.enter_context(running(sdk, url)) for sdk in sdks]
         for example in examples:
             example.says("^3 of 3 bots served")
-        server.send_signal(signal.SIGSTOP)
-        try:
+        with frozen(server):
             for example in examples:
                 example.says("^0 of 3 bots served")
                 example.says("^disconnected: .* silent for 10 s")
-        finally:
-            server.send_signal(signal.SIGCONT)
         for example in examples:
             example.says("^3 of 3 bots served")
 

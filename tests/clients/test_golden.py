@@ -3,17 +3,18 @@
 from sparring.protocol.codec import validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Configure, Despawn, Hello, Spawn
+from sparring.protocol.navigation import Navigate
 from sparring.protocol.tick import parse_tick
 from tests.clients.golden import CASES, each_case
 from tests.support.wire import socket_to
 
-KINDS = {"hello": Hello, "spawn": Spawn, "configure": Configure, "despawn": Despawn}
+KINDS = {"hello": Hello, "spawn": Spawn, "configure": Configure, "despawn": Despawn, "navigate": Navigate}
 
 
 @each_case
 def test_the_servers_parser_accepts_every_golden_message(case):
     for message in (message for event in case["events"] for message in event.get("sends", ())):
-        if message["type"] == "tick":
+        if message["type"] in ("tick", "replay"):
             tick = parse_tick(message, Convention(case["options"]["engine"]), max_bots=8)
             assert (len(tick.states), tick.faults) == (len(message["id"]), [])
         else:

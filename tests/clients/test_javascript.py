@@ -1,19 +1,13 @@
 import json
-import re
 import signal
 import socket
 import subprocess
-import threading
-from contextlib import contextmanager
-from statistics import median
-from urllib.parse import urlsplit
 
 import pytest
-from websockets.sync.server import serve
 
-from sparring_bench.server import local_server, read_metrics
+from sparring_bench.server import local_server
 from tests.clients import golden
-from tests.support.tools import program
+from tests.clients.processes import node
 
 FOLDER = golden.CLIENTS / "javascript"
 PRELUDE = """
@@ -65,31 +59,11 @@ answer(given.map(({ options, events }) => {
 """
 
 
-def node(*arguments):
-    return [program("node"), "--experimental-websocket", "--no-warnings", *arguments]
-
-
 def run(script, given=None):
     command = node("--input-type=module", "--eval", PRELUDE + script)
     done = subprocess.run(command, input=json.dumps(given), cwd=FOLDER, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
-
-
-@contextmanager
-def example(url):
-    """Yields the lines that the example prints. It would end by itself after three minutes of game time."""
-    with subprocess.Popen(node("example.js", url, "180", "8"), cwd=FOLDER, stdout=subprocess.PIPE, text=True) as game:
-        try:
-            yield game.stdout
-        finally:
-            game.kill()
-
-
-def held_error_deg(lines):
-    """The median over three seconds, once all the bots have had two to find the target."""
-    served = (float(found[1]) for line in lines if (found := re.match(r"8 of 8 bots served, (\S+)", line)))
-    return median([next(served) for _ in range(10)][4:])
 
 
 @pytest.fixture(scope="module")
@@ -100,17 +74,6 @@ def outcomes():
 @golden.each_case
 def test_it_matches_the_golden_messages(case, outcomes):
     golden.check(case, outcomes[case["name"]])
-
-
-def test_the_example_tracks_a_target_and_survives_a_restart():
-    with local_server() as (url, server), example(url) as lines:
-        assert held_error_deg(lines) < 12
-        server.kill()
-        assert any(line.startswith("disconnected") for line in lines)
-        assert any(line.startswith("0 of 8") for line in lines)
-        with local_server("--port", str(urlsplit(url).port)):
-            assert held_error_deg(lines) < 12
-            assert read_metrics(url)["sparring_bots"] == 8
 
 
 def test_a_frozen_server_blocks_nothing_and_is_given_up_on():
@@ -186,14 +149,3 @@ def test_waits_double_up_to_five_seconds_with_jitter():
         waits = run(script, f"ws://127.0.0.1:{unheard.getsockname()[1]}/v1/play")
     shares = [wait / min(0.25 * 2**attempt, 5) for attempt, wait in enumerate(waits)]
     assert 0.5 <= min(shares) < 0.75 < max(shares) <= 1
-
-
-def test_another_kind_of_server_is_named():
-    def chat(peer):
-        for _ in peer:
-            peer.send("hello yourself")
-
-    script = "const client = new SparringClient(given, { ...game, onFault: (f) => (answer(f), client.close()) });"
-    with serve(chat, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever).start()
-        assert "not a Sparring message" in run(script, f"ws://127.0.0.1:{server.socket.getsockname()[1]}")["message"]

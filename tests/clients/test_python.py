@@ -1,16 +1,14 @@
 import shutil
-import signal
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 import msgpack
 import numpy as np
 import pytest
-from websockets.sync.server import serve
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sparring.protocol.columns import BUTTONS
 from sparring_bench.server import local_server, read_metrics
@@ -18,35 +16,8 @@ from sparring_client import BotState, Client, ClientError
 from sparring_client.match import Match
 from sparring_client.wire import snapshot
 from tests.clients import golden
+from tests.clients.processes import GAME, follow, frozen, mock_server, same_port, state
 from tests.support.wire import eventually
-
-GAME = {"engine": "unreal", "tick_rate": 30, "timeout_s": 60}
-
-
-def state(id=7, yaw=0.0, pitch=0.0, **more):
-    return BotState(id, yaw, pitch, (0, 0, 160), 1, (960, 720, 100), True, **more)
-
-
-def follow(client, ticks, id=7):
-    """The actions of a bot that starts at yaw 0 and does as it is told."""
-    actions, view = [], (0, 0)
-    for tick in ticks:
-        actions.append(client.step_and_wait(tick, [state(id, *view)])[id])
-        view = actions[-1].yaw, actions[-1].pitch
-    return actions
-
-
-def same_port(url):
-    return "--port", str(urlsplit(url).port)
-
-
-@contextmanager
-def frozen(process):
-    process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        process.send_signal(signal.SIGCONT)
 
 
 def play_event(match, event):
@@ -90,6 +61,27 @@ def test_it_matches_the_golden_messages(case):
         outcomes.append(outcome | {"sends": list(map(msgpack.unpackb, frames)), "status": match.status})
         frames.clear()
     golden.check(case, outcomes)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["step", "step", "spawn", "despawn"]), st.integers(0, 2), st.integers(1, 9))))
+def test_a_replay_holds_exactly_the_present_lives_states_of_the_last_window(calls):
+    sent, lives, tick = [], {}, 0
+    match = Match({"engine": "unreal", "tick_rate": 16}, sent.append, 256)
+    for call, id, gap in calls:
+        if call == "step":
+            tick += gap
+            match.send_tick(tick, [state(id, yaw=tick), state(3)], None)
+            lives.get(id, []).append(tick)
+        elif call == "spawn":
+            match.spawn({"id": id})
+            lives[id] = []
+        else:
+            match.despawn(id)
+            lives.pop(id, None)
+    match.receive(golden.WELCOME | {"features": ["replay"], "model": {"window": 32, "frame_rate": 32}})
+    match.send_tick(tick + 1, [], None)
+    kept = sorted((past, [id], [past]) for id, ticks in lives.items() for past in ticks if tick + 1 - past <= 16)
+    assert [(each["tick"], each["id"], each["yaw"]) for each in sent if each["type"] == "replay"] == kept
 
 
 def test_waiting_for_each_reply_repeats_a_seeded_bot_exactly(url):
@@ -173,10 +165,24 @@ def test_another_kind_of_server_is_named():
         peer.recv()
         peer.send("hello yourself")
 
-    with serve(chat, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever).start()
-        with pytest.raises(ClientError, match="not a Sparring message"):
-            Client(f"ws://127.0.0.1:{server.socket.getsockname()[1]}", **GAME)
+    with mock_server(chat) as url, pytest.raises(ClientError, match="not a Sparring message"):
+        Client(url, **GAME)
+
+
+def test_tls_needs_a_trusted_authority_and_the_right_name(tls, url, tmp_path):
+    with Client(tls.url, **GAME, ca_file=tls.ca_file) as client:
+        client.spawn(7)
+        assert len(follow(client, range(3))) == 3
+    (tmp_path / "words.pem").write_text("no certificate")
+    for address, ca_file, cause in [
+        (tls.url, None, "certificate verify failed"),
+        (tls.url.replace("localhost", "127.0.0.1"), tls.ca_file, "IP address mismatch"),
+        (tls.url, tmp_path / "absent.pem", "ca_file: .*absent.pem"),
+        (tls.url, tmp_path / "words.pem", "ca_file: .*words.pem"),
+        (url, tls.ca_file, "incompatible with a ws://"),
+    ]:
+        with pytest.raises(ClientError, match=cause):
+            Client(address, **GAME, ca_file=ca_file)
 
 
 def test_one_bots_fault_spares_the_others_and_a_refused_tick_spares_the_match(url):

@@ -107,7 +107,8 @@ namespace Sparring
         void Lose(string reason)
         {
             Drop();
-            if (Status != Status.Refused && !match.Moving) match.Faults.Enqueue(new Fault("disconnected", $"{url}: {reason}"));
+            if (Status == Status.Refused || match.Moving) return;
+            match.Faults.Enqueue(new Fault("disconnected", $"{url}: {reason}"));
         }
 
         void Drop()

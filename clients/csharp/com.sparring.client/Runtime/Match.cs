@@ -59,7 +59,9 @@ namespace Sparring
             switch (message["type"])
             {
                 case "welcome": Start(message); break;
-                case "draining" when Status == Status.Ready: (Status, backoff) = (Status.Connecting, Backoff.AfterDrain()); break;
+                case "draining" when Status == Status.Ready:
+                    (Status, backoff) = (Status.Connecting, Backoff.AfterDrain());
+                    break;
                 case "error": TakeError(message); break;
                 case "actions": TakeActions(message); break;
                 case "spawned" or "configured" or "despawned" or "navigating": Bots.TakeControlReply(message); break;
