@@ -8,6 +8,7 @@ import pytest
 
 from sparring.aim.bundle import BUNDLED, BundleError, load_bundle
 from sparring.aim.runner import Runner
+from tests.support.bundles import edit_manifest
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "bundle-v1"
 
@@ -15,11 +16,6 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "bundle-v1"
 @pytest.fixture
 def folder(tmp_path):
     return Path(shutil.copytree(FIXTURE, tmp_path / "bundle"))
-
-
-def edit_manifest(folder, **changes):
-    path = folder / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
 def test_a_version_1_bundle_still_gives_the_outputs_it_was_made_with():

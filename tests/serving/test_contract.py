@@ -6,10 +6,10 @@ import math
 import msgpack
 import numpy as np
 import pytest
-from websockets.exceptions import ConnectionClosed
+from websockets.frames import Opcode
 
 from sparring_bench.server import http_get, local_server, read_metrics
-from tests.support.wire import HELLO, eventually, match, socket_to, tick
+from tests.support.wire import HELLO, close_code, eventually, frame, match, refusal, tick
 
 
 def test_the_http_routes_describe_the_server(url):
@@ -28,9 +28,9 @@ def test_a_match_from_spawn_to_despawn(url, text):
         spawned = wire.spawn({"id": 7.0, "identity": "low", "seed": 1.0}, {"id": 8})
         assert (spawned["ids"], spawned["seeds"][0], spawned["errors"]) == ([7, 8], 1, [])
         wire.send(tick(2**40, [8, 7], yaw=[7200.5, 0], pitch=[350, 0], eye=[[960, 720, 100], [0, 0, 0]]))
-        frame = wire.socket.recv()
-        assert isinstance(frame, str) == text
-        reply = json.loads(frame) if text else msgpack.unpackb(frame)
+        sent = wire.socket.recv()
+        assert isinstance(sent, str) == text
+        reply = json.loads(sent) if text else msgpack.unpackb(sent)
         assert list(reply) == [
             *("type", "tick", "id", "yaw", "pitch", "plan_yaw", "plan_pitch", "move_forward", "move_right"),
             *("fire", "jump", "skipped", "server_ms", "errors"),
@@ -75,6 +75,7 @@ BAD_MESSAGES = {
     "msgpack is nested": b"\x91" * 5000,
     "JSON is nested": "[" * 5000,
     "not valid JSON": "{",
+    "type: a value of type list": {"type": []},
 }
 
 
@@ -148,15 +149,6 @@ def test_extreme_but_legal_values_give_legal_actions(url, model):
             assert np.abs(np.column_stack([reply["pitch"], reply["plan_pitch"]])).max() <= math.radians(89)
 
 
-def refusal(url, message):
-    with socket_to(url) as wire:
-        code = wire.ask(message)["code"]
-        with pytest.raises(ConnectionClosed) as closed:
-            wire.receive()
-    assert closed.value.rcvd.code == 1008
-    return code
-
-
 @pytest.mark.parametrize(
     ("message", "code"),
     [
@@ -172,10 +164,40 @@ def test_a_refused_hello_gets_an_error_and_code_1008(url, message, code):
 
 
 def test_a_message_over_the_limit_gets_code_1009(url):
-    with match(url) as wire, pytest.raises(ConnectionClosed) as closed:  # noqa: PT012
+    with match(url) as wire:
         wire.socket.send(bytes(wire.welcome["limits"]["max_message_bytes"] + 1))
-        wire.receive()
-    assert closed.value.rcvd.code == 1009
+        assert close_code(wire) == 1009
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_a_tick_in_three_fragments_with_a_ping_between_is_served(url, text):
+    whole = json.dumps(tick(1, [1])) if text else msgpack.packb(tick(1, [1]), use_single_float=True)
+
+    def fragments():
+        yield whole[:7]
+        wire.socket.socket.sendall(frame(b"", Opcode.PING))
+        yield from (whole[7:40], whole[40:])
+
+    with match(url, text) as wire:
+        wire.spawn(1)
+        wire.socket.send(fragments())
+        assert wire.receive()["id"] == [1]
+
+
+def test_a_bot_plays_on_after_a_gap_of_any_length(url):
+    with match(url, tick_rate=60) as wire:
+        wire.spawn(1)
+        wire.ask(tick(0, [1]))
+        yaw = 0
+        for number in range(2**53 - 120, 2**53 + 1):
+            [yaw] = wire.ask(tick(number, [1], yaw=[yaw]))["yaw"]
+        assert yaw == pytest.approx(37, abs=15)
+
+
+def test_a_text_frame_that_is_not_utf_8_gets_code_1007(url):
+    with match(url) as wire:
+        wire.socket.send(b"\xff", text=True)
+        assert close_code(wire) == 1007
 
 
 def test_compression_is_off(url):

@@ -1,6 +1,7 @@
 """Batching, merging, and a game's time."""
 
 import asyncio
+import itertools
 import threading
 
 import numpy as np
@@ -18,7 +19,7 @@ from sparring.serving.clock import Clock, Moment
 from sparring.serving.metrics import Metrics
 from sparring.serving.scheduler import Job, Scheduler
 from sparring_bench.server import read_metrics
-from tests.support.wire import HELLO, match, tick
+from tests.support.wire import HELLO, frame, match, tick
 
 
 def parsed(number, ids, **columns):
@@ -92,6 +93,29 @@ def test_a_burst_is_merged_and_accounted_for_but_never_across_another_message(ur
     assert all(reply["errors"][0]["code"] == "unknown_bot" for reply in replies[barrier + 1 :])
     assert sum(1 + reply["skipped"] for reply in replies if reply["type"] == "actions") == 200
     assert len(replies) < 200
+
+
+@pytest.mark.parametrize("column", [lambda shot: [shot], lambda shot: bytes([shot])])
+def test_a_shot_in_a_tick_that_was_skipped_unread_still_reaches_the_model(url, column):
+    def plans(shot_at):
+        with match(url) as wire:
+            wire.spawn(6)
+            wire.ask(tick(0, [6]))
+            burst = [frame(tick(number, [6], fired=column(number == shot_at))) for number in range(1, 7)]
+            wire.socket.socket.sendall(b"".join(burst))
+            if wire.receive()["skipped"] < 5:  # the server's turn ended within the burst
+                return plans(shot_at)
+            return [wire.ask(tick(number, [6]))["plan_yaw"] for number in range(7, 30)]
+
+    assert plans(shot_at=3) == plans(shot_at=6) != plans(shot_at=None)
+
+
+def test_a_ragged_tick_within_a_burst_is_still_refused(url):
+    with match(url) as wire:
+        burst = [tick(number, [1], **({"yaw": []} if number == 3 else {})) for number in range(7)]
+        wire.socket.socket.sendall(b"".join(map(frame, burst)))
+        replies = list(itertools.takewhile(lambda reply: reply.get("tick") != 6, iter(wire.receive, None)))
+    assert [reply["message"] for reply in replies if reply["type"] == "error"] == ["yaw: 0 entries, but id has 1"]
 
 
 def test_merging_keeps_each_bots_newest_state_and_every_event():

@@ -1,11 +1,16 @@
 """A bare websocket client, so that the server is tested against the contract and not against our own client."""
 
 import json
+import socket
 import time
 from contextlib import contextmanager
 
 import msgpack
+from websockets.client import ClientProtocol
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
+from websockets.uri import parse_uri
 
 HELLO = {"type": "hello", "protocol": 1, "engine": "unreal", "tick_rate": 30}
 
@@ -31,9 +36,9 @@ class Wire:
 
 
 @contextmanager
-def socket_to(url, text=False):
-    with connect(url, proxy=None, max_size=None, max_queue=None) as socket:
-        yield Wire(socket, text)
+def socket_to(url, text=False, **options):
+    with connect(url, proxy=None, max_size=None, max_queue=None, **options) as websocket:
+        yield Wire(websocket, text)
 
 
 @contextmanager
@@ -56,3 +61,39 @@ def eventually(condition, timeout_s=20):
     while not condition():
         assert time.monotonic() < give_up, "the condition never came true"
         time.sleep(0.02)
+
+
+def close_code(wire):
+    """Read on until the server closes."""
+    try:
+        while True:
+            wire.receive()
+    except ConnectionClosed as closed:
+        return closed.rcvd and closed.rcvd.code
+
+
+def refusal(url, message=HELLO):
+    with socket_to(url) as wire:
+        code = wire.ask(message)["code"]
+        assert close_code(wire) == 1008
+    return code
+
+
+def frame(message, opcode=Opcode.BINARY):
+    """A client's frame as it goes on the wire."""
+    return Frame(opcode, message if isinstance(message, bytes) else msgpack.packb(message)).serialize(mask=True)
+
+
+@contextmanager
+def deaf_match(url, bots, **hello):
+    """A plain socket on which a match has begun. Nothing reads it, so it can misbehave as no library would."""
+    protocol = ClientProtocol(parse_uri(url))
+    protocol.send_request(protocol.connect())
+    with socket.socket() as plain:
+        plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        plain.settimeout(30)
+        plain.connect((protocol.uri.host, protocol.uri.port))
+        plain.sendall(b"".join(protocol.data_to_send()))
+        assert plain.recv(4096).startswith(b"HTTP/1.1 101")
+        plain.sendall(frame(HELLO | hello) + frame({"type": "spawn", "bots": [{"id": bot} for bot in range(bots)]}))
+        yield plain

@@ -81,7 +81,7 @@ def step_graph(network: Network, ranges: Ranges | None) -> onnx.ModelProto:
 
 
 def ring_ages(shape: Architecture) -> Array:
-    """(phases, new tokens, cache rows) indices into `Block.bias_table`, for each value of `Windows.phases`."""
+    """(phases, new tokens, cache rows) indices into `Block.bias_table`, for each value of `Windows.phase`."""
     per_frame, ring = shape.tokens_per_frame, shape.window - 1
     identity = shape.window * per_frame
     frames = np.arange(2 * ring)[:, None, None]

@@ -15,6 +15,8 @@ from sparring.arrays import Array
 STAGE_BYTES = 16 << 20
 """A call's gathered windows should stay in the processor's last-level cache while the graph reads them."""
 BATCH_LIMITS = (64, 256)
+IN_PLACE_BYTES = 64 << 10
+"""Windows this large are stepped where they lie if they are neighbours. Smaller ones are copied sooner than bound."""
 TIMED_BOTS = 32
 
 
@@ -32,12 +34,14 @@ def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Call:
     """Buffers bound for one batch size."""
 
     binding: onnxruntime.IOBinding
     stage: Array
+    windows: Array
+    """Those that are bound: the stage, or a run of the cache itself."""
 
 
 class Runner:
@@ -56,43 +60,56 @@ class Runner:
         self._outputs = np.zeros((self.max_batch, self._shape.output_width), np.float32)
         self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
         self._calls: dict[int, _Call] = {}
+        self._in_place = self.windows.bytes_per_bot >= IN_PLACE_BYTES
 
     def warm(self) -> float:
         """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes.
 
         Returns the seconds that one bot's step takes.
         """
-        self._session.run_with_iobinding(self._call(self.max_batch).binding)
+        self._execute(self._call(self.max_batch))
         bots = min(self.max_batch, TIMED_BOTS)
-        call = partial(self._session.run_with_iobinding, self._call(bots).binding)
-        return min(timeit.repeat(call, number=1, repeat=3)) / bots
+        return min(timeit.repeat(partial(self._execute, self._call(bots)), number=1, repeat=3)) / bots
 
     def step(self, slots: Array, features: Array, intent: Array) -> Array:
         """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""
         outputs = np.empty((len(slots), self._shape.output_width), np.float32)
+        order = slots.argsort() if self._in_place else None
         for start in range(0, len(slots), self.max_batch):
-            part = slice(start, start + self.max_batch)
+            part = slice(start, start + self.max_batch) if order is None else order[start : start + self.max_batch]
             outputs[part] = self._run(slots[part], features[part], intent[part])
         return outputs
 
     def _run(self, slots: Array, features: Array, intent: Array) -> Array:
-        count = len(slots)
+        count, windows = len(slots), self.windows
         call = self._call(count)
         self._features[:count] = features[:, : self._features.shape[1]]
         self._intent[:count] = intent
-        self._identity[:count] = self.windows.identity[slots]
-        self._phase[:count] = self.windows.phases(slots)
-        self.windows.cache.take(slots, axis=1, out=call.stage, mode="clip")  # "raise" would copy twice
-        self._session.run_with_iobinding(call.binding)
-        self.windows.append(slots, call.stage)
+        self._identity[:count] = windows.identity[slots]
+        self._phase[:count] = windows.phase[slots]
+        if self._in_place and slots[-1] - slots[0] == count - 1:
+            self._bind_windows(call, windows.cache[:, slots[0] : slots[-1] + 1])
+        else:
+            windows.cache.take(slots, axis=1, out=call.stage, mode="clip")  # "raise" would copy twice
+            if call.windows is not call.stage:
+                self._bind_windows(call, call.stage)
+        outputs = self._execute(call)
+        windows.append(slots, call.windows)
         self._on_call(count)
-        return self._outputs[:count]
+        return outputs
+
+    def _execute(self, call: _Call) -> Array:
+        self._session.run_with_iobinding(call.binding)
+        outputs = self._outputs[: call.stage.shape[1]]
+        if np.count_nonzero(np.isfinite(outputs)) < outputs.size:
+            raise FloatingPointError("an output is not a finite number")
+        return outputs
 
     def _call(self, count: int) -> _Call:
         if count not in self._calls:
             shape = self.windows.cache[:, :count].shape
             stage = self._stage[: int(np.prod(shape))].reshape(shape)
-            binding = self._session.io_binding()
+            self._calls[count] = call = _Call(self._session.io_binding(), stage, stage)
             inputs: dict[str, Array] = {
                 "features": self._features,
                 "intent": self._intent,
@@ -100,14 +117,17 @@ class Runner:
                 "phase": self._phase,
             }
             for name, buffer in inputs.items():
-                _bind(binding.bind_input, name, buffer[:count])
-            _bind(binding.bind_output, "outputs", self._outputs[:count])
-            # With one buffer as both past and present, attention writes the new rows in place.
-            for tense, bind in (("past", binding.bind_input), ("present", binding.bind_output)):
-                for name, buffer in zip(cache_names(self._shape.layers, tense), stage, strict=True):
-                    _bind(bind, name, buffer)
-            self._calls[count] = _Call(binding, stage)
+                _bind(call.binding.bind_input, name, buffer[:count])
+            _bind(call.binding.bind_output, "outputs", self._outputs[:count])
+            self._bind_windows(call, stage)
         return self._calls[count]
+
+    def _bind_windows(self, call: _Call, windows: Array) -> None:
+        """With one buffer as both past and present, attention writes the new rows in place."""
+        call.windows = windows
+        for tense, bind in (("past", call.binding.bind_input), ("present", call.binding.bind_output)):
+            for name, buffer in zip(cache_names(self._shape.layers, tense), windows, strict=True):
+                _bind(bind, name, buffer)
 
 
 def _bind(bind: Callable[..., None], name: str, buffer: Array) -> None:

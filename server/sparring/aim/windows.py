@@ -13,12 +13,14 @@ class Windows:
     def __init__(self, bundle: Bundle, capacity: int) -> None:
         shape = bundle.manifest.architecture
         self._identity_rows = bundle.identity_rows
-        self._ring_frames = shape.window - 1
-        self._tokens = np.arange(shape.tokens_per_frame)
+        ring, phases = shape.window - 1, np.arange(2 * (shape.window - 1))
+        self._next_phase = np.where(phases + 1 < 2 * ring, phases + 1, ring)
+        self._ring_rows = 1 + (phases % ring)[:, None] * shape.tokens_per_frame + np.arange(shape.tokens_per_frame)
         self.cache = np.zeros(
             (2 * shape.layers, capacity, shape.kv_heads, shape.cache_rows, shape.head_size), bundle.identity_rows.dtype
         )
-        self.frames = np.zeros(capacity, np.int64)
+        self.phase = np.zeros(capacity, np.int64)
+        """Each window's age pattern: the graph has one per frame while the ring fills, then one per position."""
         self.identity = np.zeros(capacity, np.int64)
 
     @property
@@ -28,21 +30,15 @@ class Windows:
     def clear(self, slots: Array) -> None:
         """Forget the past. Masking it is not enough, because a masked NaN still poisons attention."""
         self.cache[:, slots, :, 1:] = 0
-        self.frames[slots] = 0
+        self.phase[slots] = 0
 
     def set_identity(self, slot: int, identity: int) -> None:
         self.identity[slot] = identity
         self.cache[:, slot, :, 0] = self._identity_rows[:, identity]
 
-    def phases(self, slots: Array) -> Array:
-        """Each window's age pattern: the graph has one per frame while the ring fills, then one per position."""
-        frames = self.frames[slots]
-        phases: Array = np.minimum(frames, self._ring_frames + frames % self._ring_frames)
-        return phases
-
     def append(self, slots: Array, stepped: Array) -> None:
         """Move the new frame from the scratch rows of `stepped`, the n windows that the graph ran on, to the ring."""
-        frames = self.frames[slots]
-        rows = 1 + (frames % self._ring_frames)[:, None] * len(self._tokens) + self._tokens
-        self.cache[:, slots[:, None], :, rows] = stepped[:, :, :, -len(self._tokens) :].transpose(1, 3, 0, 2, 4)
-        self.frames[slots] = frames + 1
+        phase = self.phase[slots]
+        rows = self._ring_rows.take(phase, axis=0)
+        self.cache[:, slots[:, None], :, rows] = stepped[:, :, :, -rows.shape[1] :].transpose(1, 3, 0, 2, 4)
+        self.phase[slots] = self._next_phase[phase]

@@ -88,6 +88,17 @@ def parse_tick(fields: dict[str, Any], convention: Convention, max_bots: int) ->
     return Tick(header, convention.canonical(table.T), faults)
 
 
+def same_shape(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether two unchecked ticks name the same bots, with columns of the same kinds and lengths."""
+    if one.keys() != other.keys() or "id" not in one or one["id"] != other["id"]:
+        return False
+    for name in one.keys() & c.COLUMNS.keys():
+        mine, theirs = one[name], other[name]
+        if type(mine) not in (list, bytes) or type(mine) is not type(theirs) or len(mine) != len(theirs):
+            return False
+    return True
+
+
 def _read_column(column: c.Column, values: object, count: int) -> bytes:
     """The column as float64, a vector's axes one after another."""
     if isinstance(values, bytes):

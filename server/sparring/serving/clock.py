@@ -28,7 +28,7 @@ class Clock:
         self.tick_s, self._plan_ticks = 1 / hello.tick_rate, hello.plan_ticks
         self._origin, self._last_tick, self._last_time = 0, -1, -float("inf")
         self._answered: deque[int] = deque(maxlen=MAX_PLAN_TICKS + 1)
-        self._lag, self._replays_left = 0, MAX_REPLAY_TICKS
+        self._lag, self._passed_over, self._replays_left = 0, 0, MAX_REPLAY_TICKS
         self._frame_ticks, self._replayed_tick = max(round(hello.tick_rate / FRAME_RATE), 1), -MAX_GAP_TICKS
 
     def advance(self, header: TickHeader) -> int:
@@ -47,8 +47,16 @@ class Clock:
         missing = header.tick - self._last_tick - 1
         gap = min(missing, MAX_GAP_TICKS) if self._last_tick >= 0 else 0
         self._origin += missing - gap
-        self._last_tick = header.tick
-        return gap
+        self._last_tick, passed_over, self._passed_over = header.tick, self._passed_over, 0
+        return max(gap - passed_over, 0)
+
+    def in_order(self, tick: object, later: object) -> bool:
+        """Whether both of these, not yet checked, would be accepted."""
+        return isinstance(tick, int | float) and isinstance(later, int | float) and self._last_tick < tick < later
+
+    def pass_over(self) -> None:
+        """A tick has come, and will never be shown to `advance`."""
+        self._passed_over += 1
 
     def time_s(self, header: TickHeader) -> float:
         return (header.tick - self._origin) * self.tick_s if header.time is None else header.time

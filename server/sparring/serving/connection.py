@@ -25,6 +25,8 @@ TURN_S = 0.001
 """A connection reads for this long, and then lets the others."""
 WASTE_REST = 9
 """After a turn of refused messages or empty frames it rests this many times as long, so that a flood costs little."""
+DEFERRED_BYTES = 8 << 10
+"""While queued for a batch it leaves this much unread: by its turn, all but the last tick can be skipped."""
 CATCH_UP_S = 0.025
 """While more ticks are still to be read, the reply waits for them this long at most."""
 
@@ -48,7 +50,7 @@ class Connection:
         return self._ticks is not None
 
     def wake(self) -> None:
-        if self._open and not self._resting:
+        if not self._queued or self._socket.unread_bytes > DEFERRED_BYTES:
             self._guarded(self._take_turn)
 
     def check(self, now_s: float) -> None:
@@ -75,6 +77,8 @@ class Connection:
         self._leave()
 
     def begin(self) -> Job | None:
+        if self._socket.has_input:
+            self._guarded(self._take_turn)
         job = self._guarded(self._ticks.begin) if self._ticks else None
         if job and len(job.slots):
             return job
@@ -121,11 +125,29 @@ class Connection:
             if self._throttle.allows(now_s) or self._slow_down(binary):
                 fields = decode(frame)
                 if fields.get("type") in ("tick", "replay"):
-                    self._ticks.take(fields, binary, now_s)
+                    newest = self._skip_ahead(self._ticks, fields, frame, now_s)
+                    self._ticks.take(newest, binary, self._socket.heard_s, now_s)
                 else:
                     self._held = partial(self._control, fields, binary)
         except ProtocolError as error:
             self._held, self._wasteful = partial(self._send, error.reply(), binary), True
+
+    def _skip_ahead(self, ticks: Ticks, fields: dict[str, Any], frame: bytes | str, now_s: float) -> dict[str, Any]:
+        """Pass over a tick that the next one replaces. Checking its columns would cost an overloaded server most."""
+        while ticks.waiting and perf_counter() - now_s < TURN_S:
+            following = self._socket.peek(2 * len(frame))
+            if following is None or type(following) is not type(frame):
+                break
+            try:
+                newer = decode(following)
+            except ProtocolError:
+                break
+            if not (ticks.replaces(newer, fields) and self._throttle.allows(now_s)):
+                break
+            ticks.skip(fields, newer)
+            self._socket.receive()
+            fields = newer
+        return fields
 
     def _slow_down(self, binary: bool) -> bool:
         """For a message past the rate: whether it is served all the same, because its client waits for each reply."""

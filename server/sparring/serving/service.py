@@ -79,7 +79,8 @@ class Service:
         if self.door.draining:
             return
         within_s = self.settings.drain_timeout_s
-        logger.info("draining %d connections within %g s", len(self._connections), within_s, extra={"event": "drain"})
+        if count := len(self._connections):
+            logger.info("draining %d connections within %g s", count, within_s, extra={"event": "drain"})
         self.door.draining, self._drain_until_s = True, monotonic() + within_s
         self.census.set(Count.READY, 0)
         for connection in list(self._connections):

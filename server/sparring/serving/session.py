@@ -59,6 +59,10 @@ class Session:
         self.guide: Guide | None = None
         self._commons, self._roster = commons, Roster()
 
+    @property
+    def records(self) -> bool:
+        return bool(self._roster.people)
+
     def control(self, fields: dict[str, Any], now_s: float) -> Reply:
         """Answer any message but a tick."""
         # Checking the entries that fit in one message would take most of a second.

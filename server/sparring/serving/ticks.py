@@ -1,6 +1,7 @@
 """A match's ticks, from their arrival to their reply. At most one is in a batch, and the rest wait merged as one."""
 
 from collections.abc import Callable
+from operator import or_
 from time import perf_counter
 from typing import Any
 
@@ -10,7 +11,7 @@ from sparring.aim.pool import Actions
 from sparring.protocol import columns as c
 from sparring.protocol.faults import ProtocolError
 from sparring.protocol.replies import action_columns
-from sparring.protocol.tick import parse_tick
+from sparring.protocol.tick import parse_tick, same_shape
 from sparring.serving.backlog import Backlog
 from sparring.serving.scheduler import Job
 from sparring.serving.session import Commons, Reply, Session
@@ -34,7 +35,7 @@ class Ticks:
     def busy_slots(self) -> set[int]:
         return {slot for each in (self.waiting, self.running) if each for slot in each.slots.tolist()}
 
-    def take(self, fields: dict[str, Any], binary: bool, arrived_s: float) -> None:
+    def take(self, fields: dict[str, Any], binary: bool, arrived_s: float, started_s: float) -> None:
         session = self._session
         tick = parse_tick(fields, session.convention, self._max_bots)
         backlog = Backlog(tick.header, *session.admit(tick, arrived_s), binary, arrived_s)
@@ -42,7 +43,26 @@ class Ticks:
         if tick.header.type == "replay":
             self.sealed = session.clock.starts_frame(tick.header)
             self._metrics.replayed.inc()
-        self._metrics.decode.observe(perf_counter() - arrived_s)
+        self._metrics.decode.observe(perf_counter() - started_s)
+
+    def replaces(self, newer: dict[str, Any], older: dict[str, Any]) -> bool:
+        """Whether merging these two messages into the waiting tick would keep nothing of the older but its shots."""
+        return (
+            self.waiting is not None
+            and self.waiting.header.type == older["type"] == newer.get("type") == "tick"
+            and not self._session.records
+            and same_shape(newer, older)
+            and self._session.clock.in_order(older.get("tick"), newer.get("tick"))
+        )
+
+    def skip(self, older: dict[str, Any], newer: dict[str, Any]) -> None:
+        assert self.waiting
+        self.waiting = self.waiting._replace(skipped=self.waiting.skipped + 1)
+        self._session.clock.pass_over()
+        if isinstance(shots := older.get("fired"), bytes):
+            newer["fired"] = bytes(map(or_, newer["fired"], shots))
+        elif shots and any(shots):
+            newer["fired"] = [new or bool(old) for new, old in zip(newer["fired"], shots, strict=True)]
 
     def begin(self) -> Job:
         assert self.waiting

@@ -20,6 +20,7 @@ PARSED_BYTES = 2048
 """Parsed at a time. Even as empty frames, they take only a few milliseconds."""
 MAX_UNREAD_BYTES = 64 << 10
 """Beyond this the input waits in the kernel, and then in the client."""
+MAX_FRAGMENTS = 4096
 PING_AFTER_S, LOST_AFTER_S, CLOSE_WITHIN_S = 20.0, 60.0, 2.0
 _DATA = (Opcode.BINARY, Opcode.TEXT, Opcode.CONT)
 
@@ -44,17 +45,22 @@ class WebSocket(asyncio.Protocol):
     def __init__(self, admit: Callable[["WebSocket", Request], Owner], max_message_bytes: int) -> None:
         self._admit, self._wire = admit, ServerProtocol(max_size=max_message_bytes)
         self._owner: Owner | None = None
-        self._unread, self._fragments = bytearray(), bytearray()
+        self._unread = bytearray()
+        self._fragments: list[bytes] = []
         self._messages: deque[bytes | str] = deque()
         self._text = self._reading_paused = self._pinged = False
         self._ending = False
         """Nothing more may be sent. What came before the end is still read, so that a recording loses nothing."""
-        self._heard_s = perf_counter()
+        self.heard_s = perf_counter()
         self._blocked_s: float | None = None
 
     @property
     def has_input(self) -> bool:
         return bool(self._messages or self._unread or (self._ending and self._owner))
+
+    @property
+    def unread_bytes(self) -> int:
+        return len(self._unread)
 
     @property
     def blocked(self) -> bool:
@@ -71,6 +77,13 @@ class WebSocket(asyncio.Protocol):
             self._finish()
         return None
 
+    def peek(self, within_bytes: int) -> bytes | str | None:
+        """The message that `receive` will give next, if it ends within about so many bytes."""
+        while not self._messages and self._unread and within_bytes > 0:
+            self._parse()
+            within_bytes -= PARSED_BYTES
+        return self._messages[0] if self._messages else None
+
     def send(self, message: bytes | str) -> None:
         if not self._ending:
             if isinstance(message, bytes):
@@ -86,9 +99,9 @@ class WebSocket(asyncio.Protocol):
 
     def check(self, now_s: float) -> None:
         """Call this often: it finds a client that has vanished, or that has stopped reading for good."""
-        if now_s - min(self._heard_s, self._blocked_s or now_s) > LOST_AFTER_S:
+        if now_s - min(self.heard_s, self._blocked_s or now_s) > LOST_AFTER_S:
             self._transport.abort()
-        elif now_s - self._heard_s > PING_AFTER_S and not (self._pinged or self._ending):
+        elif now_s - self.heard_s > PING_AFTER_S and not (self._pinged or self._ending):
             self._pinged = True
             self._wire.send_ping(b"")
             self._flush()
@@ -98,7 +111,7 @@ class WebSocket(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         if self._owner:
-            self._heard_s, self._pinged = perf_counter(), False
+            self.heard_s, self._pinged = perf_counter(), False
             self._unread += data
             if len(self._unread) > MAX_UNREAD_BYTES:
                 self._pause_reading(True)
@@ -142,6 +155,7 @@ class WebSocket(asyncio.Protocol):
             self._collect(cast(Frame, frame))
         if self._wire.state is not State.OPEN:
             self._ending = True
+            self._unread.clear()
         elif (pongs := self._wire.data_to_send()) and not (self.blocked or self._ending):
             self._transport.write(b"".join(pongs))
         if self._reading_paused and not self._unread:
@@ -152,10 +166,12 @@ class WebSocket(asyncio.Protocol):
             return
         if frame.opcode is not Opcode.CONT:
             self._text = frame.opcode is Opcode.TEXT
+        self._fragments.append(bytes(frame.data))
+        if len(self._fragments) > MAX_FRAGMENTS:
+            self._wire.fail(CloseCode.MESSAGE_TOO_BIG, f"a message has at most {MAX_FRAGMENTS} fragments")
         if not frame.fin:
-            self._fragments += frame.data
             return
-        message = bytes(self._fragments + frame.data if self._fragments else frame.data)
+        message = b"".join(self._fragments)
         self._fragments.clear()
         try:
             self._messages.append(message.decode() if self._text else message)

@@ -1,0 +1,56 @@
+"""A server process seen from outside, as an operator sees it: its log, its routes and its metrics."""
+
+import http.client
+import json
+import re
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.wire import eventually
+
+
+class Server:
+    def __init__(self, process, log_path):
+        self.process, self._log_path = process, log_path
+        eventually(lambda: "://" in self.log or process.poll() is not None, 60)
+        assert process.poll() is None, self.log
+        self.url = re.search(r"wss?://\S+/play", self.log)[0].replace("0.0.0.0", "127.0.0.1")
+        self.port = urlsplit(self.url).port
+
+    @property
+    def log(self):
+        return self._log_path.read_text()
+
+    def request(self, path, method="GET", **headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+            connection.request(method, path, headers=headers)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def reload(self, **headers):
+        status, body = self.request("/v1/reload", "POST", **headers)
+        return status, json.loads(body)
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.request("/metrics")[1])
+        [value] = [s.value for family in families for s in family.samples if (s.name, s.labels) == (name, labels)]
+        return value
+
+
+@contextmanager
+def running(folder, *options, prefix=()):
+    """The server must end with no traceback in its log, unless the test clears `expect_clean_log`."""
+    log_path = folder / "server.log"
+    command = [*prefix, sys.executable, "-m", "sparring", "serve", "--port", "0", *map(str, options)]
+    with log_path.open("w") as log, subprocess.Popen(command, stderr=log) as process:
+        try:
+            server = Server(process, log_path)
+            server.expect_clean_log = True
+            yield server
+        finally:
+            process.terminate()
+    assert "Traceback" not in server.log or not server.expect_clean_log, server.log
