@@ -15,9 +15,9 @@ _AROUND_POINT_M, _MERGE_M = 2.5, 15.0
 _WALL_M, _WALL_COST = 1.3, 2.5
 _DETOUR, _WHIMS = 1.2, (1.0, 0.4, 0.1)
 """While a course is this much longer than the shortest, taste counts for less."""
-_LANES = (9.0, 0.45)
+_LANES = (10.0, 1.0)
 _ROUTES = (45.0, 0.2)
-_OWN_LANES = (7.0, 0.12)
+_OWN_LANES = (7.0, 0.1)
 """Each is a wavelength in metres, and the spread of the logarithm of the cost."""
 
 

@@ -12,7 +12,8 @@ from sparring.navigation.follow import STEP_S
 from sparring.navigation.maps import Map
 from sparring.navigation.mesh import EYE_M, PLAYER_WIDTH_M
 from sparring.navigation.path import distances_along
-from sparring.navigation.walk import Track, Trip, shortest
+from sparring.navigation.trip import Trip, shortest
+from sparring.navigation.walk import Track
 
 BLOCKING_M, BAITING_M = 2.0, 3.0
 USE_CELL_M = 1.5 * PLAYER_WIDTH_M

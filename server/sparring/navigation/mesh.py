@@ -115,15 +115,18 @@ class Mesh:
         return height
 
     def on_floor(self, area: Array, points: Array) -> Array:
-        """Points (n, 2+) as (n, 3) on their areas. One that is outside moves toward the centre."""
+        """Points (n, 2+) as (n, 3) on their areas. One that is outside moves to just inside."""
         placed = np.empty((len(area), 3))
         placed[:, :2] = points[:, :2]
-        beyond = self._beyond_m(area, points)
-        if beyond.max(initial=-1) > 0:
-            centres = self.centres[area, :2]
-            inset = self._beyond_m(area, centres)
-            share = np.where(beyond > 0, -0.9999 * inset / np.maximum(beyond - inset, 1e-12), 1).min(axis=1)
-            placed[:, :2] = centres + share[:, None] * (points[:, :2] - centres)
+        outside = self.outside_m(area, points) > 0
+        if outside.any():
+            corners = self.corners[area[outside], :, :2]
+            sides, offsets = np.roll(corners, -1, axis=1) - corners, points[outside, None, :2] - corners
+            share = np.clip(np.vecdot(offsets, sides) / (np.vecdot(sides, sides) + 1e-12), 0, 1)
+            misses = offsets - sides * share[..., None]
+            edge = points[outside, :2] - misses[np.arange(len(misses)), length(misses).argmin(axis=1)]
+            inward = self.centres[area[outside], :2] - edge
+            placed[outside, :2] = edge + inward * (1e-3 / (length(inward) + 1e-3))[:, None]
         placed[:, 2] = self.height_m(area, placed)
         return placed
 

@@ -1,0 +1,212 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sparring.arrays import length
+from sparring.errors import SparringError
+from sparring.navigation import search
+from sparring.navigation.danger import Lookout, Post
+from sparring.navigation.enemies import ENEMY_SPEED_M_S, Enemies
+from sparring.navigation.follow import RUN_M_S, STEP_S, Route, steer
+from sparring.navigation.measures import on_mesh, sample, shared
+from sparring.navigation.mesh import PLAYER_WIDTH_M
+from sparring.navigation.team import Seen, Team
+from sparring.navigation.trip import Trip, starting_cells
+from sparring.navigation.walk import Walkers, send, walk
+from tests.navigation.levels import nav_bytes, room
+
+
+def cells_at(level, *points):
+    return level.locate(np.array([(*point, 0)[:3] for point in points], float))[2]
+
+
+def patch_at(level, *point):
+    return int(level.patches.of_cell[cells_at(level, point)][0])
+
+
+def standing_at(x, y, enemy=None):
+    return Seen(np.array([x, y, 1.6]), np.zeros(2), enemy)
+
+
+def run(team, walkers, steps, see=lambda seen: seen):
+    """Each step's routes, until everyone has arrived."""
+    history = []
+    for step in range(steps):
+        history.append(team.plan(step * STEP_S, see(walkers.seen())))
+        if all(route.arrived for route in history[-1].values()):
+            break
+        walkers.step(history[-1])
+    return history
+
+
+def test_a_route_is_five_seconds_of_floor_from_where_the_bot_stands(level):
+    points = send(Trip(level, "HomeSpawn", "Keep", bots=1)).plan(0, {0: standing_at(3, 4)})[0].points
+    assert points.shape == (51, 3)
+    assert points[0] == pytest.approx([3, 4, 0])
+    assert on_mesh(level, points).all()
+    assert 0.6 * RUN_M_S < length(np.diff(points, axis=0)).max() / STEP_S <= 1.01 * RUN_M_S
+
+
+@settings(max_examples=8)
+@given(st.permutations(["HomeSpawn", "Gate", "Market", "Street", "Walk", "Keep"]), st.integers(1, 5), st.integers(0))
+def test_any_team_arrives_without_crossing_a_wall_or_one_another(level, regions, bots, seed):
+    trip = Trip(level, *regions[:2], bots, seed)
+    tracks = walk(trip, starting_cells(trip))
+    for points, _, arrived in tracks:
+        assert arrived
+        assert level.region_cells(trip.goal)[level.locate(points[-1:])[2]]
+        assert on_mesh(level, points).all()
+        assert (length(np.diff(points[:, :2], axis=0)) <= 1.001 * RUN_M_S * STEP_S).all()
+        assert (np.diff(points[:, 2]) < 0.5).all()
+    assert np.mean(sample(trip, tracks)["touching"] or 0) <= 0.02
+
+
+def test_replans_agree_on_the_next_half_second_and_the_walk_is_smooth(level):
+    trip = Trip(level, "HomeSpawn", "FoeSpawn", bots=1, seed=3)
+    routes = [routes[0].points for routes in run(send(trip), Walkers(level, cells_at(level, (3, 4))), 400)]
+    changes_m = [length(new[4] - old[5]) for old, new in zip(routes, routes[1:], strict=False) if len(new) > 10]
+    assert np.percentile(changes_m, 95) < 0.3
+    strides = np.diff([points[0, :2] for points in routes], axis=0)
+    assert np.degrees(np.abs(np.diff(np.unwrap(np.arctan2(strides[:, 1], strides[:, 0]))))).max() < 30
+
+
+def test_paths_repeat_for_a_seed_and_vary_by_seed_and_identity(level):
+    trip, cells = Trip(level, "HomeSpawn", "Keep", bots=1), cells_at(level, (3, 4))
+    first = walk(trip, cells)
+    assert np.array_equal(walk(trip, cells)[0].points, first[0].points)
+    for others in ([replace(trip, seed=seed) for seed in (1, 2, 3)], [replace(trip, identity=name) for name in "abc"]):
+        assert np.median([shared(first, walk(other, cells)) for other in others]) < 0.6
+
+
+def test_the_gap_is_wide_near_danger_and_closes_when_the_leader_commits(level):
+    trip = Trip(level, "HomeSpawn", "Keep", bots=2, seed=1)
+    samples = sample(trip, walk(trip, cells_at(level, (4, 5), (2, 5))))
+    assert np.median(samples["gap_wary_m"]) > 2.8
+    assert np.median(samples["gap_committed_m"]) < 2.3
+
+
+def test_a_follower_closes_up_on_a_leader_who_has_found_an_enemy(level):
+    def final_gap_m(enemy):
+        team, walkers = send(Trip(level, "HomeSpawn", "Keep", bots=2)), Walkers(level, cells_at(level, (4, 5), (1, 5)))
+        history = run(team, walkers, 35, lambda seen: seen | {0: seen[0]._replace(enemy=enemy)})
+        return length(history[-1][0].points[0] - history[-1][1].points[0])
+
+    assert PLAYER_WIDTH_M < final_gap_m(np.array([40, 0, 1.0])) < 2 < final_gap_m(None)
+
+
+def test_danger_pushes_paths_away_and_turns_them_sideways(level, monkeypatch):
+    def means():
+        trips = [Trip(level, "HomeSpawn", "Street", bots=1, seed=seed) for seed in range(4)]
+        samples = [sample(trip, walk(trip, starting_cells(trip))) for trip in trips]
+        return np.array(
+            [np.mean([x for one in samples for x in one[name]]) for name in ("assigned_danger_m", "sideways")]
+        )
+
+    heeded = means()
+    monkeypatch.setattr(search, "_DANGER_COST", 0)
+    monkeypatch.setattr(search, "_HEAD_ON_COST", 0)
+    assert (heeded > means()).all()
+
+
+def test_enemies_spread_at_running_speed_and_not_through_a_watched_place(load):
+    level = load([room(0, 0, 80, 2)])
+    x, nothing = level.patches.points[:, 0], np.zeros(len(level.patches.points), bool)
+    enemies = Enemies(level.patches)
+    enemies.set_spawns(np.array([x.argmin()]))
+    for step in range(31):
+        enemies.update(step / 10, nothing, {})
+    assert x[enemies.chance > 0].max() == pytest.approx(3 * ENEMY_SPEED_M_S, abs=2.5)
+    assert enemies.chance.sum() == pytest.approx(1)
+    for step in range(31, 100):
+        enemies.update(step / 10, (x > 10) & (x < 30), {})
+    assert x[enemies.chance > 0].max() <= 10
+    enemies.update(10, nothing, {7: patch_at(level, 60, 1)})
+    enemies.update(11, nothing, {})
+    assert enemies.chance[np.abs(x - 60) < ENEMY_SPEED_M_S + 1].sum() == pytest.approx(0.5)
+
+
+def test_teammates_watch_different_corners_that_none_of_them_can_see_into(level):
+    def post(x, y):
+        return Post(np.array([x, y, 0.0]), patch_at(level, x, y), 0.0, np.array([1.0, 0]))
+
+    posts = {0: post(19, 5), 1: post(17, 5)}
+    duties = Lookout(level.patches).update(0, posts, {})
+    watched = [duty.watch for duty in duties.values()]
+    assert length(np.subtract(*level.patches.points[watched])) >= 3
+    assert not level.patches.sight[[post.patch for post in posts.values()]][:, watched].any()
+    assert not set(duties[0].share) & set(duties[1].share)
+
+
+def test_a_bot_watches_the_corner_where_an_enemy_went_out_of_sight(level):
+    def watch(enemy):
+        team = send(Trip(level, "Market", "Keep", bots=1))
+        team.plan(0, {0: standing_at(30, 0, enemy)})
+        return [team.plan(step / 10, {0: standing_at(30, 0)})[0].watch for step in range(1, 12)][-1]
+
+    assert length(watch(np.array([24, 8, 1.0])) - (24, 8, 1)) < 7 < length(watch(None) - (24, 8, 1))
+
+
+def test_bots_with_opposite_goals_pass_one_another(load):
+    level = load([room(0, 0, 4, 3, group="West"), room(4, 0, 26, 3), room(26, 0, 30, 3, group="East")])
+    team = Team(level)
+    for bot, goal in enumerate(["East", "West"]):
+        team.order(bot, goal, seed=1, identity="same")
+    history = run(team, Walkers(level, cells_at(level, (2, 1.5), (28, 1.5))), 120)
+    assert all(route.arrived for route in history[-1].values())
+    assert min(length(routes[0].points[0] - routes[1].points[0]) for routes in history) > PLAYER_WIDTH_M
+
+
+def test_a_bot_goes_round_something_that_the_mesh_does_not_show(load):
+    level = load([room(0, 0, 20, 6), room(20, 0, 24, 6, group="End")])
+    trip, start = Trip(level, "End", "End", bots=1), cells_at(level, (2, 3))
+    barrel = walk(trip, start)[0].points[15]
+    team, walkers = send(trip), Walkers(level, start)
+    for step in range(120):
+        before, routes = walkers.points, team.plan(step * STEP_S, walkers.seen())
+        walkers.step(routes)
+        if length(walkers.points[0] - barrel) < 0.5:
+            walkers.points = before
+    assert routes[0].arrived
+
+
+def test_a_bot_that_is_moved_elsewhere_is_routed_from_there(level):
+    team = send(Trip(level, "HomeSpawn", "Gate", bots=1))
+    assert team.plan(0, {0: standing_at(15, 5)})[0].arrived
+    route = team.plan(0.1, {0: standing_at(30, 0)})[0]
+    assert not route.arrived
+    assert level.region_cells("Gate")[level.locate(route.points[-1:])[2]]
+
+
+def test_the_first_bot_stops_on_a_goal_point_and_the_others_beside_it(level):
+    trip = Trip(level, "HomeSpawn", np.array([30.0, 0, 1]), bots=3)
+    away_m = sorted(length(track.points[-1] - (30, 0, 0)) for track in walk(trip, starting_cells(trip)))
+    assert away_m[0] < 0.6
+    assert away_m[-1] < 2.6
+
+
+def test_a_goal_out_of_reach_is_an_error_for_that_bot_alone(level):
+    team = send(Trip(level, "HomeSpawn", "Keep", bots=3))
+    routes = team.plan(0, {0: standing_at(3, 27), 1: standing_at(3, 4), 2: standing_at(1e300, 0)})
+    assert "Keep is unreachable" in routes[0].error
+    assert (routes[1].error, len(routes[0].points)) == (None, 0)
+    assert "not on town" in routes[2].error
+    with pytest.raises(SparringError, match="is not on town"):
+        team.order(0, np.array([0.0, -50, 0]), seed=0, identity="")
+
+
+@pytest.mark.parametrize(("yaw_deg", "axes"), [(0, (1, 0)), (90, (0, 1)), (180, (-1, 0)), (-90, (0, -1))])
+def test_the_axes_follow_a_route_whichever_way_the_bot_looks(yaw_deg, axes):
+    route = Route(np.arange(51)[:, None] * [RUN_M_S * STEP_S, 0, 0], None, False)
+    assert steer(route, route.points[3], yaw_deg, age_s=0.3)[:2] == pytest.approx(axes)
+    assert steer(route._replace(speed_m_s=2 * RUN_M_S), np.zeros(3), yaw_deg)[:2] == pytest.approx(np.divide(axes, 2))
+    assert steer(route._replace(arrived=True), np.zeros(3), yaw_deg) == (0, 0, False)
+
+
+def test_a_bot_jumps_only_just_before_a_high_step(load):
+    level = load(nav_bytes([room(0, 0, 10, 4), room(10, 0, 20, 4, 1.2, "Top")], [(0, 1), (1, 0)]))
+    history = run(send(Trip(level, "Top", "Top", bots=1)), Walkers(level, cells_at(level, (2, 2))), 60)
+    jumps_x = [routes[0].points[0, 0] for routes in history if routes[0].jump]
+    assert 8.4 < min(jumps_x) <= max(jumps_x) < 10.2
