@@ -23,7 +23,7 @@ def local_server(*options: str) -> Iterator[tuple[str, subprocess.Popen[str]]]:
         relay = threading.Thread(target=sys.stderr.writelines, args=[process.stderr])
         try:
             said = ""
-            while not (url := re.search(r"ws://\S+", said)):
+            while not (url := re.search(r"wss?://\S+", said)):
                 if not (line := process.stderr.readline()):
                     raise SparringError(f"the server did not start: {said.strip()}")
                 said += line

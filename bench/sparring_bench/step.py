@@ -21,6 +21,7 @@ from sparring_models.network import INTENT_WIDTH
 
 BATCH = 64
 ROUND_S = 0.25
+LAYOUTS = {"neighbouring": False, "scattered": True}
 
 
 class Design(NamedTuple):
@@ -30,10 +31,10 @@ class Design(NamedTuple):
     """A cost for each bot that is worked out and not run."""
 
 
-def cached_step(bundle: Bundle, bots: int = BATCH) -> Design:
-    """The served step, gathering and writing back included, on full windows in scattered slots."""
+def cached_step(bundle: Bundle, bots: int = BATCH, scattered: bool = True) -> Design:
+    """The served step, gathering and writing back included, on full windows."""
     rng = np.random.default_rng(0)
-    runner, slots = Runner(bundle, 4 * bots), rng.permutation(4 * bots)[:bots]
+    runner, slots = Runner(bundle, 4 * bots), rng.permutation(4 * bots)[:bots] if scattered else np.arange(bots)
     features, intent = rng.normal(0, 0.5, (bots, len(FEATURES))), np.zeros((bots, INTENT_WIDTH))
     for _ in range(bundle.manifest.architecture.window):
         runner.step(slots, features, intent)
@@ -81,8 +82,9 @@ def main(bots: int, rounds: int) -> None:
     designs = {f"`paper`, window recomputed in fp32, {n} a call": recomputed_window(paper, n) for n in (1, bots)}
     recomputed = list(designs)
     for bundle in (paper, load_bundle("compact")):
-        name = f"`{bundle.manifest.name}`, rolling cache in int8, {bots} a call"
-        designs[name], cache_mb[name] = cached_step(bundle, bots), cache_bytes(bundle) / 1e6
+        for layout, scattered in LAYOUTS.items():
+            name = f"`{bundle.manifest.name}`, rolling cache in int8, {bots} a call in {layout} slots"
+            designs[name], cache_mb[name] = cached_step(bundle, bots, scattered), cache_bytes(bundle) / 1e6
         designs[f"`{bundle.manifest.name}`, the limit, {bots} a call"] = limit(bundle, bots)
     costs = microseconds_per_bot(designs, rounds)
     rows = [

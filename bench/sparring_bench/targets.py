@@ -28,15 +28,16 @@ NEXT_TO_NOTHING = 1.1
 
 class Ratio(NamedTuple):
     name: str
-    numerator: float
-    denominator: float
+    numerator: float | None
+    denominator: float | None
+    """None where an overloaded server gave nothing to measure."""
     unit: str
     sense: Literal["at least", "at most"]
     target: float
 
     @property
     def row(self) -> Results:
-        ratio = self.numerator / self.denominator if self.denominator else None
+        ratio = self.numerator / self.denominator if self.numerator is not None and self.denominator else None
         met = ratio is not None and (ratio >= self.target if self.sense == "at least" else ratio <= self.target)
         return self._asdict() | {"ratio": ratio, "met": met}
 
@@ -46,7 +47,7 @@ def frame_cost(seconds: float) -> Iterator[Ratio]:
     for model, bots, target in (("paper", 64, 50), ("compact", 128, 250)):
         windows_us, frames_us = [], []
         with own_server(model) as (server, _):
-            for _ in range(2):
+            for _round in range(2):
                 windows_us.append(step.microseconds_per_bot(recomputed, rounds=3)["window"])
                 frames_us.append(_run(server, Load(bots=bots, seconds=seconds))["server_us_per_bot_frame"])
         name = f"The paper-size window recomputed / the whole server's CPU for a `{model}` frame, one match of {bots}"
@@ -55,8 +56,11 @@ def frame_cost(seconds: float) -> Iterator[Ratio]:
 
 def step_against_limit(seconds: float) -> Iterator[Ratio]:
     paper = load_bundle("paper")
-    costs = step.microseconds_per_bot({"step": step.cached_step(paper), "limit": step.limit(paper)}, _rounds(seconds))
-    yield Ratio(f"The `paper` step / the limit, {step.BATCH} bots a call", *_pair(costs), "µs", "at most", 1.6)
+    designs = {layout: step.cached_step(paper, scattered=scattered) for layout, scattered in step.LAYOUTS.items()}
+    costs = step.microseconds_per_bot(designs | {"limit": step.limit(paper)}, _rounds(seconds))
+    for layout in designs:
+        name = f"The `paper` step for {step.BATCH} bots in {layout} slots / the limit"
+        yield Ratio(name, costs[layout], costs["limit"], "µs", "at most", 1.6)
 
 
 def tick_rates(seconds: float) -> Iterator[Ratio]:
@@ -83,7 +87,8 @@ def scale(seconds: float) -> Iterator[Ratio]:
                 runs.append(_run(server, replace(load, matches=bots // load.bots)))
         many, few = runs
         if model == "compact":
-            name, key = "CPU for a `compact` frame with 1,000 bots / with 100", "server_us_per_bot_frame"
+            name = f"CPU for a `compact` frame with 1,000 bots ({many['missed_share']:.0%} of ticks late) / with 100"
+            key = "server_us_per_bot_frame"
             yield Ratio(name, many[key], few[key], "µs", "at most", 1)
         grown_mb = many["server_memory_mb"] - few["server_memory_mb"]
         cache_mb = 900 * step.cache_bytes(load_bundle(model)) / 1e6
@@ -97,7 +102,7 @@ def slots(seconds: float) -> Iterator[Ratio]:
         designs = {"scattered": scattered, "dense": _tick_in_process(model, np.arange(step.BATCH))}
         costs = step.microseconds_per_bot(designs, _rounds(seconds))
         name = f"A `{model}` frame with {step.BATCH} bots scattered over {MAX_BOTS:,} slots / in {step.BATCH} slots"
-        yield Ratio(name, *_pair(costs), "µs", "at most", NEXT_TO_NOTHING)
+        yield Ratio(name, costs["scattered"], costs["dense"], "µs", "at most", NEXT_TO_NOTHING)
 
 
 def workers(seconds: float) -> Iterator[Ratio]:
@@ -145,11 +150,6 @@ def _run(server: Target, load: Load) -> Results:
 
 def _rounds(seconds: float) -> int:
     return max(1, round(seconds / 2 / step.ROUND_S))
-
-
-def _pair(costs: dict[str, float]) -> tuple[float, float]:
-    first, second = costs.values()
-    return first, second
 
 
 def _tick_in_process(model: str, slot_order: Array) -> step.Design:

@@ -69,19 +69,17 @@ def test_the_recomputing_peer_plays(tmp_path):
 
 
 def test_weights_read_back_from_the_step_graph_are_checked_against_its_outputs(monkeypatch):
-    paper = load_bundle("paper")
-    assert window.window_graph(paper)
+    assert window.window_graph(load_bundle("paper"))
+    compact = load_bundle("compact")
+    without_weights = replace(compact, manifest=compact.manifest.model_copy(update={"sha256": {}}))
     monkeypatch.setattr(window, "_dequantise", lambda bundle, network: None)
     with pytest.raises(SparringError, match="from the step graph's"):
-        window.window_graph(replace(load_bundle("compact"), manifest=without_weights(load_bundle("compact").manifest)))
-
-
-def without_weights(manifest):
-    return manifest.model_copy(update={"sha256": {}})
+        window.window_graph(without_weights)
 
 
 def test_a_missing_peer_is_named_and_earlier_results_are_kept_only_when_asked(tmp_path, monkeypatch):
     monkeypatch.setattr(compare, "find_spec", lambda package: None)
+    monkeypatch.setattr(compare.step, "ROUND_S", 0.01)
     options = ["bench", "compare", "--model", "compact", "--out", tmp_path, "--server"]
     assert "needs an earlier run's results" in sparring(*options, "ray", "--append", fails=True)
     assert "Ray Serve with `compact` skipped: ray is not installed" in sparring(*options, "ray")

@@ -45,7 +45,6 @@ class Recomputer(Runner):
             history[0, :-1], history[0, -1] = history[0, 1:], frame[: history.shape[2]]
             feed = {"features": history, "intent": wish[None], "identity": self.windows.identity[slot, None]}
             outputs.append(self._window_session.run(None, feed)[0])
-        self.windows.frames[slots] += 1
         return np.concatenate(outputs)
 
 

@@ -54,7 +54,7 @@ def peer_server(peer: Peer, model: str) -> Iterator[Target]:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     urls = {setting: f"{peer.scheme}://127.0.0.1:{port}{route}" for setting, route in peer.routes.items()}
-    with TemporaryDirectory() as folder, (Path(folder) / "log").open("w+") as log:
+    with TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
         command = [sys.executable, "-m", f"sparring_bench.peers.{peer.module}", model, str(port)]
         if peer.settings:
             command += peer.routes.values()
@@ -71,10 +71,11 @@ def peer_server(peer: Peer, model: str) -> Iterator[Target]:
             give_up_s = time.monotonic() + START_S
             while refusal := _refusal(urls.values()):
                 if process.poll() is not None or time.monotonic() > give_up_s:
-                    log.seek(0)
-                    raise SparringError(f"{peer.title} did not start: {refusal}\n{log.read()[-2000:].strip()}")
+                    raise SparringError(f"it did not start: {refusal}")
                 time.sleep(0.2)
             yield Target(urls, partial(_usage, process.pid))
+        except SparringError as error:
+            raise SparringError(f"{error}\n{Path(log.name).read_text(errors='replace')[-2000:]}".strip()) from error
         finally:
             while family := _family(process.pid):
                 for member in family:
