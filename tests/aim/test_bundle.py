@@ -18,13 +18,16 @@ def folder(tmp_path):
     return Path(shutil.copytree(FIXTURE, tmp_path / "bundle"))
 
 
-def test_a_version_1_bundle_still_gives_the_outputs_it_was_made_with():
-    bundle = load_bundle(FIXTURE)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_bundle_of_each_format_still_gives_the_outputs_it_was_made_with(version):
+    fixture = FIXTURE.with_name(f"bundle-v{version}")
+    bundle = load_bundle(fixture)
+    assert bundle.manifest.format == version
     runner, slots = Runner(bundle, 1), np.array([0])
     runner.windows.set_identity(0, 1)
     for frame in range(10):
         outputs = runner.step(slots, np.sin(np.arange(len(bundle.manifest.features)) + frame)[None], np.zeros((1, 2)))
-    assert outputs[0] == pytest.approx(json.loads((FIXTURE.parent / "bundle-v1.json").read_text()), abs=0.01)
+    assert outputs[0] == pytest.approx(json.loads(fixture.with_suffix(".json").read_text()), abs=0.01)
 
 
 def test_the_bundled_models_have_skill_groups_players_and_credit():
@@ -52,7 +55,7 @@ def test_a_truncated_graph_is_refused_by_name(folder):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 2}, "format 2 needs a newer Sparring"),
+        ({"format": 3}, "format 3 needs a newer Sparring"),
         ({"features": ["telepathy"]}, "features that this version"),
         ({"thresholds": {"fire": 7}}, "thresholds.fire"),
         ({"identities": [{"name": "one", "skill": 1}]}, "lists 1 identities"),

@@ -69,6 +69,17 @@ def test_a_nan_stays_in_its_slot_and_is_gone_once_the_slot_is_cleared(tmp_path):
     assert (runner.step(slots, features[:, 0], intent[:, 0]) == expected[:, 0]).all()
 
 
+def test_large_windows_give_the_same_outputs_in_place_and_gathered():
+    bundle, (features, intent, _) = load_bundle("paper"), (part.numpy() for part in random_clips(3, 130).values())
+    expected, runner = served_outputs(bundle, features, intent, np.zeros(3, int)), Runner(bundle, 8)
+    slots = np.array([6, 1, 2])
+    for slot in slots:
+        runner.windows.set_identity(slot, 0)
+    for frame in range(130):
+        for part in [slice(3)] if frame % 3 else [slice(1), slice(1, 3)]:
+            assert (runner.step(slots[part], features[part, frame], intent[part, frame]) == expected[part, frame]).all()
+
+
 def test_more_bots_than_fit_one_call_are_split_with_no_change():
     bundle = load_bundle("compact")
     clips = [values.numpy() for values in random_clips(300, 3).values()]

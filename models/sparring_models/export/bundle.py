@@ -12,8 +12,8 @@ from torch import Tensor
 
 from sparring.aim.bundle import GRAPH, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
 from sparring.aim.features import FEATURES
-from sparring.aim.manifest import Manifest, Quantisation
-from sparring.aim.runner import Runner
+from sparring.aim.manifest import Architecture, Format, Manifest, Quantisation
+from sparring.aim.runner import LARGE_WINDOW_BYTES, Runner
 from sparring.arrays import Array
 from sparring_models.export.calibrate import Ranges, cache_scale, measure_ranges
 from sparring_models.export.graph import step_graph
@@ -45,13 +45,15 @@ def export_network(
     ranges = (
         measure_ranges(network, **{key: values[:cut] for key, values in clips.items()}) if precision == "int8" else None
     )
+    layout = _layout(run.architecture, precision)
     identity_rows, rows_file = _identity_rows(network, ranges), io.BytesIO()
     np.save(rows_file, identity_rows, allow_pickle=False)
-    files = {GRAPH: step_graph(network, ranges).SerializeToString(), IDENTITY_ROWS: rows_file.getvalue()}
+    files = {GRAPH: step_graph(network, ranges, layout).SerializeToString(), IDENTITY_ROWS: rows_file.getvalue()}
     if weights:
         files[WEIGHTS] = save({key: values.half() for key, values in network.state_dict().items()})
     sha256 = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     manifest = Manifest(
+        format=layout,
         name=name,
         version=sha256[GRAPH][:12],
         architecture=run.architecture,
@@ -93,6 +95,11 @@ def measure_distance(
     error = served_outputs(bundle, features.numpy(), intent.numpy(), identity.numpy()) - reference
     relative = np.linalg.norm(error) / np.linalg.norm(reference - reference.mean(axis=(0, 1)))
     return Quantisation(relative_error=round(float(relative), 5), max_error=round(float(np.abs(error).max()), 5))
+
+
+def _layout(shape: Architecture, precision: Precision) -> Format:
+    large = 2 * shape.layers * shape.cache_rows * shape.width >= LARGE_WINDOW_BYTES
+    return 2 if large and precision == "int8" and shape.kv_heads == shape.heads else 1
 
 
 def _identity_rows(network: Network, ranges: Ranges | None) -> Array:

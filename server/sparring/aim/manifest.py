@@ -8,7 +8,9 @@ from sparring.aim.features import FEATURES
 from sparring.protocol.columns import BUTTONS, Button
 from sparring.protocol.messages import Fraction
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+Format = Literal[1, 2]
+"""They differ in how the graph keeps a window: see `Windows`. Both are current."""
 MOVE_LEVELS = (-1.0, -0.5, 0.0, 0.5, 1.0)
 COMPONENTS = 8
 COMPONENT_WIDTH = 7
@@ -42,8 +44,12 @@ class Architecture(Part):
 
     @property
     def cache_rows(self) -> int:
-        """The identity token, the ring of past frames, then the new frame."""
+        """The identity token, the past frames and the new one."""
         return 1 + self.window * self.tokens_per_frame
+
+    def ring_frames(self, layout: Format) -> int:
+        """Format 1 keeps the new frame outside the ring."""
+        return self.window - 1 if layout == 1 else self.window
 
     @property
     def output_width(self) -> int:
@@ -85,7 +91,7 @@ class Quantisation(Part):
 
 
 class Manifest(Part):
-    format: Literal[1] = 1
+    format: Format = 1
     name: str
     version: str
     architecture: Architecture

@@ -15,8 +15,8 @@ from sparring.arrays import Array
 STAGE_BYTES = 16 << 20
 """A call's gathered windows should stay in the processor's last-level cache while the graph reads them."""
 BATCH_LIMITS = (64, 256)
-IN_PLACE_BYTES = 64 << 10
-"""Windows this large are stepped where they lie if they are neighbours. Smaller ones are copied sooner than bound."""
+LARGE_WINDOW_BYTES = 64 << 10
+"""Such windows are stepped where they lie if they are neighbours. Smaller ones are copied sooner than bound."""
 TIMED_BOTS = 32
 
 
@@ -60,16 +60,19 @@ class Runner:
         self._outputs = np.zeros((self.max_batch, self._shape.output_width), np.float32)
         self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
         self._calls: dict[int, _Call] = {}
-        self._in_place = self.windows.bytes_per_bot >= IN_PLACE_BYTES
+        self._in_place = self.windows.bytes_per_bot >= LARGE_WINDOW_BYTES
 
     def warm(self) -> float:
         """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes.
 
         Returns the seconds that one bot's step takes.
         """
-        self._execute(self._call(self.max_batch))
+        self._session.run_with_iobinding(self._call(self.max_batch).binding)
+        if not np.isfinite(self._outputs).all():
+            raise FloatingPointError("its outputs are not finite numbers")
         bots = min(self.max_batch, TIMED_BOTS)
-        return min(timeit.repeat(partial(self._execute, self._call(bots)), number=1, repeat=3)) / bots
+        call = partial(self._session.run_with_iobinding, self._call(bots).binding)
+        return min(timeit.repeat(call, number=1, repeat=3)) / bots
 
     def step(self, slots: Array, features: Array, intent: Array) -> Array:
         """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""
@@ -93,17 +96,10 @@ class Runner:
             windows.cache.take(slots, axis=1, out=call.stage, mode="clip")  # "raise" would copy twice
             if call.windows is not call.stage:
                 self._bind_windows(call, call.stage)
-        outputs = self._execute(call)
+        self._session.run_with_iobinding(call.binding)
         windows.append(slots, call.windows)
         self._on_call(count)
-        return outputs
-
-    def _execute(self, call: _Call) -> Array:
-        self._session.run_with_iobinding(call.binding)
-        outputs = self._outputs[: call.stage.shape[1]]
-        if np.count_nonzero(np.isfinite(outputs)) < outputs.size:
-            raise FloatingPointError("an output is not a finite number")
-        return outputs
+        return self._outputs[:count]
 
     def _call(self, count: int) -> _Call:
         if count not in self._calls:
@@ -124,9 +120,9 @@ class Runner:
 
     def _bind_windows(self, call: _Call, windows: Array) -> None:
         """With one buffer as both past and present, attention writes the new rows in place."""
-        call.windows = windows
+        call.windows, buffers = windows, self.windows.buffers(windows)
         for tense, bind in (("past", call.binding.bind_input), ("present", call.binding.bind_output)):
-            for name, buffer in zip(cache_names(self._shape.layers, tense), windows, strict=True):
+            for name, buffer in zip(cache_names(self._shape.layers, tense), buffers, strict=True):
                 _bind(bind, name, buffer)
 
 
