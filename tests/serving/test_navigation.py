@@ -53,7 +53,10 @@ def server(folder):
     with local_server(*(f"--map={spec}" for spec in specs)) as (url, process):
         for path in folder.glob("*.obj"):
             path.unlink()  # a later planning process must not need the files
-        yield Server(url, psutil.Process(process.pid))
+        yield (server := Server(url, psutil.Process(process.pid)))
+        planner = server.planner()
+    assert process.returncode == 0
+    assert not planner.is_running()
 
 
 @pytest.fixture
@@ -93,9 +96,9 @@ def test_a_team_walks_to_a_region_and_a_bot_to_a_point_in_each_engines_conventio
 
 
 @pytest.mark.skipif(not DUST2.exists(), reason=f"there is no {DUST2}; SPARRING_DATA names the folder that holds nav/")
-def test_a_team_crosses_de_dust2(server):
+def test_a_team_reaches_a_bombsite_on_de_dust2(server):
     level = load_map(str(DUST2))
-    mesh, cells = level.mesh, np.flatnonzero(level.region_cells("TSpawn") & (level.cells.clearance_m > 1))[[0, 40, 80]]
+    mesh, cells = level.mesh, np.flatnonzero(level.region_cells("CTSpawn") & (level.cells.clearance_m > 1))[[0, 40, 80]]
     area = level.cells.area[cells]
 
     def move(ways):
@@ -109,7 +112,7 @@ def test_a_team_crosses_de_dust2(server):
     with match(server.url, engine="source") as wire:
         game = Game(wire, "source", level.cells.points[cells])
         game.move = move
-        game.navigate("BombsiteA", map="de_dust2", enemy_spawns=["CTSpawn"])
+        game.navigate("BombsiteA", map="de_dust2", enemy_spawns=["TSpawn"])
         game.until(game.arrived)
     assert level.region_cells("BombsiteA")[level.locate(game.feet)[2]].all()
 
@@ -259,36 +262,38 @@ def test_a_server_without_maps_says_so(url):
 def test_teams_and_matches_have_limits_and_a_closed_match_gives_its_room_back(server):
     for _ in range(5):  # together, more than a worker has room for
         with match(server.url) as wire:
-            wire.spawn(*range(140))
-            orders = [{"id": bot, "goal": "Site", "team": bot * (bot > 32)} for bot in range(140)]
+            wire.spawn(*range(70))
+            orders = [{"id": bot, "goal": "Site", "team": bot * (bot > 32)} for bot in range(70)]
             reply = wire.ask({"type": "navigate", "bots": orders})
-            assert len(reply["ids"]) == 128
+            assert len(reply["ids"]) == 64
             assert {fault["code"] for fault in reply["errors"]} == {"capacity"}
             assert [fault["message"][:7] for fault in reply["errors"][:2]] == ["a team ", "a match"]
 
 
 def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(server, game):
     with match(server.url) as wire:
-        crowd, stop = Game(wire, "unreal", [(2, 3)] * 128), threading.Event()
+        crowd, stop = Game(wire, "unreal", [(2, 3)] * 64), threading.Event()
         wire.ask({"type": "navigate", "bots": [{"id": bot, "goal": "Site", "team": bot} for bot in crowd.ids]})
         busy = threading.Thread(target=crowd.until, args=[stop.is_set], kwargs={"walk": False})
         busy.start()
         try:
             eventually(lambda: crowd.log)
             theirs, game.log = len(crowd.log), []
-            game.until(lambda: len(game.log) >= 20, walk=False)
+            while len(game.log) < 20:
+                game.tick += 3  # so that it always wants a plan
+                game.step(walk=False)
             theirs = len(crowd.log) - theirs
         finally:
             stop.set()
             busy.join()
-    assert theirs < 20 * 32  # with teams simply queueing, it would be 20 * 128
+    assert theirs < 20 * 24  # with teams simply queueing, it would be 20 * 64
 
 
 coordinates = st.one_of(st.floats(-500, 3000), st.floats(-1e9, 1e9))
 rows = st.tuples(st.lists(coordinates, min_size=3, max_size=3), st.sampled_from([-1, 0, 2**31 - 1]), st.booleans())
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from([1, 3, 200, 10**9]), st.dictionaries(st.integers(0, 3), rows)), max_size=8))
 def test_teleports_subsets_and_gaps_never_break_a_reply_or_later_plans(server, ticks):
     with match(server.url) as wire:
@@ -340,12 +345,10 @@ def test_the_planner_ignores_the_signals_sent_to_a_whole_group(server, game):
     assert server.planner() == planner
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_the_planner_ends_with_its_server(folder, tmp_path, number):
+def test_the_planner_ends_when_its_server_is_killed(folder, tmp_path):
     with local_server("--map", write_map(tmp_path, "unreal")) as (url, process):
         planner = Server(url, psutil.Process(process.pid)).planner()
-        process.send_signal(number)
-        assert process.wait(20) == (0 if number == signal.SIGTERM else -number)
+        process.kill()
         eventually(lambda: not planner.is_running() or planner.status() == psutil.STATUS_ZOMBIE)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring.navigation.follow import Route, steer
+from sparring.navigation.follow import Route
 from sparring.navigation.maps import Map
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
@@ -17,20 +17,15 @@ from sparring.protocol.faults import BotCode, BotFault, quoted
 from sparring.protocol.navigation import Order
 from sparring.serving.navigation_planner import Planner, Share
 from sparring.serving.navigation_process import Errand
-from sparring.serving.navigation_squad import STANDING, Squad, Walker, serials
+from sparring.serving.navigation_squad import Squad, serials
+from sparring.serving.navigation_walker import STEERED, Walker
 
-MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_WORKER_BOTS = 32, 128, 512
+MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_WORKER_BOTS = 32, 64, 256
 """They bound the time of one plan, and the planning process's memory: a bot can hold a distance to every cell."""
 MAX_REPLY_ROUTES = 32
 """Others wait for the next reply, which so stays within an engine's socket buffer."""
 SPEED_LIMITS_M_S = (0.5, 50.0)
-STALE_S = 6.0
-"""A route this old has run out."""
-WATCH_ID = c.MAX_ID + 1
-"""The `target_id` of a place being watched, which nobody in a game can have."""
-WATCH_SIZE = 0.03
-"""The height given to that place, over its distance. The model misses a hidden target by about its apparent size."""
-_JUMP = c.JUMP - c.INPUTS.start
+_STEERED_INPUTS = np.array(STEERED) - c.INPUTS.start
 
 
 class Guide:
@@ -38,6 +33,7 @@ class Guide:
         self._maps, self._planner, self._convention, self._share = maps, planner, convention, Share()
         self._walkers: dict[int, Walker] = {}
         self._squads: dict[tuple[str, int], Squad] = {}
+        self._squad_of: dict[int, Squad] = {}
         self._unsent: dict[int, Route] = {}
         self._time_s = 0.0
         self._decimals = math.ceil(math.log10(1000 * convention.metres))  # to a millimetre, which keeps JSON short
@@ -57,23 +53,24 @@ class Guide:
         errand = Errand(next(serials), goal, seed, identity, order.enemy_spawns, speed_m_s)
 
         walker, key = self._walkers.get(order.id), (level.name, order.team)
-        if walker and walker.squad is self._squads.get(key):
+        squad = self._squads.get(key)
+        if walker and squad and order.id in squad.walkers:
             walker.errand, walker.failed = errand, False  # it keeps to its old route until there is a new one
             self._unsent.pop(order.id, None)
         else:
             self.forget(order.id)
             squad = self._squads[key] = self._squads.get(key) or Squad(level, order.team, self._unsent)
-            walker = self._walkers[order.id] = Walker(order.id, squad, errand)
+            self._squad_of[order.id] = squad
+            walker = self._walkers[order.id] = Walker(errand)
             self._planner.bots += 1
-        walker.squad.add(walker)
+        squad.add(order.id, walker)
         return None
 
     def forget(self, bot: int) -> None:
-        if walker := self._walkers.pop(bot, None):
+        if squad := self._squad_of.pop(bot, None):
             self._planner.bots -= 1
             self._unsent.pop(bot, None)
-            squad = walker.squad
-            del squad.walkers[bot]
+            del self._walkers[bot], squad.walkers[bot]
             if not squad.walkers:
                 self._planner.drop(self._share, self._squads.pop((squad.level.name, squad.number)))
 
@@ -83,40 +80,33 @@ class Guide:
 
     def before(self, time_s: float, states: Array) -> None:
         """Note a tick's canonical states (n, WIDTH), and give each bot that has no target its place to watch."""
-        self._time_s, squads = time_s, {}
-        for row, walker in self._rows(states):
-            walker.state = state = states[row].copy()
-            walker.named_s, squads[walker.squad.key] = time_s, walker.squad
-            if _fighting(state):
-                walker.sighting = state
-            if walker.route and time_s - walker.began_s > STALE_S:
-                walker.route = None
-            if state[c.TARGET_ID] < 0 and walker.route and (watch := walker.route.watch) is not None:
-                _show(states[row], watch)
-            # An input that the game does not report is the one that was sent, which is not the model's own.
-            for column, sent in zip((c.MOVE.start, c.MOVE.start + 1, c.JUMP), walker.steering, strict=True):
-                if math.isnan(state[column]):
-                    states[row, column] = sent
-        for squad in squads.values():
+        rows, walkers = self._find(states)
+        if not rows:
+            return
+        # A match has few bots, and plain floats cost them less than numpy's calls do.
+        self._time_s, table = time_s, states[rows].tolist()
+        for walker, state in zip(walkers, table, strict=True):
+            walker.note(time_s, state)
+        states[rows] = table
+        for squad in dict.fromkeys(self._squad_of[state[c.ID]] for state in table):
             if squad.due(time_s):
                 self._planner.ask(self._share, squad)
 
     def after(self, states: Array, views: Array, inputs: Array) -> list[dict[str, Any]]:
         """Steer by `inputs` (n, 7) each bot that is not fighting, for its next view. Returns the reply's `routes`."""
-        for row, walker in self._rows(states):
-            state = states[row]
-            if _fighting(state):
-                walker.steering = STANDING._make((inputs[row, 0], inputs[row, 1], inputs[row, _JUMP]))
-                continue
-            route, age_s = walker.route, self._time_s - walker.began_s
-            walker.steering = steer(route, state[c.EYE], views[row, 0, 0], age_s) if route else STANDING
-            inputs[row, 0], inputs[row, 1], inputs[row, _JUMP] = walker.steering
+        rows, walkers = self._find(states)
+        if rows:
+            cells = np.array(rows)[:, None], _STEERED_INPUTS
+            choices = zip(walkers, views[rows, 0, 0].tolist(), inputs[cells].tolist(), strict=True)
+            inputs[cells] = [walker.move(self._time_s, yaw_deg, own) for walker, yaw_deg, own in choices]
         bots = list(itertools.islice(self._unsent, MAX_REPLY_ROUTES))
         return [self._entry(bot, self._unsent.pop(bot)) for bot in bots]
 
-    def _rows(self, states: Array) -> list[tuple[int, Walker]]:
-        walkers = self._walkers
-        return [(row, walkers[bot]) for row, bot in enumerate(states[:, c.ID].tolist()) if bot in walkers]
+    def _find(self, states: Array) -> tuple[list[int], list[Walker]]:
+        """The rows of the bots that navigate, and those bots."""
+        ids = states[:, c.ID].tolist()
+        rows = [row for row, bot in enumerate(ids) if bot in self._walkers]
+        return rows, [self._walkers[ids[row]] for row in rows]
 
     def _entry(self, bot: int, route: Route) -> dict[str, Any]:
         def in_game(points: Array) -> Any:
@@ -149,17 +139,6 @@ class Guide:
             if count > limit:
                 return _fault(order, "capacity", f"{whole} has at most {limit} navigating bots")
         return None
-
-
-def _fighting(state: Array) -> bool:
-    return bool(state[c.VISIBLE] > 0 and state[c.TARGET_ID] >= 0)
-
-
-def _show(state: Array, watch: Array) -> None:
-    """Make a place (3,) the hidden target in one bot's row."""
-    state[c.TARGET_ID], state[c.VISIBLE], state[c.PROJECTILE] = WATCH_ID, 0, 0
-    state[c.TARGET], state[c.TARGET_VELOCITY] = watch, 0
-    state[c.TARGET_HEIGHT] = WATCH_SIZE * max(math.dist(watch.tolist(), state[c.EYE].tolist()), 1)
 
 
 def _fault(order: Order, code: BotCode, message: str) -> BotFault:

@@ -128,7 +128,11 @@ class Planner:
         plans, spent_s = pickle.loads(await reader.readexactly(size))
         if share and team and request:
             share.spent_s += spent_s
-            team.receive(request, plans)
+            self._level_s += spent_s / (len(self._shares) + 1)  # or a stream of new matches would always go first
+            if isinstance(plans, str):
+                logger.error("planning failed on %s: %s", request.map, plans)
+            else:
+                team.receive(request, plans)
 
     def _kill(self) -> None:
         if self._process:

@@ -1,7 +1,6 @@
 """The planning process. It holds every team's danger and predictions, and answers one request at a time."""
 
 import contextlib
-import logging
 import os
 import pickle
 import signal
@@ -9,6 +8,7 @@ import socket
 import struct
 import sys
 import time
+import traceback
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,6 @@ from sparring.navigation.follow import Route
 from sparring.navigation.maps import Map
 from sparring.navigation.team import Seen, Team
 
-logger = logging.getLogger(__name__)
 SIZE = struct.Struct("<Q")
 """Comes before each reply's pickle, so that the event loop knows when it has all of it."""
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -98,13 +97,13 @@ class _Crew:
         del self._given[bot]
 
 
-def _plan(crews: dict[int, _Crew], level: Map, request: Request) -> dict[int, Plan]:
+def _plan(crews: dict[int, _Crew], level: Map, request: Request) -> dict[int, Plan] | str:
+    """The plans, or a traceback for the parent to log in its own format."""
     try:
         crew = crews.pop(request.team, None) or _Crew(level)
         plans = crew.plan(request)
     except Exception:  # this team starts afresh, and the others keep what they know
-        logger.exception("planning failed on %s", level.name)
-        return {}
+        return traceback.format_exc()
     crews[request.team] = crew
     return plans
 
