@@ -116,11 +116,11 @@ def run(link: socket.socket) -> None:
     """
     for number in STOP_SIGNALS:  # they go to a whole process group, and a draining server still needs routes
         signal.signal(number, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(NICENESS)
     with link, link.makefile("rb") as messages, contextlib.suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         maps: dict[str, Map] = pickle.load(messages)
         crews: dict[int, _Crew] = {}
+        if sys.platform != "win32":
+            os.nice(NICENESS)
         while True:
             dropped, request = pickle.load(messages)
             started_s = time.thread_time()
