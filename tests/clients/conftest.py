@@ -1,5 +1,6 @@
 """Each SDK, built once. `example(url)` is a command; `replay(case)` plays a golden case."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -26,6 +27,19 @@ def run(*command, stdin=b"", **env):
     return done.stdout
 
 
+def built_once(tmp_path_factory, build):
+    """The folder that `build` has filled, shared by all of pytest-xdist's workers."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / build.__name__
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "done").exists():
+            build(folder)
+            (folder / "done").touch()
+    return folder
+
+
 def msgpack_sdk(example, driver):
     def replay(case):
         events = [event | {"frame": msgpack.packb(event.get("message"))} for event in case["events"]]
@@ -48,9 +62,8 @@ def javascript():
     return SimpleNamespace(example=lambda url: [*command, url, SECONDS])
 
 
-@pytest.fixture(scope="session")
-def cpp(tmp_path_factory):
-    build, source, compiler, cmake = tmp_path_factory.mktemp("cpp"), CLIENTS / "cpp", program("g++"), program("cmake")
+def build_cpp(build):
+    source, compiler, cmake = CLIENTS / "cpp", program("g++"), program("cmake")
     headers = b"#include <msgpack.hpp>\n#include <boost/beast/version.hpp>"
     if subprocess.run([compiler, "-xc++", "-M", "-"], input=headers, capture_output=True).returncode:
         lacking("the msgpack-cxx and Boost headers are not installed")
@@ -62,17 +75,26 @@ def cpp(tmp_path_factory):
         example = pool.submit(run, cmake, "--build", build)
         run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
         example.result()
+
+
+@pytest.fixture(scope="session")
+def cpp(tmp_path_factory):
+    build = built_once(tmp_path_factory, build_cpp)
     return msgpack_sdk([build / "example"], [build / "golden"])
+
+
+def build_csharp(build):
+    no_feed = build / "feed"
+    no_feed.mkdir(exist_ok=True)
+    quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1", "DOTNET_NOLOGO": "1"}
+    quiet |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}
+    options = ["--artifacts-path", build, "--source", no_feed, "--disable-build-servers", "-m:1"]
+    run(program("dotnet"), "build", DRIVERS, *options, "-p:RunAnalyzers=false", **quiet)
 
 
 @pytest.fixture(scope="session")
 def csharp(tmp_path_factory):
-    build, dotnet = tmp_path_factory.mktemp("csharp"), program("dotnet")
-    no_feed = tmp_path_factory.mktemp("feed")
-    quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1", "DOTNET_NOLOGO": "1"}
-    quiet |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}
-    options = ["--artifacts-path", build, "--source", no_feed, "--disable-build-servers", "-m:1"]
-    run(dotnet, "build", DRIVERS, *options, "-p:RunAnalyzers=false", **quiet)
+    build, dotnet = built_once(tmp_path_factory, build_csharp), program("dotnet")
     return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in ("Example", "Golden")))
 
 
