@@ -17,10 +17,10 @@ _BEYOND_ANY_CACHE_BYTES = 512 << 20
 
 
 def weight_products(bundle: Bundle, bots: int) -> Callable[[], object]:
-    """Runs the step graph's products and nothing else, each on an input of the shape that it has in a step."""
+    """Runs the step graph's products with weights, and not attention's, each on an input shaped as in a step."""
     model = onnx.load_from_string(bundle.graph)
     constants = {each.name: each for each in model.graph.initializer}
-    nodes = [node for node in model.graph.node if node.op_type in _PRODUCTS]
+    nodes = [node for node in model.graph.node if node.op_type in _PRODUCTS and node.input[1] in constants]
     inputs = sorted({name for node in nodes for name in node.input if name and name not in constants})
     outputs = [node.output[0] for node in nodes]
     values = _values_in_a_step(bundle, bots, inputs + outputs)

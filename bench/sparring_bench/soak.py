@@ -28,6 +28,7 @@ SAMPLES = 100
 EMPTYING_S = 5.0
 _SERVER_OPTIONS = ("--idle-seconds", "10")
 """Short enough for frozen clients' bots to expire."""
+_UNKNOWN = "unknown: the run ended early"
 _HELD = ("sparring_bots", "sparring_slots", "sparring_connections")
 
 
@@ -76,15 +77,12 @@ def run_soak(
                 report.save({"samples": samples}, f"{about} Unfinished.")
         (played, first), (done, second) = _outcome(playing), _outcome(meddling)
         errors = played.get("errors", 0) + done.get("churn_errors", 0)
-        missed = played.get("missed_share", 1.0)
         checks = [
             *_check_server(server, process, full),
             check_memory([sample["mb"] for sample in samples]),
             Check("Good matches refused or dropped", first or second or "none", "none", not (first or second)),
             Check("Errors to good matches", cell(errors), "0", not errors),
-            Check(
-                "Steady ticks missed", f"{missed:.3%}", f"at most {max_missed_share:.1%}", missed <= max_missed_share
-            ),
+            _check_missed(played, max_missed_share),
         ]
     shown = ("ticks", "p50_ms", "p99_ms", "p99_9_ms", "server_cpu_cores", "generator_delay_p99_ms")
     counts = {name: played.get(name) for name in shown} | done
@@ -99,11 +97,18 @@ def check_memory(samples_mb: Sequence[float]) -> Check:
     """The run's last tenth against its second: the first is for the server to reach its working size."""
     name, wanted, tenth = "Memory drift", f"within {MAX_DRIFT:.0%}", SAMPLES // 10
     if len(samples_mb) < SAMPLES:
-        return Check(name, "unknown: the run ended early", wanted, False)
+        return Check(name, _UNKNOWN, wanted, False)
     early_mb, late_mb = median(samples_mb[tenth : 2 * tenth]), median(samples_mb[-tenth:])
     drift = late_mb / early_mb - 1
     found = f"{drift:+.1%}: from {early_mb:.1f} to {late_mb:.1f} MB, with a peak of {max(samples_mb):.1f}"
     return Check(name, found, wanted, abs(drift) <= MAX_DRIFT)
+
+
+def _check_missed(played: Results, allowed: float) -> Check:
+    name, wanted = "Steady ticks missed", f"at most {allowed:.1%}"
+    if not played:
+        return Check(name, _UNKNOWN, wanted, False)
+    return Check(name, f"{played['missed_share']:.3%}", wanted, played["missed_share"] <= allowed)
 
 
 def _outcome(client: "AsyncResult[Any]") -> tuple[Results, str | None]:

@@ -47,7 +47,7 @@ def frame_cost(seconds: float) -> Iterator[Ratio]:
     for model, bots, target in (("paper", 64, 50), ("compact", 128, 250)):
         windows_us, frames_us = [], []
         with own_server(model) as (server, _):
-            for _round in range(2):
+            for _ in range(2):
                 windows_us.append(step.microseconds_per_bot(recomputed, rounds=3)["window"])
                 frames_us.append(_run(server, Load(bots=bots, seconds=seconds))["server_us_per_bot_frame"])
         name = f"The paper-size window recomputed / the whole server's CPU for a `{model}` frame, one match of {bots}"

@@ -17,8 +17,8 @@ from sparring.errors import SparringError
 from sparring_models.export.bundle import served_outputs
 from sparring_models.network import AGE_BIAS_GAIN, INTENT_WIDTH, Network
 
-MAX_RELATIVE_ERROR = 0.2
-"""Against the step graph. Rounding its activations to int8 accounts for a few percent, and a wrong weight for more."""
+MAX_RELATIVE_ERROR = 0.05
+"""Against the step graph. Rounding its activations to int8 accounts for about 1%."""
 
 
 class _Newest(nn.Module):
@@ -73,7 +73,8 @@ def _dequantise(bundle: Bundle, network: Network) -> None:
 
     blocks = network.layers
     linears = [layer for block in blocks for layer in (block.qkv, block.merge, block.widen, block.narrow)]
-    for linear, product in zip(linears, constants("MatMulIntegerToFloat"), strict=True):
+    products = [node for node in constants("MatMulIntegerToFloat") if 1 in node]  # the others are attention's
+    for linear, product in zip(linears, products, strict=True):
         fill(linear, (product[1] * product[3]).T, product[6])
     norms = [*(norm for block in blocks for norm in (block.attention_norm, block.feed_forward_norm)), network.norm]
     for norm, node in zip(norms, constants("LayerNormalization"), strict=True):
@@ -84,17 +85,21 @@ def _dequantise(bundle: Bundle, network: Network) -> None:
         fill(network.embed[token], rows[:, part].T, embedding[2][part])
     for linear, product in zip((network.head_in, network.head_mid, network.head_out), head, strict=True):
         fill(linear, product[1].T, product.get(2))
-    *ages, identity_bias, output_bias = (node[0] for node in constants("Gather") if 0 in node)
+    tables = [node[0] for node in constants("Gather") if 0 in node]
+    *ages, identity_bias, output_bias = (table for table in tables if table.is_floating_point())
     network.identity_bias.copy_(identity_bias)
     network.head_out.bias.copy_(output_bias[0])
     network.identity_buttons.copy_((output_bias - output_bias[0])[:, -network.identity_buttons.shape[1] :])
 
     # A bundle has no identity token, only its keys and values. The first identity's take the place of token 0's.
     rows = torch.tensor(bundle.identity_rows[:, 0]).reshape(len(blocks), -1)
-    for block, table, row, node in zip(blocks, ages, rows, constants("GroupQueryAttention"), strict=True):
+    if bundle.manifest.format == 1:
+        steps = [torch.cat([node[12], node[13]]).flatten() for node in constants("GroupQueryAttention")]
+    else:
+        steps = [known[f"packed_step_{layer}"][network.shape.width :] for layer in range(len(blocks))]
+    for block, table, row, step in zip(blocks, ages, rows, steps, strict=True):
         block.age_bias.copy_(table[:, :-1] / AGE_BIAS_GAIN)
-        scales = torch.cat([node[12].flatten(), node[13].flatten()])
-        block.qkv.register_forward_hook(partial(_set_first, nn.functional.pad(row * scales, (network.shape.width, 0))))
+        block.qkv.register_forward_hook(partial(_set_first, nn.functional.pad(row * step, (network.shape.width, 0))))
 
 
 def _set_first(row: Tensor, layer: nn.Module, inputs: object, packed: Tensor) -> Tensor:

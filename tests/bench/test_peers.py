@@ -1,18 +1,21 @@
 """The peers do the same job as the server, on the same weights. None of this needs Ray or Mosec."""
 
 import json
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from random import Random
 
 import msgpack
 import numpy as np
+import onnx
 import psutil
 import pytest
 
 from sparring.aim.bundle import load_bundle
+from sparring.aim.runner import open_session
 from sparring.errors import SparringError
-from sparring_bench import compare, window
+from sparring_bench import compare, limit, window
 from sparring_bench.links import open_link
 from sparring_bench.peers.adapter import Games
 from sparring_bench.peers.launch import PEERS, peer_server
@@ -72,9 +75,18 @@ def test_weights_read_back_from_the_step_graph_are_checked_against_its_outputs(m
     assert window.window_graph(load_bundle("paper"))
     compact = load_bundle("compact")
     without_weights = replace(compact, manifest=compact.manifest.model_copy(update={"sha256": {}}))
+    assert window.window_graph(without_weights)
     monkeypatch.setattr(window, "_dequantise", lambda bundle, network: None)
     with pytest.raises(SparringError, match="from the step graph's"):
         window.window_graph(without_weights)
+
+
+def test_the_limit_holds_the_products_with_weights_and_none_of_attention(monkeypatch):
+    graphs, paper = [], load_bundle("paper")
+    monkeypatch.setattr(limit, "open_session", lambda graph, threads: graphs.append(graph) or open_session(graph, 1))
+    limit.weight_products(paper, bots=2)()
+    kinds = Counter(node.op_type for node in onnx.load_from_string(graphs[-1]).graph.node)
+    assert kinds == {"MatMulIntegerToFloat": 4 * paper.manifest.architecture.layers, "Gemm": 4}
 
 
 def test_a_missing_peer_is_named_and_earlier_results_are_kept_only_when_asked(tmp_path, monkeypatch):
