@@ -16,6 +16,9 @@ MAX_ONGOING_REQUESTS = 1024
 """An open websocket is one ongoing request, so any fewer than the matches would refuse some and gain nothing."""
 _ENVIRONMENT = {
     "RAY_SERVE_THROUGHPUT_OPTIMIZED": "1",
+    # Ray's own services share the replica's core, and should take as little of it as they can.
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.5",
+    "RAY_worker_niceness": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this is what keeps Ray on loopback on any system, and from looking for a route outward.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
