@@ -7,7 +7,7 @@ run: .venv/installed
 	.venv/bin/sparring demo $(ARGS)
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest $(ARGS)
+	.venv-dev/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -6,6 +6,9 @@ from hypothesis import settings
 
 from sparring_bench.server import local_server
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # each worker has one core, and PyTorch's threads spin
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -17,7 +17,8 @@ MAX_PITCH_DEG = 88.999
 FOLLOWED_DEG = 0.05
 """A view this close to the promised one is that view, as the game's number format holds it."""
 FADE_FRAMES = 3.0
-_KEPT_REPLIES = MAX_PLAN_TICKS + 4
+_SPARE_REPLIES = 4
+"""Replies are kept for this many ticks after their plan has run out."""
 
 _AHEAD = np.arange(MAX_PLAN_TICKS + 2.0)[:, None]
 _PITCH_LIMITS = np.array(-MAX_PITCH_DEG), np.array(MAX_PITCH_DEG)
@@ -46,12 +47,12 @@ class Timing(NamedTuple):
 
 class Planner:
     def __init__(self, capacity: int) -> None:
-        # The place in a plan comes before the slot, so that the memory for longer plans than are asked stays untouched.
-        self._sent = np.zeros((2, MAX_PLAN_TICKS + 1, capacity * _KEPT_REPLIES))
-        self._sent_tick = np.zeros(capacity * _KEPT_REPLIES)
+        # The slot comes last, so that the memory for longer plans than are asked stays untouched.
+        self._capacity, places = capacity, (MAX_PLAN_TICKS + _SPARE_REPLIES) * capacity
+        self._sent, self._sent_tick = np.zeros((2, MAX_PLAN_TICKS + 1, places)), np.zeros(places)
 
     def forget(self, slots: Array) -> None:
-        self._sent_tick.reshape(-1, _KEPT_REPLIES)[slots] = -np.inf
+        self._sent_tick.reshape(-1, self._capacity)[:, slots] = -np.inf
 
     def anchor(self, slots: Array, course: Array, view: Array, timing: Timing) -> tuple[Array, Array]:
         """Move each course onto the game's real view (2, n), unless the game is just following a late reply.
@@ -61,7 +62,8 @@ class Planner:
         ticks = timing.tick + _AHEAD[: 2 + int(np.maximum.reduce(timing.plan_ticks))]
         views = _follow(course, ticks)
         if np.count_nonzero(timing.tick < course[START_TICK]):
-            promised = self._promised(_kept(slots, course[_LAST_TICK]), ticks - course[_LAST_TICK], timing)
+            last = course[_LAST_TICK]
+            promised = self._promised(self._kept(slots, last, timing), ticks - last, timing)
             np.copyto(views, promised, where=ticks < course[START_TICK])
         moved = wrap_deg(view - views[:, 0])
         if np.count_nonzero(timing.lag):
@@ -76,7 +78,7 @@ class Planner:
         if new_course:
             ticks = timing.tick + _AHEAD[1 : views.shape[1]]
             np.copyto(reply, _follow(course, ticks), where=ticks > course[START_TICK])
-        reply, kept = wrap_deg(reply), _kept(slots, timing.tick)
+        reply, kept = wrap_deg(reply), self._kept(slots, timing.tick, timing)
         self._sent[:, : reply.shape[1], kept] = reply
         self._sent_tick[kept] = course[_LAST_TICK] = timing.tick
         return reply
@@ -87,17 +89,16 @@ class Planner:
         return views
 
     def _strayed(self, slots: Array, view: Array, timing: Timing) -> Array:
-        kept = _kept(slots, timing.applied_tick)
+        kept = self._kept(slots, timing.applied_tick, timing)
         apart = np.abs(wrap_deg(view - self._promised(kept, timing.tick - timing.applied_tick, timing)))
         far = np.maximum(apart[0], apart[1]) >= FOLLOWED_DEG
         strayed: Array = far | (timing.lag == ZERO) | (self._sent_tick[kept] != timing.applied_tick)
         return strayed
 
-
-def _kept(slots: Array, tick: Array) -> Array:
-    """Where each slot's reply to that tick is kept."""
-    places: Array = slots * _KEPT_REPLIES + tick.astype(np.intp) % _KEPT_REPLIES
-    return places
+    def _kept(self, slots: Array, tick: Array, timing: Timing) -> Array:
+        """Where each slot's reply to that tick is kept."""
+        places: Array = (tick % (timing.plan_ticks + _SPARE_REPLIES)).astype(np.intp) * self._capacity + slots
+        return places
 
 
 def _follow(course: Array, ticks: Array) -> Array:
