@@ -1,4 +1,4 @@
-"""Each SDK, built once. `example(url)` is a command; `replay(case)` plays a golden case."""
+"""Each SDK, built once. `example(url)` is a command; `replay(cases)` plays golden cases."""
 
 import fcntl
 import json
@@ -41,10 +41,12 @@ def built_once(tmp_path_factory, build):
 
 
 def msgpack_sdk(example, driver):
-    def replay(case):
-        events = [event | {"frame": msgpack.packb(event.get("message"))} for event in case["events"]]
+    def framed(case):
+        return case | {"events": [event | {"frame": msgpack.packb(event.get("message"))} for event in case["events"]]}
+
+    def replay(cases):
         records = msgpack.Unpacker()
-        records.feed(run(*driver, stdin=msgpack.packb(case | {"events": events})))
+        records.feed(run(*driver, stdin=msgpack.packb([framed(case) for case in cases])))
         return [{"sends": msgpack.unpackb(bytes(each["sends"]))} if "sends" in each else each for each in records]
 
     return SimpleNamespace(example=lambda url: [*example, url, SECONDS], replay=replay)
@@ -104,8 +106,9 @@ def godot(tmp_path_factory):
     shutil.copy(DRIVERS / "golden.gd", project)
     command = [program("godot3-server"), "--path", project, "-s"]
 
-    def replay(case):
-        lines = run(*command, "golden.gd", GOLDEN_CASE=json.dumps(case)).splitlines()
+    def replay(cases):
+        (project / "cases.json").write_text(json.dumps(cases))
+        lines = run(*command, "golden.gd").splitlines()
         return [json.loads(line) for line in lines if line.startswith(b"{")]
 
     def example(url):

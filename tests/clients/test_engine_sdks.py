@@ -8,7 +8,6 @@ from tests.clients import golden
 
 def outcomes(case, records):
     """A driver writes a record for each thing that came of an event, and then one for the status."""
-    records = iter(records)
     for event in case["events"]:
         outcome = {key: [] for key in ("sends", "actions", "routes", "faults", "maps", "retry_within_s")}
         while "status" not in (record := next(records)):
@@ -34,7 +33,13 @@ def served(states, actions):
             assert (action, held) == (still, []), "a bot with no plan keeps its view and releases everything"
 
 
+@pytest.fixture(scope="module", params=["cpp", "csharp", "godot"])
+def played(request):
+    """Each case's outcomes by its name, from one run of the driver, since starting it costs more than a case."""
+    records = iter(request.getfixturevalue(request.param).replay(golden.CASES))
+    return {case["name"]: list(outcomes(case, records)) for case in golden.CASES}
+
+
 @golden.each_case
-@pytest.mark.parametrize("sdk", ["cpp", "csharp", "godot"])
-def test_it_matches_the_golden_messages(request, sdk, case):
-    golden.check(case, list(outcomes(case, request.getfixturevalue(sdk).replay(case))))
+def test_it_matches_the_golden_messages(played, case):
+    golden.check(case, played[case["name"]])

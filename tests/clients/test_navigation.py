@@ -62,7 +62,7 @@ def test_a_typed_sdk_reads_a_real_route_and_real_maps(request, sdk, map_url):
         {"do": "step", "tick": game.tick + 1, "states": [{"id": 0, "yaw": 0, "pitch": 0, "eye": [0, 0, 0]}]},
     ]
     case = {"options": {"engine": "source", "tick_rate": 30}, "events": events}
-    said = {key: value for record in request.getfixturevalue(sdk).replay(case) for key, value in record.items()}
+    said = {key: value for record in request.getfixturevalue(sdk).replay([case]) for key, value in record.items()}
     assert said["maps"] == {"name": "source", "regions": REGIONS}
     for key in ("points", "watch"):
         np.testing.assert_allclose(said["routes"][key], game.routes[0][key], atol=1e-3)

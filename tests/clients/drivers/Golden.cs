@@ -1,4 +1,4 @@
-// Plays the golden case on stdin, and writes each event's outcome to stdout. Both are msgpack.
+// Plays the golden cases on stdin, and writes each event's outcome to stdout. Both are msgpack.
 using System.Text.Json;
 using Sparring;
 using Map = System.Collections.Generic.Dictionary<string, object>;
@@ -6,45 +6,48 @@ using Map = System.Collections.Generic.Dictionary<string, object>;
 var input = new MemoryStream();
 Console.OpenStandardInput().CopyTo(input);
 using var output = Console.OpenStandardOutput();
-var golden = (Map)MsgPack.Decode(input.ToArray());
-var match = new Match(Read<Options>(golden["options"]), frame => Say("sends", frame.Select(b => (int)b).ToArray()));
 
-foreach (Map e in (List<object>)golden["events"])
+foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
 {
-    var bot = (Map)e.GetValueOrDefault("bot");
-    var id = Convert.ToInt32((bot ?? e).GetValueOrDefault("id"));
-    switch (e["do"])
+    var match = new Match(Read<Options>(golden["options"]), frame => Say("sends", frame.Select(b => (int)b).ToArray()));
+
+    foreach (Map e in (List<object>)golden["events"])
     {
-        case "open": match.Opened(); break;
-        case "close": Say("retry_within_s", match.Closed()); break;
-        case "receive": match.Receive((byte[])e["frame"]); break;
-        case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
-        case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
-        case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
-        case "navigate":
-            var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary();
-            match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
-            break;
-        case "despawn": match.Bots.Despawn(id); break;
-        case "step":
-            var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
-            foreach (var state in states)
-            {
-                if (match.Bots.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
-            }
-            try
-            {
-                foreach (var action in match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"))) Say("actions", Fields(action));
-            }
-            catch (ArgumentException error)
-            {
-                Say("faults", Fields(new Fault("invalid_state", error.Message)));
-            }
-            break;
+        var bot = (Map)e.GetValueOrDefault("bot");
+        var id = Convert.ToInt32((bot ?? e).GetValueOrDefault("id"));
+        switch (e["do"])
+        {
+            case "open": match.Opened(); break;
+            case "close": Say("retry_within_s", match.Closed()); break;
+            case "receive": match.Receive((byte[])e["frame"]); break;
+            case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
+            case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
+            case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
+            case "navigate":
+                var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary();
+                match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
+                break;
+            case "despawn": match.Bots.Despawn(id); break;
+            case "step":
+                var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
+                foreach (var state in states)
+                {
+                    if (match.Bots.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
+                }
+                try
+                {
+                    foreach (var action in match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"))) Say("actions", Fields(action));
+                }
+                catch (ArgumentException error)
+                {
+                    Say("faults", Fields(new Fault("invalid_state", error.Message)));
+                }
+                break;
+        }
+        while (match.Faults.TryDequeue(out var fault)) Say("faults", Fields(fault));
+        foreach (var map in match.Maps) Say("maps", Fields(map));
+        Say("status", match.Status.ToString().ToLower());
     }
-    while (match.Faults.TryDequeue(out var fault)) Say("faults", Fields(fault));
-    foreach (var map in match.Maps) Say("maps", Fields(map));
-    Say("status", match.Status.ToString().ToLower());
 }
 
 void Say(string key, object value) => output.Write(MsgPack.Encode(new Map { [key] = value }));

@@ -1,4 +1,4 @@
-// Plays the golden case on stdin, and writes each event's outcome to stdout. Both are msgpack.
+// Plays the golden cases on stdin, and writes each event's outcome to stdout. Both are msgpack.
 #include <iostream>
 #include <iterator>
 #include <sparring/match.hpp>
@@ -83,16 +83,15 @@ std::vector<Action> play(Match& match, const object& event) {
     return match.step(get<Tick>(event, "tick"), states, wire::get_or(event, "time", std::optional<double>()));
 }
 
-int main() {
-    const auto golden = wire::decode(std::string(std::istreambuf_iterator<char>(std::cin), {}));
-    const auto given = get<object>(*golden, "options");
+void play_case(const object& golden) {
+    const auto given = get<object>(golden, "options");
     Options options;
     READ(options, given, engine), READ(options, given, tick_rate), READ(options, given, units_per_metre);
     READ(options, given, model), READ(options, given, token), READ(options, given, plan_ticks);
     READ(options, given, max_unanswered_ticks);
 
     Match match(options, [](std::string frame) { say("sends", std::vector<char>(frame.begin(), frame.end())); });
-    for (const auto& event : get<Objects>(*golden, "events")) {
+    for (const auto& event : get<Objects>(golden, "events")) {
         for (const auto& a : play(match, event)) {
             wire::Map action;
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
@@ -107,4 +106,9 @@ int main() {
         const char* names[] = {"connecting", "ready", "refused"};
         say("status", std::string(names[static_cast<int>(match.status())]));
     }
+}
+
+int main() {
+    const auto cases = wire::decode(std::string(std::istreambuf_iterator<char>(std::cin), {}));
+    for (const auto& golden : cases->as<Objects>()) play_case(golden);
 }

@@ -1,4 +1,4 @@
-# Plays the golden case in $GOLDEN_CASE, and prints each event's outcome as lines of JSON.
+# Plays the golden cases in cases.json, and prints each event's outcome as lines of JSON.
 extends SceneTree
 
 const Columns = preload("res://addons/sparring/columns.gd")
@@ -7,7 +7,14 @@ const Socket = preload("res://addons/sparring/socket_3.gd")
 
 
 func _initialize():
-	var golden = Socket.decode(OS.get_environment("GOLDEN_CASE"))
+	var file = File.new()
+	file.open("res://cases.json", File.READ)
+	for golden in Socket.decode(file.get_as_text()):
+		play_case(golden)
+	quit()
+
+
+func play_case(golden):
 	var session = Session.new()
 	session.set_options(golden["options"])
 	for event in golden["events"]:
@@ -19,7 +26,6 @@ func _initialize():
 		for map in session.maps:
 			say("maps", map)
 		say("status", session.status)
-	quit()
 
 
 func play(session, event):
