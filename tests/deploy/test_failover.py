@@ -99,10 +99,10 @@ def test_a_match_goes_to_the_replica_with_the_fewest_and_only_games_routes_are_p
         return sorted(read_metrics(replica)["sparring_connections"] for replica in replicas)
 
     with ExitStack() as stack:
-        for _ in range(4):
+        for spread in [0, 1], [1, 1], [1, 2], [2, 2]:
             stack.enter_context(match(url, token=TOKEN))
             assert "compact" in http_get(url, "/v1/models")  # taking turns would now give every match to one replica
-        assert matches() == [2, 2]
+            assert matches() == spread
     with pytest.raises(HTTPError, match="404") as refusal:
         http_get(url, "/metrics")
     refusal.value.close()
