@@ -16,11 +16,13 @@ from unittest.mock import patch
 import click
 import numpy as np
 
+from sparring.arrays import length
 from sparring.errors import SparringError
+from sparring.navigation.course import Goal
 from sparring.navigation.follow import STEP_S
 from sparring.navigation.maps import Map, load_map
 from sparring.navigation.report import compare, table
-from sparring.navigation.trip import Trip, likely_enemies, starting_cells
+from sparring.navigation.trip import Trip, starting_cells
 from sparring.navigation.walk import Walkers, send
 
 _ROUNDS = [(spawn, site) for site in ("BombsiteA", "BombsiteB") for spawn in ("TSpawn", "CTSpawn")]
@@ -37,6 +39,18 @@ def load_times(spec: str) -> tuple[Map, dict[str, float]]:
     return level, times_s
 
 
+def likely_enemies(trip: Trip) -> tuple[str, ...]:
+    """The spawn that is furthest from the start, if the map names one that is not the start."""
+    level, start = trip.level, Goal.on(trip.level, trip.start)
+    middle = level.cells.points[start.inside].mean(axis=0)
+    spawns = {
+        name: float(length(level.cells.points[level.region_cells(name)].mean(axis=0) - middle))
+        for name in level.regions
+        if "spawn" in name.lower() and name != start.name
+    }
+    return (max(spawns, key=spawns.__getitem__),) if spawns else ()
+
+
 def journeys(level: Map, count: int, seed: int) -> list[Trip]:
     """From each spawn to each bomb site, where the map has them, then random pairs of regions, for 1 to 5 bots."""
     pairs = list(permutations(level.regions, 2))
@@ -46,7 +60,9 @@ def journeys(level: Map, count: int, seed: int) -> list[Trip]:
     for pair in dict.fromkeys(rounds + others):
         if len(trips) == count:
             break
-        trip = Trip(level, *pair, bots=3 if pair in rounds else 1 + len(trips) % 5, seed=seed + 100 * len(trips))
+        trip = Trip(
+            level, pair[0], pair[1], bots=3 if pair in rounds else 1 + len(trips) % 5, seed=seed + 100 * len(trips)
+        )
         with suppress(SparringError):  # no way leads from one to the other
             starting_cells(trip)
             trips.append(replace(trip, enemy_spawns=likely_enemies(trip)))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -67,7 +68,7 @@ def test_any_team_arrives_without_crossing_a_wall_or_one_another(level, regions,
 def test_replans_agree_on_the_next_half_second_and_the_walk_is_smooth(level):
     trip = Trip(level, "HomeSpawn", "FoeSpawn", bots=1, seed=3)
     routes = [routes[0].points for routes in run(send(trip), Walkers(level, cells_at(level, (3, 4))), 400)]
-    changes_m = [length(new[4] - old[5]) for old, new in zip(routes, routes[1:], strict=False) if len(new) > 10]
+    changes_m = [length(new[4] - old[5]) for old, new in pairwise(routes) if len(new) > 10]
     assert np.percentile(changes_m, 95) < 0.3
     strides = np.diff([points[0, :2] for points in routes], axis=0)
     assert np.degrees(np.abs(np.diff(np.unwrap(np.arctan2(strides[:, 1], strides[:, 0]))))).max() < 30

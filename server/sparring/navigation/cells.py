@@ -16,7 +16,7 @@ CELL_M = PLAYER_WIDTH_M / 2
 _REACH_M = 2.3 * CELL_M
 """Far enough for a knight's move. With 16 headings a path is at most 3% longer than a straight line."""
 _MAX_CLEARANCE_M = 3.0
-_CHUNK = 100_000
+_CHUNK = 20_000
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,9 @@ def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Arr
         beside &= np.abs(mesh.height_m(trace.area, points[onto]) - points[onto, 2]) < 0.1
         clear = (trace.share == 1) & ((trace.area == area[onto]) | beside)
         moves.append(chunk[clear])
-        tolls.append(trace.toll_m[clear])
+        # Of the moves over one ledge the longest is best: it has a run-up and room to land.
+        short_m = np.maximum(_REACH_M - length(points[onto, :2] - points[origin, :2]), 0)
+        tolls.append((trace.toll_m + 2 * short_m * (trace.toll_m > 0))[clear])
     return np.vstack(moves), np.concatenate(tolls)
 
 

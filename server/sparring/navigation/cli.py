@@ -20,10 +20,7 @@ commands = click.Group()
 @click.option("--bots", type=click.IntRange(1, 32), default=3)
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--identity", default="default", help="Any name; each has its own habits.")
-@click.option(
-    "--enemies", metavar="REGION", multiple=True,
-    help="Where enemies start; repeatable.  [default: the furthest other region with Spawn in its name, or anywhere]",
-)  # fmt: skip
+@click.option("--enemies", metavar="REGION", multiple=True, help="Where enemies start.  [default: anywhere unseen]")
 @click.option("--speed", type=float, help="Running speed in the map's units a second.  [default: 5.5 m/s]")
 @click.option("--runs", type=click.IntRange(1), help="Measure this many seeds beside a shortest-path baseline.")
 @click.option("--json", "as_json", is_flag=True, help="Print the paths, or the figures of --runs, as JSON.")
@@ -53,7 +50,7 @@ def navigate(
     """Walk a team across a map (.nav or OBJ), and draw, print or measure its paths."""
     from sparring.navigation.maps import load_map
     from sparring.navigation.report import compare, table
-    from sparring.navigation.trip import Trip, likely_enemies, read_place, starting_cells
+    from sparring.navigation.trip import Trip, read_place, starting_cells
     from sparring.navigation.walk import walk
 
     if (start is None) != (goal is None):
@@ -74,8 +71,7 @@ def navigate(
     if start is None or goal is None:
         click.echo(json.dumps({"regions": level.regions}) if as_json else "\n".join(level.regions))
         return
-    trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity)
-    trip = replace(trip, enemy_spawns=enemies or likely_enemies(trip))
+    trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity, enemies)
     if speed is not None:
         if not 0.5 <= speed / units <= 30:
             raise SparringError(f"--speed {speed:g} is {speed / units:.3g} m/s on this map; it must be 0.5 to 30 m/s")

@@ -40,7 +40,7 @@ class Style:
 
     def __init__(self, seed: int, identity: str) -> None:
         name = zlib.crc32(identity.encode(errors="replace"))
-        self.caution, self.cruise = np.random.default_rng(name).uniform((0.85, 0.84), (1.15, 0.9)).tolist()
+        self.caution, self.cruise = np.random.default_rng(name).uniform((0.85, 0.95), (1.15, 0.99)).tolist()
         rng = np.random.default_rng([seed % 2**64, name])
         self.lanes, self.routes, self.own_lanes = (Ripple(rng, *shape) for shape in (_LANES, _ROUTES, _OWN_LANES))
 

@@ -1,6 +1,7 @@
 """A map from above, with walks and the danger along them. It needs the `plot` extra."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
@@ -29,21 +30,25 @@ def draw(trip: Trip, tracks: list[Track], path: Path) -> None:
 
     figure = Figure(figsize=(10, 10), layout="constrained")
     axes = figure.add_subplot(aspect="equal", xlabel="xyz"[across], ylabel="xyz"[up])
+
+    def dots(points: Array, label: str, **style: Any) -> None:
+        x, y = flat(points).T
+        axes.scatter(x, y, linewidths=0, label=label, **style)
+
     order = np.argsort(mesh.centres[:, 2])
     order = order[~mesh.gap[order]]
     floor = PolyCollection(list(flat(mesh.corners[order])), array=mesh.centres[order, 2], cmap=_FLOOR, edgecolor="face")
     axes.add_collection(floor)
-    goal = flat(level.cells.points[Goal.on(level, trip.goal).inside])
-    axes.scatter(*goal.T, s=4, c="#9ad49a", marker="s", linewidths=0, label="goal")
+    dots(level.cells.points[Goal.on(level, trip.goal).inside], "goal", s=10, c="#9ad49a")
     for name in level.regions[:60]:
         x, y = np.median(flat(level.cells.points[level.region_cells(name)]), axis=0)
         axes.text(x, y, name, size=7, color="#555", ha="center", parse_math=False)
 
     steps, places = duties(trip, tracks), level.patches.points
     danger = np.unique(np.concatenate([duty.share for team in steps for duty in team.values()]))
-    axes.scatter(*flat(places[danger]).T, s=8, c="#d62728", alpha=0.3, linewidths=0, label="danger at some moment")
+    dots(places[danger], "danger at some moment", s=8, c="#d62728", alpha=0.3)
     watched = sorted({duty.watch for team in steps for duty in team.values()} - {-1})
-    axes.scatter(*flat(places[watched]).T, s=30, c="#d62728", alpha=0.7, linewidths=0, label="danger assigned")
+    dots(places[watched], "danger assigned", s=30, c="#d62728", alpha=0.7)
     for bot, (track, shortest) in enumerate(zip(tracks, walk_shortest(trip, starting_cells(trip)), strict=True)):
         colour = _COLOURS[bot % len(_COLOURS)]
         axes.plot(*flat(shortest.points).T, ":", color="#333", linewidth=0.7, label=None if bot else "shortest paths")

@@ -17,7 +17,7 @@ class Enemies:
 
     def __init__(self, patches: Patches) -> None:
         self._patches = patches
-        self._spawns = np.arange(len(patches.points))
+        self._spawns = np.empty(0, int)
         self._from_spawns = np.full(len(patches.points), np.inf)
         """When an enemy can first be on each patch."""
         self._tracks: dict[int, tuple[float, Array]] = {}
@@ -26,12 +26,14 @@ class Enemies:
         """(patches,) the distribution of an enemy's position; all zero if the team sees everywhere it could be."""
 
     def set_spawns(self, spawns: Array) -> None:
-        """The patches that enemies come from. With none, they may be anywhere out of sight."""
-        self._spawns = spawns if len(spawns) else np.arange(len(self.chance))
+        """The patches that enemies come from. With none, they start anywhere out of sight."""
+        self._spawns = spawns
 
     def update(self, time_s: float, seen: Array, sightings: Mapping[int, int]) -> None:
         """`seen` (patches,) is true where a teammate is looking; `sightings` is the patch of each enemy in sight."""
         self._cleared_s[seen] = time_s
+        if not len(self._spawns) and np.isinf(self._from_spawns).all():  # at first, and when the whole map is cleared
+            self._from_spawns[:] = time_s
         self._from_spawns[self._spawns] = np.minimum(self._from_spawns[self._spawns], time_s)
         self._spread(self._from_spawns, time_s, seen)
         for _, reached_s in self._tracks.values():

@@ -12,7 +12,7 @@ from sparring.navigation.pace import Traffic
 SQUAD_M = 20.0
 """Bots with one goal go together if they are this near."""
 _GAP_M = {Stance.WARY: 3.4, Stance.CLEAR: 2.5, Stance.COMMITTED: 1.5}
-_WARY_PACE, _SLOWEST_PACE = 0.9, 0.4
+_SLOWEST_PACE = 0.4
 
 
 def apart_m(member: Member, mate: Member) -> float:
@@ -27,7 +27,7 @@ def has_passed(member: Member, mate: Member) -> bool:
     """Whether a bot is clearly ahead of one that was before it in the marching order."""
     if member.course is not mate.course or mate.arrived:
         return False
-    if apart_m(member, mate) < 4 and member.heading @ mate.heading > 0.5:
+    if apart_m(member, mate) < SQUAD_M / 2 and member.heading @ mate.heading > 0.5:
         return bool((member.point - mate.point)[:2] @ (member.heading + mate.heading) > 0.8)
     return member.to_go_m < mate.to_go_m - (0 if member.path is None else 2)
 
@@ -35,7 +35,7 @@ def has_passed(member: Member, mate: Member) -> bool:
 def _gap_m(leader: Member) -> float:
     """The gap to leave behind a bot. It narrows ahead of the last stretch, since closing it takes time."""
     before_m = max(leader.to_goal_m - COMMITTED_M, 0)
-    return min(_GAP_M[leader.stance], _GAP_M[Stance.COMMITTED] + 0.5 * (before_m > 0) + 0.12 * before_m)
+    return min(_GAP_M[leader.stance], _GAP_M[Stance.COMMITTED] + 0.5 * (before_m > 0) + 0.2 * before_m)
 
 
 def traffic(ahead: list[Member], member: Member, behind: list[Member]) -> Traffic:
@@ -44,8 +44,8 @@ def traffic(ahead: list[Member], member: Member, behind: list[Member]) -> Traffi
         if together(last, mate) and not mate.fighting:
             slack_m, last = slack_m + max(apart_m(last, mate) - _gap_m(last) - 0.4, 0), mate
     # Nobody goes in alone: the nearer the goal, the more a bot waits for those behind.
-    most = max(1 - slack_m * (0.1 + 0.3 * math.exp(-max(member.to_goal_m - COMMITTED_M, 0) / 10)), _SLOWEST_PACE)
-    cruise = most * member.style.cruise * (_WARY_PACE if member.stance is Stance.WARY else 1)
+    most = max(1 - slack_m * (0.04 + 0.36 * math.exp(-max(member.to_goal_m - COMMITTED_M, 0) / 10)), _SLOWEST_PACE)
+    cruise = most * member.style.cruise
     squad = [mate for mate in ahead if mate.course is member.course]
     leader = squad[-1] if squad and together(member, squad[-1]) else None
 
@@ -68,7 +68,7 @@ def obstacles(ahead: list[Member], member: Member, behind: list[Member]) -> Arra
     for mate in ahead + behind:
         if mate.course is not member.course and mate.heading @ member.heading < 0:
             points.append(mate.points[:25:2])
-        elif _stands(mate) or mate.held_s > 0:
+        elif _stands(mate) or mate.held_s > 0 or (mate.path is None and apart_m(member, mate) < 2):
             points.append(mate.point[None])
         if mate in ahead and mate.final and mate.path is not None:
             points.append(mate.path.points[-1:])

@@ -51,7 +51,8 @@ class Map:
         positions = np.clip(np.nan_to_num(positions), -1e8, 1e8)
         row, area, height_m = self.mesh.floors(positions)
         above_m = positions[row, 2] - height_m
-        best = least(row, np.where(above_m > -0.5, np.abs(above_m), 1e9) + 0.2 * self.mesh.gap[area])
+        doubt_m = 0.2 * (self.mesh.gap[area] | (self.mesh.outside_m(area, positions[row]) > 0))
+        best = least(row, np.where(above_m > -0.5, np.abs(above_m) + doubt_m, 1e9))
         best = best[above_m[best] > -0.5]
         areas = np.full(len(positions), -1)
         areas[row[best]] = area[best]

@@ -19,7 +19,7 @@ _SEARCH_EVERY_S, _SEARCH_SOONEST_S = 1.2, 0.6
 _PROMISED_S = 0.4
 """A new path starts with this much of the old one, so that replanning never jerks the bot."""
 _ASTRAY_M, _THERE_M = 0.7, 0.25
-_PATIENCE_S, _SQUEEZE_S = 2.0, 1.0
+_PATIENCE_S, _SQUEEZE_S, _QUEUE_S = 2.0, 1.0, 6.0
 _STUCK_S, _STUCK_M, _REMEMBER_STUCK_S = 1.0, 0.3, 10.0
 
 
@@ -33,13 +33,15 @@ class Member:
         """Its latest route."""
         self.path: Path | None = None
         """What is left of its path. It is `final` if it ends at the goal."""
+        self.chain = np.empty(0, int)
+        """The cells that its last search chose."""
         self.heading = np.zeros(2)
         self.stance = Stance.CLEAR
         self.arrived = self.final = self.fighting = False
         self.held_s = 0.0
         """How long its plans have kept it standing."""
-        self._stood = self.point
-        self._chain, self._limits_m_s = np.empty(0, int), np.empty((0, 2))
+        self._stood, self._queueing_s = self.point, 0.0
+        self._limits_m_s = np.empty((0, 2))
         self._time_s = self._searched_s = self._squeezing_until_s = -math.inf
         self._watched, self._behind = -1, 0
         self._along_m, self._speeds_m_s, self._elapsed_s = 0.0, np.zeros(1), 0.0
@@ -57,9 +59,11 @@ class Member:
             self.arrived = bool(stayed) or (inside and self.goal.point is None)
             self.points = point[None]
         else:
-            left_m = self.path.along_m.item(-1) - self._along_m if self.final else math.inf
-            if left_m < 0.01 or (inside and (left_m < _THERE_M or self.held_s > 0.6)):
-                self.arrived, self._stood, self.points = True, point, point[None]
+            left_m = math.dist(point.tolist(), self.path.points[-1].tolist()) if self.final else math.inf
+            self._queueing_s = self._queueing_s + self._elapsed_s if self.to_goal_m < 3 and not fighting else 0.0
+            settles = left_m < _THERE_M or self.held_s > 0.6 or self._queueing_s > _QUEUE_S
+            if left_m < 0.001 or (inside and settles):
+                self.arrived, self._stood, self.points, self._queueing_s = True, point, point[None], 0.0
                 self.path, self.heading, self.held_s, self._speeds_m_s = None, np.zeros(2), 0.0, np.zeros(1)
         self._notice_obstacle()
 
@@ -72,7 +76,8 @@ class Member:
             self.path = None
             return
         self.path = path = path[min(nearest, len(path.points) - 2) :]
-        (x, y, _), (x0, y0, _), (x1, y1, _) = self.point.tolist(), *path.points[:2].tolist()
+        (x0, y0, _), (x1, y1, _) = path.points[:2].tolist()
+        x, y, _ = self.point.tolist()
         step_m = max(math.hypot(x1 - x0, y1 - y0), 1e-6)
         self._along_m = path.along_m.item(0) + min(((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / step_m, step_m)
         ahead = path.points[:10][-1, :2] - self.point[:2]
@@ -105,12 +110,12 @@ class Member:
             if np.isfinite(course.to_go_m[cell]):
                 kept, start = promised[:-1], cell
             if self.final and around.behind == self._behind:
-                spot = self._chain[-1]
+                spot = self.chain[-1]
         obstacles = np.vstack([around.obstacles, *(spot for _, spot in self._stuck)])
-        around = around._replace(obstacles=obstacles, earlier=self._chain, spot=spot)
+        around = around._replace(obstacles=obstacles, earlier=self.chain, spot=spot)
         length_m = (STEPS * STEP_S + _SEARCH_EVERY_S) * self.speed_m_s
-        self._chain, self.final = search(level, course, self.style, start, length_m, around)
-        path = kept.through(level, self._chain)
+        self.chain, self.final = search(level, course, self.style, start, length_m, around)
+        path = kept.through(level, self.chain)
         spare_m = np.maximum(nearest_m(path.points, obstacles) - 1.4 * PLAYER_WIDTH_M, 0)
         path = replace(path, room_m=np.minimum(path.room_m, spare_m)).smoothed(level)
         self._limits_m_s = speed_limits(path, level.mesh.gap[path.area], self.speed_m_s)
@@ -119,13 +124,20 @@ class Member:
 
     def move(self, path: Path, traffic: Traffic) -> bool:
         """Plan `points`. Returns whether to jump now."""
-        if self.held_s >= _PATIENCE_S:  # there is no way round, so it pushes past
+        if self.held_s >= _PATIENCE_S or self._queueing_s > _QUEUE_S:  # there is no way round, so it pushes past
             self._squeezing_until_s = self._time_s + _SQUEEZE_S
         if self._time_s < self._squeezing_until_s:
             traffic = traffic._replace(leader=None, others=[])
         now_m_s = self._speeds_m_s[: max(round(self._elapsed_s / STEP_S), 1)].item(-1)
         limits = self._limits_m_s[-len(path.points) :]
         along_m = schedule(path, limits, self._along_m, now_m_s, self.speed_m_s, traffic)
+        # Steering heads straight for a point just ahead, which must not lie round a corner.
+        straight_m = path.straight_m(self._level, self.area, self.point)
+        if straight_m < self._along_m + 0.08:  # it is at that corner already
+            straight_m = self._along_m + SPACING_M
+        if (beyond_m := along_m[:3][-1] - straight_m) > 0:
+            early_m = (along_m[:3] - along_m[0]) * beyond_m / (along_m[:3][-1] - along_m[0])
+            along_m = np.concatenate([along_m[:3] - early_m, along_m[3:] - beyond_m])
         self._speeds_m_s = (along_m[1:] - along_m[:-1]) / STEP_S
         held = along_m[:6][-1] - along_m[0] < 0.05
         self.held_s = self.held_s + min(self._elapsed_s, 0.5) if held else 0.0

@@ -50,16 +50,34 @@ class Path:
         area, following = self.area[before], self.area[before + 1]
         return level.mesh.on_floor(np.where(level.mesh.outside_m(area, flat) > 0, following, area), flat)
 
+    def straight_m(self, level: Map, area: int, point: Array) -> float:
+        """How far along a bot can head straight for. It is infinite unless the next few points pass a wall."""
+        near = self[1:6]
+        if near.room_m.min() > 0.1:
+            return np.inf
+        trace = level.mesh.trace(np.full(len(near.area), area), np.tile(point, (len(near.area), 1)), near.points)
+        astray = (trace.share < 1) | (np.abs(level.mesh.height_m(trace.area, near.points) - near.points[:, 2]) > 0.4)
+        return float(near.along_m[~astray].max(initial=near.along_m[0])) if astray[-1] else np.inf
+
     def smoothed(self, level: Map) -> "Path":
         """Evenly spaced and blurred, with the same ends. A point gives up only a part of its room."""
         along_m = np.linspace(0, self.along_m[-1], int(self.along_m[-1] / SPACING_M) + 2)
+        # A jump or a drop may be open at just one place, so the points on each side of it stay where they are.
+        leaps = np.flatnonzero(
+            np.abs(np.diff(self.points[:, 2])) > level.mesh.limits_m[0] + 0.4 * np.diff(self.along_m)
+        )
+        pins_m = self.along_m[np.concatenate([leaps, leaps + 1])]
+        if len(leaps):
+            apart = np.abs(along_m[:, None] - pins_m).min(axis=1) > SPACING_M / 2
+            along_m = np.unique(np.concatenate([along_m[apart], along_m[[0, -1]], pins_m]))
+        free = ~np.isin(along_m, pins_m)[:, None]
         points = anchors = self._flat(along_m)
         room_m = np.interp(along_m, self.along_m, self.room_m)
-        play_m = 0.5 * room_m + 0.02
+        play_m = (0.5 * room_m + 0.02) * free[:, 0]
         for blur in _BLURS:
             moved = _blurred(points, blur) - anchors
             points = anchors + moved * np.minimum(play_m / np.maximum(length(moved), 1e-9), 1)[:, None]
-        points = _blurred(points, 1.0)
+        points = np.where(free, _blurred(points, 1.0), anchors)
 
         # Walking to each new point from an old one puts it on the right floor, and on this side of every wall.
         before = self.along_m[1:].searchsorted(along_m + 1e-9)

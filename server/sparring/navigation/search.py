@@ -14,9 +14,9 @@ from sparring.navigation.mesh import PLAYER_WIDTH_M
 from sparring.navigation.ragged import ranges
 
 _STRETCH_M, _HALF_WIDTH_M = 12.0, 4.5
-_DANGER_M, _DANGER_COST, _HEAD_ON_COST = 4.0, 3.0, 1.0
+_DANGER_M, _DANGER_COST, _HEAD_ON_COST = 5.0, 1.8, 3.0
 _ELBOW_M = 1.6 * PLAYER_WIDTH_M
-_LOYALTY = 0.85
+_LOYALTY, _TRAIL = 0.85, 0.6
 
 
 class Surroundings(NamedTuple):
@@ -28,6 +28,8 @@ class Surroundings(NamedTuple):
     """(n, 3) where teammates stand or will stop, and where the bot got stuck."""
     behind: int
     """Teammates who still need room at the goal."""
+    trail: Array
+    """The cells chosen by the teammate ahead, which are worth keeping to."""
     earlier: Array = np.empty(0, int)
     """The cells that the last search chose. They are favoured, so that the path does not dither."""
     spot: int = -1
@@ -53,11 +55,19 @@ def _spot(level: Map, course: Course, window: Array, spent: Array, around: Surro
     goal = course.goal
     inside = np.flatnonzero(goal.inside[window] & np.isfinite(spent))
     points = level.cells.points[window[inside]]
-    cost = 0.4 * spent[inside] + 2 * np.maximum(0.6 - level.cells.clearance_m[window[inside]], 0)
+    # What was spent orders the places; metres weigh them, since costs vary a hundredfold from one goal to another.
+    depth_m = length(points - points[spent[inside].argmin()])
+    cost = (
+        depth_m
+        + np.log1p(spent[inside] - spent[inside].min())
+        + 2 * np.maximum(0.6 - level.cells.clearance_m[window[inside]], 0)
+    )
     cost += 8 * course.threshold[window[inside]]
     if goal.point is not None:
         cost += 6 * length(points - goal.point)
     free_m = nearest_m(points, around.obstacles)
+    if len(around.obstacles):  # near enough to help those who are there
+        cost += 2 * np.clip(free_m - 2, 0, 3)
     kept = inside[(window[inside] == around.spot) & (free_m >= 0.9 * _ELBOW_M)]
     if len(kept):
         return int(kept[0])
@@ -67,7 +77,6 @@ def _spot(level: Map, course: Course, window: Array, spent: Array, around: Surro
             left[length(points - points[left.argmin()]) < spacing_m] = np.inf
         if np.isfinite(left.min()):
             return int(inside[left.argmin()])
-    depth_m = length(points - points[spent[inside].argmin()])
     return int(inside[(4 * np.minimum(free_m, spacing_m) + 0.3 * depth_m * (around.behind > 0)).argmax()])
 
 
@@ -85,11 +94,11 @@ def search(
 
     threat = np.exp(-nearest_m(points, around.watch) / _DANGER_M)
     threat_share = np.exp(-nearest_m(points, around.share) / _DANGER_M)
+    fear = np.exp(style.caution * _DANGER_COST * (threat + threat_share / 2))
     cost = course.cell_cost[window] * np.exp(style.own_lanes(points))
-    cost *= 1 + style.caution * _DANGER_COST * (threat + threat_share / 2)
     cost += 60 * np.clip((_ELBOW_M - nearest_m(points, around.obstacles)) / 0.4, 0, None) ** 2
-    earlier = index[around.earlier]
-    cost[earlier[earlier >= 0]] *= _LOYALTY
+    for favoured, discount in ((index[around.earlier], _LOYALTY), (index[around.trail], _TRAIL)):
+        cost[favoured[favoured >= 0]] *= discount
 
     origin, move = ranges(cells.first_move[window], cells.first_move[window + 1])
     onto = index[cells.onto[move]]
@@ -103,7 +112,8 @@ def search(
         closing = (range_m[origin] - range_m[onto]) / length_of_move_m
         per_metre *= 1 + _HEAD_ON_COST * closing**2 * np.sqrt(threat)[origin]
     first = origin.searchsorted(np.arange(len(window) + 1)).astype(np.int32)
-    graph = csr_array((length_of_move_m * per_metre + 1.5 * cells.toll_m[move], onto, first), (len(window),) * 2)
+    costs = (length_of_move_m * per_metre + 2 * cells.toll_m[move]) * fear[origin]
+    graph = csr_array((costs, onto, first), (len(window),) * 2)
     spent, previous = dijkstra(graph, indices=index[start], return_predecessors=True)
 
     end = _spot(level, course, window, spent, around) if to_goal else index[spine[-1]]

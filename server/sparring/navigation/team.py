@@ -133,7 +133,9 @@ class Team:
         if member.needs_search(duty.watch):
             watched = patches[[duty.watch] if duty.watch >= 0 else []]
             followers = sum(formation.together(member, mate) for mate in behind)
-            around = Surroundings(watched, patches[duty.share], formation.obstacles(ahead, member, behind), followers)
+            trail = next((mate.chain for mate in ahead if mate.course is member.course), np.empty(0, int))
+            obstacles = formation.obstacles(ahead, member, behind)
+            around = Surroundings(watched, patches[duty.share], obstacles, followers, trail)
             member.search(member.course, duty.watch, around)
         jump = member.path is not None and member.move(member.path, formation.traffic(ahead, member, behind))
         if watch is None:

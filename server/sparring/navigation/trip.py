@@ -37,18 +37,6 @@ def read_place(level: Map, text: str) -> str | Array:
     return level.frame.canonical(np.array([x, y, z]))
 
 
-def likely_enemies(trip: Trip) -> tuple[str, ...]:
-    """The spawn that is furthest from the start, if the map names one that is not the start."""
-    level, start = trip.level, Goal.on(trip.level, trip.start)
-    middle = level.cells.points[start.inside].mean(axis=0)
-    spawns = {
-        name: float(length(level.cells.points[level.region_cells(name)].mean(axis=0) - middle))
-        for name in level.regions
-        if "spawn" in name.lower() and name != start.name
-    }
-    return (max(spawns, key=spawns.__getitem__),) if spawns else ()
-
-
 def shortest(level: Map, goal: Goal) -> tuple[Array, Array]:
     """Metres (cells,) on foot to the goal, and each cell's next."""
     return level.cells.toward(np.flatnonzero(goal.inside), level.cells.length_m)
