@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse.csgraph import dijkstra
 
 from sparring.navigation.maps import load_map
 from sparring.navigation.obj import read_faces
@@ -32,7 +31,7 @@ def load(tmp_path, monkeypatch):
 def walk(level, start, end):
     """The length of the shortest walk, in map units."""
     first, last = level.locate(np.array([start, end]) / UNITS_PER_METRE)[2]
-    return dijkstra(level.cells.graph(level.cells.length_m), indices=first)[last] * UNITS_PER_METRE
+    return level.cells.toward(np.array([last]), level.cells.length_m)[0][first] * UNITS_PER_METRE
 
 
 def test_a_walk_goes_round_a_corner(load):

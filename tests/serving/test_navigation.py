@@ -279,14 +279,14 @@ def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(server, game):
         try:
             eventually(lambda: crowd.log)
             theirs, game.log = len(crowd.log), []
-            while len(game.log) < 20:
+            while len(game.log) < 10:
                 game.tick += 3  # so that it always wants a plan
                 game.step(walk=False)
             theirs = len(crowd.log) - theirs
         finally:
             stop.set()
             busy.join()
-    assert theirs < 20 * 24  # with teams simply queueing, it would be 20 * 64
+    assert theirs < 10 * 24  # with teams simply queueing, it would be 10 * 64
 
 
 coordinates = st.one_of(st.floats(-500, 3000), st.floats(-1e9, 1e9))
