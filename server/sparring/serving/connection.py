@@ -25,6 +25,7 @@ TURN_S = 0.001
 """A connection reads for this long, and then lets the others."""
 WASTE_REST = 9
 """After a turn of refused messages or empty frames it rests this many times as long, so that a flood costs little."""
+LONGEST_REST_S = 0.5
 DEFERRED_BYTES = 8 << 10
 """While queued for a batch it leaves this much unread: by its turn, all but the last tick can be skipped."""
 CATCH_UP_S = 0.025
@@ -44,10 +45,6 @@ class Connection:
         """A message that waits for the ticks before it. That keeps replies in order, and the slots free to change."""
         self._open, self._binary = True, False
         self._resting = self._queued = self._wasteful = False
-
-    @property
-    def greeted(self) -> bool:
-        return self._ticks is not None
 
     def wake(self) -> None:
         if not self._queued or self._socket.unread_bytes > DEFERRED_BYTES:
@@ -96,22 +93,22 @@ class Connection:
         self._offer()
 
     def _take_turn(self) -> None:
-        started_s, self._wasteful, messages = perf_counter(), False, 0
+        started_s, self._wasteful, only_parsed = perf_counter(), False, True
         while self._open and not self._resting:
             if self._held:
                 if self._socket.blocked or (self._ticks and not self._ticks.idle):
                     break
-                held, self._held = self._held, None
+                held, self._held, only_parsed = self._held, None, False
                 held()
             elif self._socket.has_input and not (self._ticks and self._ticks.sealed):
                 if (frame := self._socket.receive()) is not None:
-                    messages += 1
+                    only_parsed = False
                     self._take(frame)
             else:
                 break
             if (spent_s := perf_counter() - started_s) > TURN_S:
-                if self._wasteful or not messages:
-                    self._rest(spent_s * WASTE_REST)
+                if self._wasteful or only_parsed:
+                    self._rest(min(spent_s * WASTE_REST, LONGEST_REST_S))
                 elif self._socket.has_input or self._held:
                     self._rest(0)
         self._offer()
