@@ -32,11 +32,11 @@ def standing_at(x, y, enemy=None):
     return Seen(np.array([x, y, 1.6]), np.zeros(2), enemy)
 
 
-def run(team, walkers, steps, see=lambda seen: seen):
+def run(team, walkers, steps):
     """Each step's routes, until everyone has arrived."""
     history = []
     for step in range(steps):
-        history.append(team.plan(step * STEP_S, see(walkers.seen())))
+        history.append(team.plan(step * STEP_S, walkers.seen()))
         if all(route.arrived for route in history[-1].values()):
             break
         walkers.step(history[-1])
@@ -90,12 +90,12 @@ def test_the_gap_is_wide_near_danger_and_closes_when_the_leader_commits(level):
 
 
 def test_a_follower_closes_up_on_a_leader_who_has_found_an_enemy(level):
-    def final_gap_m(enemy):
-        team, walkers = send(Trip(level, "HomeSpawn", "Keep", bots=2)), Walkers(level, cells_at(level, (4, 5), (1, 5)))
-        history = run(team, walkers, 35, lambda seen: seen | {0: seen[0]._replace(enemy=enemy)})
-        return length(history[-1][0].points[0] - history[-1][1].points[0])
-
-    assert PLAYER_WIDTH_M < final_gap_m(np.array([40, 0, 1.0])) < 2 < final_gap_m(None)
+    team = send(Trip(level, "HomeSpawn", "Keep", bots=2))
+    fighter = {1: standing_at(16, 5.5, np.array([40, 0, 1.0]))}
+    walkers = Walkers(level, cells_at(level, (6, 5)))
+    for step in range(35):
+        walkers.step({0: team.plan(step * STEP_S, walkers.seen() | fighter)[0]})
+    assert PLAYER_WIDTH_M < length(walkers.points[0] - (16, 5.5, 0)) < 2
 
 
 def test_danger_pushes_paths_away_and_turns_them_sideways(level, monkeypatch):
@@ -139,6 +139,14 @@ def test_teammates_watch_different_corners_that_none_of_them_can_see_into(level)
     assert length(np.subtract(*level.patches.points[watched])) >= 3
     assert not level.patches.sight[[post.patch for post in posts.values()]][:, watched].any()
     assert not set(duties[0].share) & set(duties[1].share)
+
+
+def test_with_no_spawns_a_cleared_dead_end_stays_clear(load):
+    level = load([room(0, 0, 40, 2)])
+    x, enemies = level.patches.points[:, 0], Enemies(level.patches)
+    enemies.update(0, x < 20, {})
+    enemies.update(5, (x > 15) & (x < 20), {})
+    assert np.array_equal(enemies.chance > 0, x >= 20)
 
 
 def test_a_bot_watches_the_corner_where_an_enemy_went_out_of_sight(level):

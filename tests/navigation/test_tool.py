@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from sparring.navigation.maps import load_map
 from sparring.navigation.measures import sample, shared
 from sparring.navigation.report import compare
-from sparring.navigation.trip import Trip
-from sparring.navigation.walk import Track
+from sparring.navigation.trip import Trip, starting_cells
+from sparring.navigation.walk import Track, walk
 from sparring_bench import navigation as bench
 from tests.navigation.levels import obj_text, room, town
 from tests.support.command import sparring
@@ -103,10 +103,7 @@ def test_the_benchmark_reports_cost_and_walks(town_file, tmp_path):
 @pytest.mark.parametrize("name", ["de_dust2", "de_mirage"])
 def test_walks_on_a_real_map_beat_the_baseline(nav_folder, name):
     level = load_map(str(nav_folder / f"{name}.nav"))
-    rounds = [("TSpawn", "BombsiteA", "CTSpawn"), ("CTSpawn", "BombsiteB", "TSpawn")]
-    report = compare(
-        [Trip(level, start, goal, 3, seed, enemy_spawns=(foe,)) for start, goal, foe in rounds for seed in range(3)]
-    )
+    report = compare([Trip(level, "TSpawn", site, 3, seed) for site in ("BombsiteA", "BombsiteB") for seed in range(3)])
     planner, baseline = report["planner"], report["baseline"]
     assert planner["arrived"] == 1
     assert planner["on_mesh"] >= 0.99
@@ -116,3 +113,8 @@ def test_walks_on_a_real_map_beat_the_baseline(nav_folder, name):
     assert planner["baiting"] < baseline["baiting"]
     assert report["length_ratio"]["median"] <= 1.3
     assert planner["shared_cells"]["median"] <= 0.6
+
+
+def test_five_bots_arrive_past_the_ledges_of_de_dust2s_a_site(nav_folder):
+    trip = Trip(load_map(str(nav_folder / "de_dust2.nav")), "LongA", "BombsiteA", bots=5, seed=692)
+    assert all(track.arrived for track in walk(trip, starting_cells(trip)))

@@ -15,7 +15,7 @@ from sparring.navigation.ragged import least
 CELL_M = PLAYER_WIDTH_M / 2
 _REACH_M = 2.3 * CELL_M
 """Far enough for a knight's move. With 16 headings a path is at most 3% longer than a straight line."""
-_MAX_CLEARANCE_M = 3.0
+_MAX_CLEARANCE_M, _SLIP_M = 3.0, 0.2
 _CHUNK = 20_000
 
 
@@ -80,6 +80,19 @@ def _grid(mesh: Mesh) -> tuple[Array, Array]:
     return np.concatenate([area[keep], small]), np.vstack([points[keep], mesh.on_floor(small, mesh.centres[small])])
 
 
+def _awkwardness_m(mesh: Mesh, area: Array, start: Array, end: Array) -> Array:
+    """An extra toll (n,) for moves over a ledge that are short, or that fail if the player is a little off."""
+    size_m = length((end - start)[:, :2])
+    x, y = (end - start)[:, :2].T * _SLIP_M / np.maximum(size_m, 1e-6)
+    extra_m: Array = 2 * np.maximum(_REACH_M - size_m, 0)
+    for slip in ((-x, -y), (-y, x), (y, -x)):
+        missed = end[:, :2] + np.column_stack(slip)
+        trace = mesh.trace(area, start, missed)
+        landed = (trace.share == 1) & (trace.toll_m > 0) & (np.abs(mesh.height_m(trace.area, missed) - end[:, 2]) < 0.3)
+        extra_m += 6 * ~landed
+    return extra_m
+
+
 def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Array, Array]:
     """Which one-way moves (n, 2) between these pairs of cells are clear, and their tolls."""
     moves, tolls = [], []
@@ -91,9 +104,9 @@ def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Arr
         beside &= np.abs(mesh.height_m(trace.area, points[onto]) - points[onto, 2]) < 0.1
         clear = (trace.share == 1) & ((trace.area == area[onto]) | beside)
         moves.append(chunk[clear])
-        # Of the moves over one ledge the longest is best: it has a run-up and room to land.
-        short_m = np.maximum(_REACH_M - length(points[onto, :2] - points[origin, :2]), 0)
-        tolls.append((trace.toll_m + 2 * short_m * (trace.toll_m > 0))[clear])
+        ledge = np.flatnonzero(clear & (trace.toll_m > 0))
+        trace.toll_m[ledge] += _awkwardness_m(mesh, area[origin[ledge]], points[origin[ledge]], points[onto[ledge]])
+        tolls.append(trace.toll_m[clear])
     return np.vstack(moves), np.concatenate(tolls)
 
 

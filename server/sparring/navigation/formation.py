@@ -7,7 +7,7 @@ import numpy as np
 from sparring.arrays import Array
 from sparring.navigation.danger import COMMITTED_M, Stance
 from sparring.navigation.member import Member
-from sparring.navigation.pace import Traffic
+from sparring.navigation.pace import STEPS, Traffic
 
 SQUAD_M = 20.0
 """Bots with one goal go together if they are this near."""
@@ -44,7 +44,8 @@ def traffic(ahead: list[Member], member: Member, behind: list[Member]) -> Traffi
         if together(last, mate) and not mate.fighting:
             slack_m, last = slack_m + max(apart_m(last, mate) - _gap_m(last) - 0.4, 0), mate
     # Nobody goes in alone: the nearer the goal, the more a bot waits for those behind.
-    most = max(1 - slack_m * (0.04 + 0.36 * math.exp(-max(member.to_goal_m - COMMITTED_M, 0) / 10)), _SLOWEST_PACE)
+    before_m = 0 if member.stance is Stance.COMMITTED else member.to_goal_m - COMMITTED_M
+    most = max(1 - slack_m * (0.04 + 0.36 * math.exp(-before_m / 10)), _SLOWEST_PACE)
     cruise = most * member.style.cruise
     squad = [mate for mate in ahead if mate.course is member.course]
     leader = squad[-1] if squad and together(member, squad[-1]) else None
@@ -55,7 +56,9 @@ def traffic(ahead: list[Member], member: Member, behind: list[Member]) -> Traffi
     others += [mate.point[None] for mate in ahead + behind if _stands(mate) and apart_m(member, mate) < SQUAD_M]
     if leader is None:
         return Traffic(1 if squad else cruise, most, None, 0, others)
-    return Traffic(1, most, leader.points, _gap_m(leader), others)
+    # In a fight the aim model moves a bot, so its route says nothing of where it will be.
+    route = np.tile(leader.point, (STEPS + 1, 1)) if leader.fighting else leader.points
+    return Traffic(1, most, route, _gap_m(leader), others)
 
 
 def _stands(mate: Member) -> bool:

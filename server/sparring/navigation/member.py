@@ -46,6 +46,7 @@ class Member:
         self._watched, self._behind = -1, 0
         self._along_m, self._speeds_m_s, self._elapsed_s = 0.0, np.zeros(1), 0.0
         self._trying: tuple[float, Array] = (math.inf, self.point)
+        self._tried_m = 0.0
         self._stuck: list[tuple[float, Array]] = []
 
     def place(self, time_s: float, area: int, point: Array, cell: int, fighting: bool) -> None:
@@ -86,11 +87,13 @@ class Member:
     def _notice_obstacle(self) -> None:
         """A bot that was told to move and has not has met something that the mesh does not show."""
         since_s, point = self._trying
-        if self.fighting or self._speeds_m_s[0] < 1 or math.dist(self.point.tolist(), point.tolist()) > _STUCK_M:
-            self._trying = self._time_s, self.point
-        elif self._time_s - since_s > _STUCK_S:
+        if self.fighting or math.dist(self.point.tolist(), point.tolist()) > _STUCK_M:
+            self._trying, self._tried_m = (self._time_s, self.point), 0.0
+        else:
+            self._tried_m += self._speeds_m_s.item(0) * self._elapsed_s
+        if self._time_s - since_s > _STUCK_S and self._tried_m > 2.5 * _STUCK_M:
             self._stuck.append((self._time_s, self.point + np.append(0.7 * self.heading, 0)))
-            self.path, self._trying = None, (self._time_s, self.point)
+            self.path, self._trying, self._tried_m = None, (self._time_s, self.point), 0.0
         self._stuck = [(at_s, spot) for at_s, spot in self._stuck if self._time_s - at_s < _REMEMBER_STUCK_S]
 
     def needs_search(self, watch: int) -> bool:

@@ -79,11 +79,11 @@ class Path:
             points = anchors + moved * np.minimum(play_m / np.maximum(length(moved), 1e-9), 1)[:, None]
         points = np.where(free, _blurred(points, 1.0), anchors)
 
-        # Walking to each new point from an old one puts it on the right floor, and on this side of every wall.
+        # Walking to a new point from an old one puts it on the right floor, and on this side of every wall and ledge.
         before = self.along_m[1:].searchsorted(along_m + 1e-9)
         start_area, start = self.area[before], self.points[before]
-        area, share, _ = level.mesh.trace(start_area, start, points)
-        if (blocked := share < 1).any():
+        area, share, toll_m = level.mesh.trace(start_area, start, points)
+        if (blocked := (share < 1) | (toll_m > 0)).any():
             points[blocked] = anchors[blocked]
             area[blocked] = level.mesh.trace(start_area[blocked], start[blocked], anchors[blocked]).area
         points, room_m = level.mesh.on_floor(area, points), np.maximum(room_m - length(points - anchors), 0)
