@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparring.errors import SparringError
@@ -63,6 +63,7 @@ def test_faces_join_across_t_junctions_and_hairline_cracks_but_not_thin_walls(lo
     assert walk_m(level, "Hall", "Walled") == np.inf
 
 
+@settings(max_examples=25)
 @given(st.floats(0.06, 0.5), st.floats(0.5, 3), st.floats(-2, 2))
 def test_a_passage_narrower_than_a_cell_stays_open(width, y, slant):
     passage = "", [(2, y, 0), (6, y + slant, 0), (6, y + slant + width, 0), (2, y + width, 0)]

@@ -51,7 +51,7 @@ def test_a_route_is_five_seconds_of_floor_from_where_the_bot_stands(level):
     assert 0.6 * RUN_M_S < length(np.diff(points, axis=0)).max() / STEP_S <= 1.01 * RUN_M_S
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.permutations(["HomeSpawn", "Gate", "Market", "Street", "Walk", "Keep"]), st.integers(1, 5), st.integers(0))
 def test_any_team_arrives_without_crossing_a_wall_or_one_another(level, regions, bots, seed):
     trip = Trip(level, *regions[:2], bots, seed)

@@ -118,3 +118,8 @@ def test_walks_on_a_real_map_beat_the_baseline(nav_folder, name):
 def test_five_bots_arrive_past_the_ledges_of_de_dust2s_a_site(nav_folder):
     trip = Trip(load_map(str(nav_folder / "de_dust2.nav")), "LongA", "BombsiteA", bots=5, seed=692)
     assert all(track.arrived for track in walk(trip, starting_cells(trip)))
+
+
+def test_a_bot_does_not_dither_at_a_fork_of_de_dust2(nav_folder):
+    trip = Trip(load_map(str(nav_folder / "de_dust2.nav")), "BombsiteA", "CTSpawn", bots=1, seed=747)
+    assert len(walk(trip, starting_cells(trip))[0].points) < 120

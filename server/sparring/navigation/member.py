@@ -115,7 +115,8 @@ class Member:
             if self.final and around.behind == self._behind:
                 spot = self.chain[-1]
         obstacles = np.vstack([around.obstacles, *(spot for _, spot in self._stuck)])
-        around = around._replace(obstacles=obstacles, earlier=self.chain, spot=spot)
+        earlier = self.chain[: 0 if self.path is None else None]
+        around = around._replace(obstacles=obstacles, earlier=earlier, spot=spot)
         length_m = (STEPS * STEP_S + _SEARCH_EVERY_S) * self.speed_m_s
         self.chain, self.final = search(level, course, self.style, start, length_m, around)
         path = kept.through(level, self.chain)

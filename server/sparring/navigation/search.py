@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from sparring.arrays import Array, length
+from sparring.navigation.cells import CELL_M
 from sparring.navigation.course import Course, Style
 from sparring.navigation.maps import Map
 from sparring.navigation.mesh import PLAYER_WIDTH_M
@@ -17,6 +18,7 @@ _STRETCH_M, _HALF_WIDTH_M = 12.0, 4.5
 _DANGER_M, _DANGER_COST, _HEAD_ON_COST = 5.0, 1.8, 3.0
 _ELBOW_M = 1.6 * PLAYER_WIDTH_M
 _LOYALTY, _TRAIL = 0.85, 0.6
+_KEPT_CELLS = 20
 
 
 class Surroundings(NamedTuple):
@@ -31,7 +33,7 @@ class Surroundings(NamedTuple):
     trail: Array
     """The cells chosen by the teammate ahead, which are worth keeping to."""
     earlier: Array = np.empty(0, int)
-    """The cells that the last search chose. They are favoured, so that the path does not dither."""
+    """The cells that the last search chose, if the bot is still on them. Favouring them stops dithering."""
     spot: int = -1
     """The cell where the bot meant to stop, if that choice still holds."""
 
@@ -80,13 +82,23 @@ def _spot(level: Map, course: Course, window: Array, spent: Array, around: Surro
     return int(inside[(4 * np.minimum(free_m, spacing_m) + 0.3 * depth_m * (around.behind > 0)).argmax()])
 
 
+def _way(level: Map, course: Course, start: int, length_m: float, earlier: Array) -> Array:
+    """The course from `start`. Near a fork the next cell may prefer the other branch, so a way once taken is kept."""
+    cells = level.cells
+    if not len(earlier):
+        return cells.chain(course.following, start, length_m)
+    here = int(length(cells.points[earlier] - cells.points[start]).argmin())
+    taken = earlier[here : here + _KEPT_CELLS]
+    return np.concatenate([[start], taken[:-1], cells.chain(course.following, taken[-1], length_m)])
+
+
 def search(
     level: Map, course: Course, style: Style, start: int, length_m: float, around: Surroundings
 ) -> tuple[Array, bool]:
     """Cells from `start` on for that far, and whether they end at the goal."""
     cells = level.cells
-    ahead = cells.chain(course.following, start, max(length_m, _STRETCH_M))
-    spine = cells.chain(course.following, start, _STRETCH_M)
+    ahead = _way(level, course, start, max(length_m, _STRETCH_M), around.earlier)
+    spine = ahead[: int(_STRETCH_M / CELL_M) + 1]
     to_goal = bool(course.following[spine[-1]] < 0)
     window = _window(level, spine, to_goal)
     points, index = cells.points[window], np.full(len(cells.area), -1, np.int32)
@@ -115,6 +127,8 @@ def search(
     costs = (length_of_move_m * per_metre + 2 * cells.toll_m[move]) * fear[origin]
     graph = csr_array((costs, onto, first), (len(window),) * 2)
     spent, previous = dijkstra(graph, indices=index[start], return_predecessors=True)
+    if np.isinf(spent[index[spine[-1]]]):  # the earlier way is over a ledge from here
+        return search(level, course, style, start, length_m, around._replace(earlier=np.empty(0, int)))
 
     end = _spot(level, course, window, spent, around) if to_goal else index[spine[-1]]
     return np.concatenate([window[cells.chain(previous, int(end))[::-1]], ahead[len(spine) :]]), to_goal
