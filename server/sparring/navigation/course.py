@@ -31,7 +31,9 @@ class Ripple:
         self._scale = spread * (2 / waves) ** 0.5
 
     def __call__(self, points: Array) -> Array:
-        field: Array = np.cos((points[:, :2] @ self._waves + self._phases).astype(np.float32)).sum(axis=1) * self._scale
+        # Not a matrix product: that would wake BLAS's threads, which then spin for longer than the work takes.
+        angles = self._waves[0, :, None] * points[:, 0] + self._waves[1, :, None] * points[:, 1] + self._phases[:, None]
+        field: Array = np.cos(angles.astype(np.float32)).sum(axis=0) * self._scale
         return field
 
 
