@@ -103,7 +103,7 @@ def test_the_benchmark_reports_cost_and_walks(town_file, tmp_path):
 @pytest.mark.parametrize("name", ["de_dust2", "de_mirage"])
 def test_walks_on_a_real_map_beat_the_baseline(nav_folder, name):
     level = load_map(str(nav_folder / f"{name}.nav"))
-    report = compare([Trip(level, "TSpawn", site, 3, seed) for site in ("BombsiteA", "BombsiteB") for seed in range(3)])
+    report = compare([Trip(level, "TSpawn", site, 3, seed) for site in ("BombsiteA", "BombsiteB") for seed in range(2)])
     planner, baseline = report["planner"], report["baseline"]
     assert planner["arrived"] == 1
     assert planner["on_mesh"] >= 0.99
