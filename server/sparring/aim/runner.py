@@ -12,11 +12,10 @@ from sparring.aim.bundle import Bundle
 from sparring.aim.windows import Windows
 from sparring.arrays import Array
 
-STAGE_BYTES = 16 << 20
-"""A call's gathered windows should stay in the processor's last-level cache while the graph reads them."""
-BATCH_LIMITS = (64, 256)
 LARGE_WINDOW_BYTES = 64 << 10
 """Such windows are stepped where they lie if they are neighbours. Smaller ones are copied sooner than bound."""
+MAX_BATCH, MAX_LARGE_BATCH = 256, 128
+"""Bots in a call, with small and with large windows."""
 TIMED_BOTS = 32
 
 
@@ -49,7 +48,8 @@ class Runner:
         self, bundle: Bundle, capacity: int, threads: int = 1, on_call: Callable[[int], None] = lambda bots: None
     ) -> None:
         self.windows = Windows(bundle, capacity)
-        self.max_batch = min(capacity, int(np.clip(STAGE_BYTES // self.windows.bytes_per_bot, *BATCH_LIMITS)))
+        self._in_place = self.windows.bytes_per_bot >= LARGE_WINDOW_BYTES
+        self.max_batch = min(capacity, MAX_LARGE_BATCH if self._in_place else MAX_BATCH)
         self._shape = bundle.manifest.architecture
         self._session = open_session(bundle.graph, threads)
         self._on_call = on_call
@@ -60,7 +60,6 @@ class Runner:
         self._outputs = np.zeros((self.max_batch, self._shape.output_width), np.float32)
         self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
         self._calls: dict[int, _Call] = {}
-        self._in_place = self.windows.bytes_per_bot >= LARGE_WINDOW_BYTES
 
     def warm(self) -> float:
         """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes.
