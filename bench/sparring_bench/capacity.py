@@ -3,9 +3,12 @@
 Short probes only steer the search. What it reports is a load that passed a longer run on full windows.
 """
 
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import monotonic
 
 from sparring_bench.load import Meter, Results, joined, run_load
 from sparring_bench.match import Tally
@@ -16,6 +19,7 @@ PROBE_S, PROBE_WARM_UP_S, PROBE_GIVE_UP_SHARE = 1.0, 0.3, 0.05
 RESOLUTION = 1 / 16
 CURVE_SHARES = (0.1, 0.4, 0.7)
 BUSY_GENERATOR_CORES, SLOW_GENERATOR_TICKS = 0.9, 0.25
+STOLEN_CORES, STOLEN_ATTEMPTS = 0.03, 8
 
 Run = Callable[[str, Load, bool], Results]
 """Runs a load on the server with this setting, as a confirming run or as a probe."""
@@ -35,7 +39,16 @@ class Target:
         return next(iter(self.urls.values()))
 
     def run(self, setting: str, load: Load, confirming: bool) -> Results:
-        url = self.urls[setting]
+        """A load that fails while a virtual machine's host holds its cores back says nothing of the server."""
+        for _ in range(STOLEN_ATTEMPTS):
+            started_s, stolen_before_s = monotonic(), _stolen_s()
+            results = self._run_once(self.urls[setting], load, confirming)
+            results["stolen_cores"] = (_stolen_s() - stolen_before_s) / (monotonic() - started_s)
+            if results["missed_share"] <= MISSED_SHARE or results["stolen_cores"] <= STOLEN_CORES:
+                break
+        return results
+
+    def _run_once(self, url: str, load: Load, confirming: bool) -> Results:
         if confirming:
             return run_load(url, load, self.token, self.meter, give_up_share=MISSED_SHARE)
         probe = replace(load, seconds=min(PROBE_S, load.seconds))
@@ -141,6 +154,12 @@ def find_capacity(target: Target, load: Load, earlier: Results | None = None, cu
     if earlier:
         estimate = int(earlier["capacity_bots"] / load.bots * earlier["tick_rate"] / load.tick_rate)
     return Search(target.run, load, min(most, limits.get("max_connections", most))).find(settings, estimate, curve)
+
+
+def _stolen_s() -> float:
+    """The time for which a hypervisor has kept this machine's cores from running. Only Linux tells."""
+    stat = Path("/proc/stat")
+    return int(stat.read_text().split(maxsplit=9)[8]) / os.sysconf("SC_CLK_TCK") if stat.exists() else 0.0
 
 
 def _next_up(matches: int) -> int:

@@ -20,7 +20,7 @@ replicas: 2
 # Processes in a pod. Request a core for each.
 workers: 1
 # Bots in a pod, past which a spawn is refused.
-maxBots: 512
+maxBots: 400
 # Any other options, such as [--idle-seconds=60].
 extraArgs: []
 
@@ -59,7 +59,7 @@ autoscaling:
   minReplicas: 2
   maxReplicas: 20
   # Half of maxBots, so that one of two pods can take over the other's bots.
-  botsPerPod: 256
+  botsPerPod: 200
 
 # These need the Prometheus Operator. Its Prometheus selects them by their labels.
 monitoring:
