@@ -1,10 +1,10 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from sparring_bench.server import local_server
+from tests.support.data import data_folder
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # each worker has one core, and PyTorch's threads spin
@@ -22,7 +22,4 @@ def url():
 
 @pytest.fixture(scope="session")
 def quakeworld():
-    folder = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[2] / "shared" / "data")) / "quakeworld"
-    if not folder.is_dir():
-        pytest.skip(f"the QuakeWorld tables are not at {folder}; SPARRING_DATA names their parent folder")
-    return folder
+    return data_folder("quakeworld", "the QuakeWorld tables")

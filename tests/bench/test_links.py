@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -13,6 +12,7 @@ from websockets.frames import Frame, Opcode
 from websockets.sync.server import serve
 
 from sparring_bench.links import HttpLink, WebSocketLink, open_link
+from tests.support.tools import loopback_certificate
 
 SIZES = (0, 125, 126, 65535, 65536)
 
@@ -56,9 +56,7 @@ def test_messages_come_out_whole_however_the_stream_is_cut(messages, piece):
 
 def test_every_size_of_frame_passes_over_tls_to_a_trusted_server_only(tmp_path, monkeypatch):
     pem = tmp_path / "server.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem]
-    subprocess.run([*request.split(), *names], check=True, capture_output=True)
+    loopback_certificate(pem, pem)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
     with echoing(ssl=context) as port:

@@ -1,10 +1,8 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from sparring.navigation.maps import load_map
 from tests.navigation.levels import obj_text, town
+from tests.support.data import data_folder
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,7 +40,4 @@ def load(tmp_path):
 
 @pytest.fixture(scope="session")
 def nav_folder():
-    folder = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[3] / "shared" / "data")) / "nav"
-    if not folder.is_dir():
-        pytest.skip(f"the Counter-Strike meshes are not at {folder}; SPARRING_DATA names their parent folder")
-    return folder
+    return data_folder("nav", "the Counter-Strike meshes")

@@ -2,7 +2,6 @@
 
 import json
 import ssl
-import subprocess
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -11,7 +10,7 @@ from sparring.serving.guards import Guards
 from sparring.settings import Settings
 from tests.support.command import sparring
 from tests.support.process import running
-from tests.support.tools import program
+from tests.support.tools import loopback_certificate
 from tests.support.wire import HELLO, close_code, match, refusal, socket_to, tick
 
 
@@ -78,10 +77,7 @@ def test_an_exposed_server_with_no_token_warns(tmp_path):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_tls_serves_a_match_to_its_close(tmp_path, workers):
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"  # noqa: E501
-    subprocess.run(
-        [program("openssl"), *request.split(), "-keyout", key, "-out", cert], check=True, capture_output=True
-    )
+    loopback_certificate(cert, key)
     with (
         running(tmp_path, "--tls-cert", cert, "--tls-key", key, "--workers", workers) as server,
         socket_to(server.url, ssl=ssl.create_default_context(cafile=cert)) as wire,

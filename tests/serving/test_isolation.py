@@ -29,7 +29,7 @@ def shared(tmp_path_factory):
 @pytest.fixture
 def server(shared):
     yield shared
-    eventually(lambda: shared.metric("sparring_connections") == shared.metric("sparring_slots") == 0)
+    shared.wait_until_empty()
 
 
 def reset(plain):

@@ -22,7 +22,7 @@ def limited(tmp_path_factory):
 @pytest.fixture
 def server(limited):
     yield limited
-    eventually(lambda: limited.metric("sparring_connections") == limited.metric("sparring_slots") == 0)
+    limited.wait_until_empty()
 
 
 def codes(reply):

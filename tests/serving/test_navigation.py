@@ -1,10 +1,8 @@
 """Navigation over a real socket, with a real server and its planning process."""
 
 import json
-import os
 import signal
 import threading
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +15,11 @@ from sparring.arrays import bearing_deg, wrap_deg
 from sparring.navigation.maps import load_map
 from sparring_bench.server import http_get, local_server
 from tests.support.command import sparring
+from tests.support.data import DATA
 from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, write_map
 from tests.support.wire import eventually, match, tick
 
-DUST2 = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[3] / "shared" / "data")) / "nav" / "de_dust2.nav"
+DUST2 = DATA / "nav" / "de_dust2.nav"
 REGIONS = ["Bend", "Hall", "Island", "Site", "Start"]
 
 

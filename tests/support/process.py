@@ -40,6 +40,9 @@ class Server:
         [value] = [s.value for family in families for s in family.samples if (s.name, s.labels) == (name, labels)]
         return value
 
+    def wait_until_empty(self):
+        eventually(lambda: self.metric("sparring_connections") == self.metric("sparring_slots") == 0)
+
 
 @contextmanager
 def running(folder, *options, prefix=()):

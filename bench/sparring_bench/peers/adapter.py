@@ -14,7 +14,6 @@ import numpy as np
 
 from sparring.aim.bundle import Bundle, load_bundle
 from sparring.aim.features import FRAME_RATE
-from sparring.aim.plan import Timing
 from sparring.aim.pool import Pool
 from sparring.aim.runner import Runner, open_session
 from sparring.arrays import Array
@@ -25,6 +24,7 @@ from sparring.protocol.messages import Hello, Spawn
 from sparring.protocol.replies import action_columns
 from sparring.protocol.tick import Tick, parse_tick
 from sparring.serving.clock import Clock
+from sparring.serving.scheduler import Job, act_together
 
 CAPACITY = 4096
 
@@ -105,20 +105,13 @@ class Games:
         return {"type": "spawned"}
 
     def _act(self, ticks: list[tuple[_Game, Tick]]) -> list[dict[str, Any]]:
-        ids, moments = [tick.states[:, c.ID].astype(np.int64) for _, tick in ticks], []
-        for game, tick in ticks:
-            game.clock.advance(tick.header)
-            moments.append(game.clock.answer(tick.header))
-        counts = [len(each) for each in ids]
-        actions = self._pool.act(
-            np.concatenate([game.slots[each] for (game, _), each in zip(ticks, ids, strict=True)]),
-            np.concatenate([tick.states.T for _, tick in ticks], axis=1).T,
-            Timing(*np.array(moments, np.float64).T.repeat(counts, axis=1)),
-        )
-        replies, stop = [], 0
+        ids, jobs = [tick.states[:, c.ID].astype(np.int64) for _, tick in ticks], []
         for (game, tick), each in zip(ticks, ids, strict=True):
-            start, stop = stop, stop + len(each)
-            views, inputs = game.convention.game_views(actions.views[start:stop]), actions.inputs[start:stop]
+            game.clock.advance(tick.header)
+            jobs.append(Job(game.slots[each], tick.states, game.clock.answer(tick.header)))
+        replies = []
+        for (game, tick), each, actions in zip(ticks, ids, act_together(self._pool, jobs), strict=True):
+            views, inputs = game.convention.game_views(actions.views), actions.inputs
             columns = action_columns(each, views, inputs, self._pool.manifest.buttons, game.hello.packed_replies)
             replies.append({"type": "actions", "tick": tick.header.tick, **columns, "errors": tick.faults})
         return replies

@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from sparring.aim.bundle import Bundle
 from sparring.serving.census import Count
 from sparring.serving.service import Service
-from sparring.serving.worker import RELOAD_SIGNALS, Worker
+from sparring.serving.worker import Worker
 
 STARTED, SOCKET = "started", "socket"
 """A worker's first message, and the supervisor's word before a socket's handle."""
@@ -56,12 +56,10 @@ class Hand(Worker):
             self.spawn(self._serve_socket(order))
         elif isinstance(order, Generation):
             self.spawn(self._adopt(order))
-        elif order in RELOAD_SIGNALS:
-            self.spawn(self.service.reload())
         elif order == signal.SIGTERM:
             self.service.drain()
         else:
-            self.should_exit = True
+            super().on_signal(order)
 
     async def _serve_socket(self, accepted: socket.socket) -> None:
         def http() -> asyncio.Protocol:

@@ -32,7 +32,7 @@ class Model:
     """One version of a model, warm. After a reload it lives on for as long as a match plays it."""
 
     def __init__(self, bundle: Bundle, capacity: int, threads: int, metrics: Metrics) -> None:
-        self.bundle, self.manifest = bundle, bundle.manifest
+        self.manifest = bundle.manifest
         try:
             self.pool = Pool(bundle, capacity, threads, metrics.batch_size.observe)
             step_s = self.pool.runner.warm()

@@ -7,7 +7,9 @@ queue however much it sends, and gives its newest state when its turn comes, so 
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, pairwise
 from time import perf_counter
 from typing import NamedTuple, Protocol
 
@@ -46,6 +48,19 @@ class Player(Protocol):
         """None if the batch failed."""
 
 
+def act_together(pool: Pool, jobs: Sequence[Job]) -> list[Actions]:
+    """Each job's own actions, from one batch."""
+    slots, states, moments = zip(*jobs, strict=True)
+    counts = [len(each) for each in slots]
+    timing = Timing(*np.array(moments, np.float64).T.repeat(counts, axis=1))
+    table = np.concatenate([each.T for each in states], axis=1)
+    views, inputs = pool.act(np.concatenate(slots), table.T, timing)
+    return [
+        Actions(views[start:stop, : 1 + moment.plan_ticks], inputs[start:stop])
+        for moment, (start, stop) in zip(moments, pairwise(accumulate(counts, initial=0)), strict=True)
+    ]
+
+
 class Scheduler:
     def __init__(self, pool: Pool, step_s: float, metrics: Metrics) -> None:
         """`step_s` is the time that one bot's step was measured to take."""
@@ -74,36 +89,25 @@ class Scheduler:
         if not jobs:
             self._busy = False
         elif bots * self._step_s < INLINE_S and not self._stalled:
-            self._deliver(players, jobs, self._run(jobs))
+            self._deliver(players, self._run(jobs))
         else:
             running = asyncio.get_running_loop().run_in_executor(self._thread, self._run, jobs)
-            running.add_done_callback(lambda done: self._deliver(players, jobs, done.result()))
+            running.add_done_callback(lambda done: self._deliver(players, done.result()))
 
-    def _run(self, jobs: list[Job]) -> Actions | None:
+    def _run(self, jobs: list[Job]) -> Sequence[Actions | None]:
         started_s = perf_counter()
         try:
-            slots, states, moments = zip(*jobs, strict=True)
-            timing = np.array(moments, np.float64).T.repeat([len(each) for each in slots], axis=1)
-            table = np.concatenate([each.T for each in states], axis=1)
-            return self._pool.act(
-                np.concatenate(slots),
-                table.T,
-                Timing(*timing),
-            )
+            return act_together(self._pool, jobs)
         except Exception:
             logger.exception("a batch of model %r failed", self._pool.manifest.name, extra={"event": "batch_failed"})
-            return None
+            return [None] * len(jobs)
         finally:
             spent_s = perf_counter() - started_s
             self._stalled = spent_s > STALLED_S
             self._metrics.inference.observe(spent_s)
 
-    def _deliver(self, players: list[Player], jobs: list[Job], actions: Actions | None) -> None:
-        stop = 0
-        for player, job in zip(players, jobs, strict=True):
-            start, stop = stop, stop + len(job.slots)
-            player.end(
-                actions and Actions(actions.views[start:stop, : 1 + job.moment.plan_ticks], actions.inputs[start:stop])
-            )
+    def _deliver(self, players: list[Player], results: Sequence[Actions | None]) -> None:
+        for player, actions in zip(players, results, strict=True):
+            player.end(actions)
         self._busy = False
         self._wake()

@@ -1,0 +1,14 @@
+"""The recorded play and the meshes, which lie outside the repository."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+DATA = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[3] / "shared" / "data"))
+
+
+def data_folder(name, content):
+    if not (DATA / name).is_dir():
+        pytest.skip(f"{content} are not at {DATA / name}; SPARRING_DATA names their parent folder")
+    return DATA / name
