@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from tests.support.data import data_folder
 
 if "PYTEST_XDIST_WORKER" in os.environ:

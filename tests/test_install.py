@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from tests.support.wire import match, tick
 
 ROOT = Path(__file__).parents[1]

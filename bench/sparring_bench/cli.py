@@ -70,10 +70,10 @@ def bench(
         raise click.UsageError("--matches runs one load: it takes one --tick-rate and no --plot")
     if url and workers > 1:
         raise click.UsageError("--workers is for a server that the benchmark starts, not one at --url")
+    from sparring.local import read_metrics
     from sparring_bench.capacity import Target
     from sparring_bench.machine import MAX_BOTS, describe_machine, own_server
     from sparring_bench.script import Load
-    from sparring_bench.server import read_metrics
 
     load = Load(**shape, model=model if url else None)
     with ExitStack() as stack:

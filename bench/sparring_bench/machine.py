@@ -11,8 +11,8 @@ from pathlib import Path
 from subprocess import Popen
 from typing import TypeVar
 
+from sparring.local import local_server, read_metrics
 from sparring_bench.capacity import Target
-from sparring_bench.server import local_server, read_metrics
 
 T = TypeVar("T")
 MAX_BOTS = 4096

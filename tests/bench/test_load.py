@@ -8,9 +8,9 @@ import msgpack
 import pytest
 from websockets.sync.server import serve
 
+from sparring.local import local_server
 from sparring_bench.load import run_load
 from sparring_bench.script import Load
-from sparring_bench.server import local_server
 from tests.support.command import sparring
 
 

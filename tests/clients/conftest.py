@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import msgpack
 import pytest
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from tests.clients.golden import CLIENTS
 from tests.clients.processes import node
 from tests.support.tools import lacking, program

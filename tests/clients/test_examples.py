@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from sparring.local import local_server, read_metrics
 from sparring.protocol.codec import decode, encode
-from sparring_bench.server import local_server, read_metrics
 from tests.clients.golden import WELCOME
 from tests.clients.processes import frozen, mock_server, running, same_port
 from tests.deploy.programs import haproxy

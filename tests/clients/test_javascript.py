@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from tests.clients import golden
 from tests.clients.processes import node
 

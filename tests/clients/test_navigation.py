@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from sparring_client import BotState, Client, MapInfo
 from tests.clients.processes import GAME
 from tests.support.walking import EYE_M, FLOOR_M, SPEED_M_S, Game, room_at, write_map

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sparring.local import local_server, read_metrics
 from sparring.protocol.columns import BUTTONS
-from sparring_bench.server import local_server, read_metrics
 from sparring_client import BotState, Client, ClientError
 from sparring_client.match import Match
 from sparring_client.wire import snapshot

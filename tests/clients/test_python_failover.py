@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from sparring.local import local_server, read_metrics
 from sparring.protocol.codec import decode, encode
-from sparring_bench.server import local_server, read_metrics
 from sparring_client import BotState, Client, ClientError
 from sparring_client.match import Match
 from tests.clients.golden import WELCOME

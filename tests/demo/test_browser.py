@@ -16,8 +16,8 @@ from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 
 from sparring.aim.bundle import BUNDLED
+from sparring.local import http_get
 from sparring.protocol import columns as c
-from sparring_bench.server import http_get
 from sparring_demo.browser import page_address
 from sparring_models.recordings.load import load_recordings
 from tests.support.command import sparring

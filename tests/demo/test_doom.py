@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 import pytest
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from sparring_client import Client
 from tests.support.command import sparring
 from tests.support.tools import lacking

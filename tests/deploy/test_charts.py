@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from sparring.cli import serve
-from sparring_bench.server import http_get, local_server
+from sparring.local import http_get, local_server
 from tests.deploy.programs import DEPLOY, run
 
 OLDEST, NEWEST = "1.29", "1.33"

@@ -9,7 +9,7 @@ from urllib.error import HTTPError
 
 import pytest
 
-from sparring_bench.server import http_get, local_server, read_metrics
+from sparring.local import http_get, local_server, read_metrics
 from sparring_client import BotState, Client
 from tests.deploy.programs import haproxy
 from tests.support.tools import program

@@ -4,7 +4,7 @@ import socket
 import sys
 from urllib.parse import urlsplit
 
-from sparring_bench.server import local_server
+from sparring.local import local_server
 from tests.deploy.programs import DEPLOY, run
 
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from sparring_bench.server import http_get, local_server
+from sparring.local import http_get, local_server
 from tests.deploy.programs import DEPLOY, run
 
 ALERTS = DEPLOY / "chart" / "alerts.yaml"

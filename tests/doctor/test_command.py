@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from sparring.cli import main
+from sparring.local import local_server
 from sparring.protocol import columns as c
-from sparring_bench.server import local_server
 from sparring_models.doctor.diagnose import diagnose
 from sparring_models.doctor.report import report
 from sparring_models.doctor.sources import read_files

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from sparring.local import local_server, read_metrics
 from sparring.protocol import columns as c
-from sparring_bench.server import local_server, read_metrics
 from sparring_models.recordings.load import load_recordings
 from sparring_models.recordings.table import RecordingError
 from tests.support.command import sparring

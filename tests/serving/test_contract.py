@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from websockets.frames import Opcode
 
-from sparring_bench.server import http_get, local_server, read_metrics
+from sparring.local import http_get, local_server, read_metrics
 from tests.support.wire import HELLO, close_code, eventually, frame, match, refusal, tick
 
 

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparring.arrays import bearing_deg, wrap_deg
+from sparring.local import http_get, local_server
 from sparring.navigation.maps import load_map
-from sparring_bench.server import http_get, local_server
 from tests.support.command import sparring
 from tests.support.data import DATA
 from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, write_map

@@ -9,6 +9,7 @@ import pytest
 
 from sparring.aim.bundle import load_bundle
 from sparring.aim.pool import Pool
+from sparring.local import read_metrics
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Controls, Hello, TickHeader
@@ -18,7 +19,6 @@ from sparring.serving.census import Census
 from sparring.serving.clock import Clock, Moment
 from sparring.serving.metrics import Metrics
 from sparring.serving.scheduler import Job, Scheduler
-from sparring_bench.server import read_metrics
 from tests.support.wire import HELLO, frame, match, tick
 
 

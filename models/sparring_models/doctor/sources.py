@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sparring.errors import SparringError, needs_extra
+from sparring.local import local_server, read_metrics
 from sparring.protocol.engines import ENGINES
-from sparring.serving.recorder import JOURNAL_SUFFIX
-from sparring_bench.server import local_server, read_metrics
+from sparring.protocol.journal import JOURNAL_SUFFIX
 from sparring_models.recordings.episode import Episode
 from sparring_models.recordings.journal import read_journal
 

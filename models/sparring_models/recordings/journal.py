@@ -8,7 +8,7 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from sparring.serving.recorder import JOURNAL_FORMAT, JOURNAL_VERSION
+from sparring.protocol.journal import JOURNAL_FORMAT, JOURNAL_VERSION
 from sparring_models.recordings.episode import Declared, Episode
 from sparring_models.recordings.table import RecordingError, to_episodes
 

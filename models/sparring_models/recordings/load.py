@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from sparring.serving.recorder import JOURNAL_SUFFIX
+from sparring.protocol.journal import JOURNAL_SUFFIX
 from sparring_models.recordings.episode import Episode, Split
 from sparring_models.recordings.journal import read_journal
 from sparring_models.recordings.parquet import read_parquet

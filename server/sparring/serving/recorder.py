@@ -1,4 +1,4 @@
-"""Appends people's ticks to journal files, on a thread of its own. docs/recordings.md describes the format."""
+"""Appends people's ticks to journal files, on a thread of its own."""
 
 import logging
 import os
@@ -7,28 +7,17 @@ import time
 import uuid
 from collections import deque
 from pathlib import Path
-from typing import NamedTuple
 
-import msgpack
-
-from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring.protocol import columns as c
-from sparring.protocol.messages import Hello
+from sparring.protocol.journal import JOURNAL_SUFFIX, Entry, pack_entry, pack_header
 from sparring.serving.metrics import Metrics
 
 logger = logging.getLogger(__name__)
 
-JOURNAL_FORMAT, JOURNAL_VERSION, JOURNAL_SUFFIX = "sparring-journal", 1, ".msgpack"
 FLUSH_S = 1.0
 FILE_BYTES = 64 << 20
 MAX_WAITING_TICKS = 50_000
 """A stalled disk costs recorded ticks, and never the server's memory or a match's time."""
-
-
-class Person(NamedTuple):
-    player: str
-    episode: str
 
 
 class Recorder:
@@ -42,7 +31,7 @@ class Recorder:
         if not os.access(folder, os.W_OK):
             raise SparringError(f"cannot record into {folder}: it is not writable")
         self._folder, self._max_bytes, self._metrics = folder, max_bytes, metrics
-        self._waiting: deque[tuple[float, list[Person], Array, dict[str, object]]] = deque()
+        self._waiting: deque[Entry] = deque()
         self._path: Path | None = None
         self._failing = False
         self._stopping = threading.Event()
@@ -55,13 +44,11 @@ class Recorder:
         self._stopping.set()
         self._thread.join()
 
-    def record(self, time_s: float, people: list[Person], states: Array, hello: Hello) -> None:
-        """`states` are canonical. The convention that they came in is kept, so that a wrong one can be undone."""
+    def record(self, entry: Entry) -> None:
         if len(self._waiting) < MAX_WAITING_TICKS:
-            convention: dict[str, object] = {"engine": hello.engine, "units_per_metre": hello.units_per_metre}
-            self._waiting.append((time_s, people, states, convention))
+            self._waiting.append(entry)
         else:
-            self._metrics.unrecorded.inc(len(people))
+            self._metrics.unrecorded.inc(len(entry.people))
 
     def _work(self) -> None:
         while not self._stopping.wait(FLUSH_S):
@@ -72,14 +59,9 @@ class Recorder:
         ticks = [self._waiting.popleft() for _ in range(len(self._waiting))]
         if not ticks:
             return
-        rows = sum(len(people) for _, people, _, _ in ticks)
+        rows = sum(len(entry.people) for entry in ticks)
         try:
-            self._append(
-                b"".join(
-                    msgpack.packb([time_s, people, states.astype("<f8").tobytes(), convention])
-                    for time_s, people, states, convention in ticks
-                )
-            )
+            self._append(b"".join(map(pack_entry, ticks)))
         except OSError as error:
             if not self._failing:
                 logger.warning("recording is paused: %s", error)
@@ -95,10 +77,7 @@ class Recorder:
         if self._path is None or sizes.get(self._path, FILE_BYTES) >= FILE_BYTES:
             name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:8]}{JOURNAL_SUFFIX}"
             self._path = self._folder / name
-            columns = [name for column in c.COLUMNS.values() for name in column.flat_names]
-            entries = (
-                msgpack.packb({"format": JOURNAL_FORMAT, "version": JOURNAL_VERSION, "columns": columns}) + entries
-            )
+            entries = pack_header() + entries
         if sum(sizes.values()) + len(entries) > self._max_bytes:
             raise OSError(f"{self._folder} is at its --record-max-mb; move some journals away to go on")
         with self._path.open("ab") as file:

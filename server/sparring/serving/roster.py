@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring.protocol.faults import BotFault
-from sparring.serving.recorder import Person
+from sparring.protocol.journal import Person
 
 PERSON, UNKNOWN = -1, -2
 MAX_REMEMBERED_EXPIRIES = 4096

@@ -11,9 +11,11 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring.protocol import columns as c
+from sparring.protocol import journal
 from sparring.protocol.codec import validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotCode, BotFault, ProtocolError, quoted
+from sparring.protocol.journal import Person
 from sparring.protocol.messages import BotControls, Configure, Despawn, Hello, NewBot, Spawn
 from sparring.protocol.navigation import Navigate, Order
 from sparring.protocol.tick import Tick
@@ -21,7 +23,7 @@ from sparring.serving.census import Census, Count
 from sparring.serving.clock import Clock
 from sparring.serving.metrics import Metrics
 from sparring.serving.models import Models
-from sparring.serving.recorder import Person, Recorder
+from sparring.serving.recorder import Recorder
 from sparring.serving.roster import PERSON, UNKNOWN, Bot, Roster
 from sparring.settings import Settings
 
@@ -128,7 +130,8 @@ class Session:
         people, recorder = states[slots == PERSON], self._commons.recorder
         if recorder and len(people) and tick.header.type == "tick":
             who = [self._roster.people[id_] for id_ in people[:, c.ID].tolist()]
-            recorder.record(self.clock.time_s(tick.header), who, people, self.hello)
+            time_s, hello = self.clock.time_s(tick.header), self.hello
+            recorder.record(journal.Entry(time_s, who, people, hello.engine, hello.units_per_metre))
         missing = [self._roster.missing(int(id_)) for id_ in states[slots == UNKNOWN, c.ID].tolist()]
         return slots[slots >= 0], states[slots >= 0], tick.faults + missing
 

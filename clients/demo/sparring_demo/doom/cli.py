@@ -49,7 +49,7 @@ def doom(
     with needs_extra("doom"):
         from sparring_demo.doom.film import Film
         from sparring_demo.doom.game import TICK_RATE, deathmatch, survey
-    from sparring_bench.server import local_server
+    from sparring.local import local_server
     from sparring_client import Client, ClientError, Controls
     from sparring_demo.doom.floor import MAP_NAME, MAP_SETTINGS, UNITS_PER_METRE
     from sparring_demo.doom.match import play

@@ -1,0 +1,37 @@
+"""The journal: the file in which a server records people. docs/recordings.md describes the format."""
+
+from typing import NamedTuple
+
+import msgpack
+
+from sparring.arrays import Array
+from sparring.protocol import columns as c
+
+JOURNAL_FORMAT, JOURNAL_VERSION, JOURNAL_SUFFIX = "sparring-journal", 1, ".msgpack"
+
+
+class Person(NamedTuple):
+    player: str
+    episode: str
+
+
+class Entry(NamedTuple):
+    """One tick of one match."""
+
+    time_s: float
+    people: list[Person]
+    states: Array
+    """(people, WIDTH) canonical."""
+    engine: str
+    units_per_metre: float | None
+    """The convention that the states came in is kept, so that a wrong one can be undone."""
+
+
+def pack_header() -> bytes:
+    columns = [name for column in c.COLUMNS.values() for name in column.flat_names]
+    return bytes(msgpack.packb({"format": JOURNAL_FORMAT, "version": JOURNAL_VERSION, "columns": columns}))
+
+
+def pack_entry(entry: Entry) -> bytes:
+    convention = {"engine": entry.engine, "units_per_metre": entry.units_per_metre}
+    return bytes(msgpack.packb([entry.time_s, entry.people, entry.states.astype("<f8").tobytes(), convention]))
