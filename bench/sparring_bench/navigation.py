@@ -18,12 +18,12 @@ import numpy as np
 
 from sparring.arrays import length
 from sparring.errors import SparringError
-from sparring.navigation.course import Goal
-from sparring.navigation.follow import STEP_S
+from sparring.navigation.command.report import compare, table
+from sparring.navigation.command.simulation import SimulatedBots, ordered_team
+from sparring.navigation.command.trip import Trip, starting_cells
 from sparring.navigation.maps import Map, load_map
-from sparring.navigation.report import compare, table
-from sparring.navigation.trip import Trip, starting_cells
-from sparring.navigation.walk import Walkers, send
+from sparring.navigation.planner.goal import Goal
+from sparring.navigation.planner.route import STEP_S
 
 _ROUNDS = [(spawn, site) for site in ("BombsiteA", "BombsiteB") for spawn in ("TSpawn", "CTSpawn")]
 
@@ -79,15 +79,15 @@ def replanning_cost(trips: list[Trip], seconds: float) -> dict[str, float]:
         while len(steps_s) * STEP_S < seconds:
             trip = replace(trips[side % len(trips)], bots=5, seed=len(steps_s))
             side += 2
-            walkers, begun = Walkers(trip.level, starting_cells(trip)), len(steps_s)
+            bodies, begun = SimulatedBots(trip.level, starting_cells(trip)), len(steps_s)
             start_s = time.process_time()
-            team = send(trip)
+            team = ordered_team(trip)
             while len(steps_s) * STEP_S < seconds:
-                routes = team.plan((len(steps_s) - begun) * STEP_S, walkers.seen())
+                routes = team.plan((len(steps_s) - begun) * STEP_S, bodies.seen())
                 steps_s.append(time.process_time() - start_s)
                 if any(route.arrived for route in routes.values()):
                     break
-                walkers.step(routes)
+                bodies.step(routes)
                 start_s = time.process_time()
         spent_s += steps_s
     return {

@@ -19,7 +19,7 @@ _ELSEWHERE = {
     "evaluate": "sparring_models.cli",
     "export": "sparring_models.cli",
     "import-quakeworld": "sparring_models.cli",
-    "navigate": "sparring.navigation.cli",
+    "navigate": "sparring.navigation.command.cli",
     "train": "sparring_models.cli",
 }
 """Commands that a server never loads. Each module has a group named `commands`."""

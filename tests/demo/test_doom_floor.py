@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.navigation.maps import load_map
-from sparring.navigation.obj import read_faces
+from sparring.navigation.maps.obj import read_faces
 from sparring_demo.doom.floor import MAP_SETTINGS, UNITS_PER_METRE, Room, floor_obj
 
 NOTHING = np.empty((0, 2))

@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from sparring.navigation.spec import FRAMES
+from sparring.navigation.maps.spec import FRAMES
 
 
 def room(x0, y0, x1, y1, z=0.0, group="", east_z=None):

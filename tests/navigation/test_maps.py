@@ -6,14 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparring.errors import SparringError
-from sparring.navigation import maps
-from sparring.navigation.cells import CELL_M, components, cut_cells
-from sparring.navigation.course import Goal
-from sparring.navigation.maps import load_map
-from sparring.navigation.obj import build_mesh, read_faces
-from sparring.navigation.source import read_nav
-from sparring.navigation.spec import FRAMES, MapSettings
-from sparring.navigation.trip import shortest
+from sparring.navigation.command.trip import shortest
+from sparring.navigation.maps import load_map, prepared
+from sparring.navigation.maps.cells import CELL_M, components, cut_cells
+from sparring.navigation.maps.obj import build_mesh, read_faces
+from sparring.navigation.maps.source_nav import read_nav
+from sparring.navigation.maps.spec import FRAMES, MapSettings
+from sparring.navigation.planner.goal import Goal
 from tests.navigation.levels import nav_bytes, obj_text, room, town
 
 ROW = [room(0, 0, 4, 4, group="A"), room(4, 0, 8, 4, group="B"), room(8, 0, 12, 4, group="C")]
@@ -176,7 +175,7 @@ def test_a_round_face_of_many_corners_is_one_floor(load):
 def test_a_map_is_prepared_once_for_each_content_and_settings(load, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     cuts = []
-    monkeypatch.setattr(maps, "cut_cells", lambda *arguments: cuts.append(1) or cut_cells(*arguments))
+    monkeypatch.setattr(prepared, "cut_cells", lambda *arguments: cuts.append(1) or cut_cells(*arguments))
     first, again = load(ROW), load(ROW, "engine=godot&name=other")
     assert (len(cuts), again.name) == (1, "other")
     assert np.array_equal(first.patches.sight, again.patches.sight)

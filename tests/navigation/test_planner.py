@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from sparring.arrays import length
 from sparring.errors import SparringError
-from sparring.navigation import search
-from sparring.navigation.danger import Lookout, Post
-from sparring.navigation.enemies import ENEMY_SPEED_M_S, Enemies
-from sparring.navigation.follow import RUN_M_S, STEP_S, Route, steer
-from sparring.navigation.measures import on_mesh, sample, shared
-from sparring.navigation.mesh import PLAYER_WIDTH_M
-from sparring.navigation.team import Seen, Team
-from sparring.navigation.trip import Trip, starting_cells
-from sparring.navigation.walk import Walkers, send, walk
+from sparring.navigation.command.measures import on_mesh, sample, shared
+from sparring.navigation.command.simulation import SimulatedBots, ordered_team, walk
+from sparring.navigation.command.trip import Trip, starting_cells
+from sparring.navigation.maps.mesh import PLAYER_WIDTH_M
+from sparring.navigation.planner import local_search
+from sparring.navigation.planner.danger import DangerTracker, Pose
+from sparring.navigation.planner.enemies import ENEMY_SPEED_M_S, EnemyPredictor
+from sparring.navigation.planner.route import RUN_M_S, STEP_S, Route, steer
+from sparring.navigation.planner.team import Observation, TeamPlanner
 from tests.navigation.levels import nav_bytes, room
 
 
@@ -29,22 +29,22 @@ def patch_at(level, *point):
 
 
 def standing_at(x, y, enemy=None):
-    return Seen(np.array([x, y, 1.6]), np.zeros(2), enemy)
+    return Observation(np.array([x, y, 1.6]), np.zeros(2), enemy)
 
 
-def run(team, walkers, steps):
+def run(team, bodies, steps):
     """Each step's routes, until everyone has arrived."""
     history = []
     for step in range(steps):
-        history.append(team.plan(step * STEP_S, walkers.seen()))
+        history.append(team.plan(step * STEP_S, bodies.seen()))
         if all(route.arrived for route in history[-1].values()):
             break
-        walkers.step(history[-1])
+        bodies.step(history[-1])
     return history
 
 
 def test_a_route_is_five_seconds_of_floor_from_where_the_bot_stands(level):
-    points = send(Trip(level, "HomeSpawn", "Keep", bots=1)).plan(0, {0: standing_at(3, 4)})[0].points
+    points = ordered_team(Trip(level, "HomeSpawn", "Keep", bots=1)).plan(0, {0: standing_at(3, 4)})[0].points
     assert points.shape == (51, 3)
     assert points[0] == pytest.approx([3, 4, 0])
     assert on_mesh(level, points).all()
@@ -67,7 +67,9 @@ def test_any_team_arrives_without_crossing_a_wall_or_one_another(level, regions,
 
 def test_replans_agree_on_the_next_half_second_and_the_walk_is_smooth(level):
     trip = Trip(level, "HomeSpawn", "FoeSpawn", bots=1, seed=3)
-    routes = [routes[0].points for routes in run(send(trip), Walkers(level, cells_at(level, (3, 4))), 400)]
+    routes = [
+        routes[0].points for routes in run(ordered_team(trip), SimulatedBots(level, cells_at(level, (3, 4))), 400)
+    ]
     changes_m = [length(new[4] - old[5]) for old, new in pairwise(routes) if len(new) > 10]
     assert np.percentile(changes_m, 95) < 0.3
     strides = np.diff([points[0, :2] for points in routes], axis=0)
@@ -90,12 +92,12 @@ def test_the_gap_is_wide_near_danger_and_closes_when_the_leader_commits(level):
 
 
 def test_a_follower_closes_up_on_a_leader_who_has_found_an_enemy(level):
-    team = send(Trip(level, "HomeSpawn", "Keep", bots=2))
+    team = ordered_team(Trip(level, "HomeSpawn", "Keep", bots=2))
     fighter = {1: standing_at(16, 5.5, np.array([40, 0, 1.0]))}
-    walkers = Walkers(level, cells_at(level, (6, 5)))
+    bodies = SimulatedBots(level, cells_at(level, (6, 5)))
     for step in range(35):
-        walkers.step({0: team.plan(step * STEP_S, walkers.seen() | fighter)[0]})
-    assert PLAYER_WIDTH_M < length(walkers.points[0] - (16, 5.5, 0)) < 2
+        bodies.step({0: team.plan(step * STEP_S, bodies.seen() | fighter)[0]})
+    assert PLAYER_WIDTH_M < length(bodies.points[0] - (16, 5.5, 0)) < 2
 
 
 def test_danger_pushes_paths_away_and_turns_them_sideways(level, monkeypatch):
@@ -107,15 +109,15 @@ def test_danger_pushes_paths_away_and_turns_them_sideways(level, monkeypatch):
         )
 
     heeded = means()
-    monkeypatch.setattr(search, "_DANGER_COST", 0)
-    monkeypatch.setattr(search, "_HEAD_ON_COST", 0)
+    monkeypatch.setattr(local_search, "_DANGER_COST", 0)
+    monkeypatch.setattr(local_search, "_HEAD_ON_COST", 0)
     assert (heeded > means()).all()
 
 
 def test_enemies_spread_at_running_speed_and_not_through_a_watched_place(load):
     level = load([room(0, 0, 80, 2)])
     x, nothing = level.patches.points[:, 0], np.zeros(len(level.patches.points), bool)
-    enemies = Enemies(level.patches)
+    enemies = EnemyPredictor(level.patches)
     enemies.set_spawns(np.array([x.argmin()]))
     for step in range(31):
         enemies.update(step / 10, nothing, {})
@@ -130,20 +132,20 @@ def test_enemies_spread_at_running_speed_and_not_through_a_watched_place(load):
 
 
 def test_teammates_watch_different_corners_that_none_of_them_can_see_into(level):
-    def post(x, y):
-        return Post(np.array([x, y, 0.0]), patch_at(level, x, y), 0.0, np.array([1.0, 0]))
+    def pose(x, y):
+        return Pose(np.array([x, y, 0.0]), patch_at(level, x, y), 0.0, np.array([1.0, 0]))
 
-    posts = {0: post(19, 5), 1: post(17, 5)}
-    duties = Lookout(level.patches).update(0, posts, {})
-    watched = [duty.watch for duty in duties.values()]
+    poses = {0: pose(19, 5), 1: pose(17, 5)}
+    assignments = DangerTracker(level.patches).update(0, poses, {})
+    watched = [assignment.watch for assignment in assignments.values()]
     assert length(np.subtract(*level.patches.points[watched])) >= 3
-    assert not level.patches.sight[[post.patch for post in posts.values()]][:, watched].any()
-    assert not set(duties[0].share) & set(duties[1].share)
+    assert not level.patches.sight[[pose.patch for pose in poses.values()]][:, watched].any()
+    assert not set(assignments[0].owned) & set(assignments[1].owned)
 
 
 def test_with_no_spawns_a_cleared_dead_end_stays_clear(load):
     level = load([room(0, 0, 40, 2)])
-    x, enemies = level.patches.points[:, 0], Enemies(level.patches)
+    x, enemies = level.patches.points[:, 0], EnemyPredictor(level.patches)
     enemies.update(0, x < 20, {})
     enemies.update(5, (x > 15) & (x < 20), {})
     assert np.array_equal(enemies.chance > 0, x >= 20)
@@ -151,7 +153,7 @@ def test_with_no_spawns_a_cleared_dead_end_stays_clear(load):
 
 def test_a_bot_watches_the_corner_where_an_enemy_went_out_of_sight(level):
     def watch(enemy):
-        team = send(Trip(level, "Market", "Keep", bots=1))
+        team = ordered_team(Trip(level, "Market", "Keep", bots=1))
         team.plan(0, {0: standing_at(30, 0, enemy)})
         return [team.plan(step / 10, {0: standing_at(30, 0)})[0].watch for step in range(1, 12)][-1]
 
@@ -160,10 +162,10 @@ def test_a_bot_watches_the_corner_where_an_enemy_went_out_of_sight(level):
 
 def test_bots_with_opposite_goals_pass_one_another(load):
     level = load([room(0, 0, 4, 3, group="West"), room(4, 0, 26, 3), room(26, 0, 30, 3, group="East")])
-    team = Team(level)
+    team = TeamPlanner(level)
     for bot, goal in enumerate(["East", "West"]):
         team.order(bot, goal, seed=1, identity="same")
-    history = run(team, Walkers(level, cells_at(level, (2, 1.5), (28, 1.5))), 120)
+    history = run(team, SimulatedBots(level, cells_at(level, (2, 1.5), (28, 1.5))), 120)
     assert all(route.arrived for route in history[-1].values())
     assert min(length(routes[0].points[0] - routes[1].points[0]) for routes in history) > PLAYER_WIDTH_M
 
@@ -172,17 +174,17 @@ def test_a_bot_goes_round_something_that_the_mesh_does_not_show(load):
     level = load([room(0, 0, 20, 6), room(20, 0, 24, 6, group="End")])
     trip, start = Trip(level, "End", "End", bots=1), cells_at(level, (2, 3))
     barrel = walk(trip, start)[0].points[15]
-    team, walkers = send(trip), Walkers(level, start)
+    team, bodies = ordered_team(trip), SimulatedBots(level, start)
     for step in range(120):
-        before, routes = walkers.points, team.plan(step * STEP_S, walkers.seen())
-        walkers.step(routes)
-        if length(walkers.points[0] - barrel) < 0.5:
-            walkers.points = before
+        before, routes = bodies.points, team.plan(step * STEP_S, bodies.seen())
+        bodies.step(routes)
+        if length(bodies.points[0] - barrel) < 0.5:
+            bodies.points = before
     assert routes[0].arrived
 
 
 def test_a_bot_that_is_moved_elsewhere_is_routed_from_there(level):
-    team = send(Trip(level, "HomeSpawn", "Gate", bots=1))
+    team = ordered_team(Trip(level, "HomeSpawn", "Gate", bots=1))
     assert team.plan(0, {0: standing_at(15, 5)})[0].arrived
     route = team.plan(0.1, {0: standing_at(30, 0)})[0]
     assert not route.arrived
@@ -197,7 +199,7 @@ def test_the_first_bot_stops_on_a_goal_point_and_the_others_beside_it(level):
 
 
 def test_a_goal_out_of_reach_is_an_error_for_that_bot_alone(level):
-    team = send(Trip(level, "HomeSpawn", "Keep", bots=3))
+    team = ordered_team(Trip(level, "HomeSpawn", "Keep", bots=3))
     routes = team.plan(0, {0: standing_at(3, 27), 1: standing_at(3, 4), 2: standing_at(1e300, 0)})
     assert "Keep is unreachable" in routes[0].error
     assert (routes[1].error, len(routes[0].points)) == (None, 0)
@@ -216,6 +218,6 @@ def test_the_axes_follow_a_route_whichever_way_the_bot_looks(yaw_deg, axes):
 
 def test_a_bot_jumps_only_just_before_a_high_step(load):
     level = load(nav_bytes([room(0, 0, 10, 4), room(10, 0, 20, 4, 1.2, "Top")], [(0, 1), (1, 0)]))
-    history = run(send(Trip(level, "Top", "Top", bots=1)), Walkers(level, cells_at(level, (2, 2))), 60)
+    history = run(ordered_team(Trip(level, "Top", "Top", bots=1)), SimulatedBots(level, cells_at(level, (2, 2))), 60)
     jumps_x = [routes[0].points[0, 0] for routes in history if routes[0].jump]
     assert 8.4 < min(jumps_x) <= max(jumps_x) < 10.2

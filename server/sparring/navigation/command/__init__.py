@@ -1,0 +1,1 @@
+"""`sparring navigate`: simulated walks, their measures, the report and the drawing."""

@@ -1,0 +1,92 @@
+"""`sparring navigate`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+
+from sparring.errors import SparringError, needs_extra
+
+commands = click.Group()
+
+
+@commands.command()
+@click.argument("spec", metavar="MAP")
+@click.option("--from", "start", metavar="PLACE", help="A region, or a point X,Y,Z in the map's units.")
+@click.option("--to", "goal", metavar="PLACE", help="The same. With neither, the map's regions are listed.")
+@click.option("--bots", type=click.IntRange(1, 32), default=3)
+@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--identity", default="default", help="Any name; each has its own habits.")
+@click.option("--enemies", metavar="REGION", multiple=True, help="Where enemies start.  [default: anywhere unseen]")
+@click.option("--speed", type=float, help="Running speed in the map's units a second.  [default: 5.5 m/s]")
+@click.option("--runs", type=click.IntRange(1), help="Measure this many seeds beside a shortest-path baseline.")
+@click.option("--json", "as_json", is_flag=True, help="Print the paths, or the figures of --runs, as JSON.")
+@click.option(
+    "--out", "-o", type=click.Path(dir_okay=False, path_type=Path),
+    help="The drawing: PNG, SVG or PDF.  [default: navigate.png, unless --json or --runs is given]",
+)  # fmt: skip
+@click.option("--engine", help="An OBJ's axes: source, unreal, unity, godot, recast, unity-mirrored or unreal-recast.")
+@click.option("--units-per-metre", help="[default: the engine's]")
+@click.option("--step-m", help="The highest step that an OBJ's players walk up.  [default: 0.8]")
+@click.option("--drop-m", help="The highest ledge that they drop from.  [default: 4]")
+@click.option("--margin-m", help="Distance to keep from walls, for a mesh that reaches them.  [default: 0]")
+def navigate(
+    spec: str,
+    start: str | None,
+    goal: str | None,
+    bots: int,
+    seed: int,
+    identity: str,
+    enemies: tuple[str, ...],
+    speed: float | None,
+    runs: int | None,
+    as_json: bool,
+    out: Path | None,
+    **settings: Any,
+) -> None:
+    """Walk a team across a map (.nav or OBJ), and draw, print or measure its paths."""
+    from sparring.navigation.command.report import compare, table
+    from sparring.navigation.command.simulation import walk
+    from sparring.navigation.command.trip import Trip, read_place, starting_cells
+    from sparring.navigation.maps import load_map
+
+    if (start is None) != (goal is None):
+        raise click.UsageError("give both --from and --to")
+    out = out or (None if as_json or runs or start is None else Path("navigate.png"))
+    if out:
+        with needs_extra("plot"):
+            from sparring.navigation.command.drawing import draw
+    flags = urlencode({name: value for name, value in settings.items() if value is not None})
+    level = load_map(f"{spec}{'&' if '?' in spec else '?'}{flags}" if flags else spec)
+    units = level.frame.units_per_metre
+    if level.guessed:
+        up = "XYZ"[level.frame.axes[2]]
+        click.echo(
+            f"Taking {up} as up and a metre as {units:g} of the file's units; --engine and --units-per-metre set them.",
+            err=True,
+        )
+    if start is None or goal is None:
+        click.echo(json.dumps({"regions": level.regions}) if as_json else "\n".join(level.regions))
+        return
+    trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity, enemies)
+    if speed is not None:
+        if not 0.5 <= speed / units <= 30:
+            raise SparringError(f"--speed {speed:g} is {speed / units:.3g} m/s on this map; it must be 0.5 to 30 m/s")
+        trip = replace(trip, speed_m_s=speed / units)
+
+    if runs:
+        report = compare([replace(trip, seed=seed + run) for run in range(runs)])
+        click.echo(json.dumps(report, indent=2) if as_json else table(report))
+    if runs and not out:
+        return
+    tracks = walk(trip, starting_cells(trip))
+    if out:
+        draw(trip, tracks, out)
+        click.echo(f"Drew {out}", err=as_json)
+    if late := [str(bot) for bot, track in enumerate(tracks) if not track.arrived]:
+        raise SparringError(f"bot {', '.join(late)} did not arrive; a drawing (--out) shows where it stopped")
+    if as_json and not runs:
+        click.echo(json.dumps({"paths": [level.frame.native(track.points).round(4).tolist() for track in tracks]}))

@@ -1,0 +1,66 @@
+"""A team's journey across a map, for the tool and the benchmark: who goes where, and where each bot starts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arrays import Array, length
+from sparring.errors import SparringError
+from sparring.navigation.maps import Map
+from sparring.navigation.maps.mesh import PLAYER_WIDTH_M
+from sparring.navigation.planner.goal import Goal
+from sparring.navigation.planner.route import RUN_M_S
+
+_HUDDLE_M = 8.0
+
+
+@dataclass(frozen=True)
+class Trip:
+    level: Map
+    start: str | Array
+    goal: str | Array
+    bots: int = 3
+    seed: int = 0
+    identity: str = "default"
+    enemy_spawns: tuple[str, ...] = ()
+    speed_m_s: float = RUN_M_S
+
+
+def read_place(level: Map, text: str) -> str | Array:
+    """A region's name, or a canonical point (3,) from `X,Y,Z` in the map's units."""
+    if text in level.regions:
+        return text
+    try:
+        x, y, z = map(float, text.split(","))
+    except ValueError:
+        return text
+    return level.frame.canonical(np.array([x, y, z]))
+
+
+def shortest(level: Map, goal: Goal) -> tuple[Array, Array]:
+    """Metres (cells,) on foot to the goal, and each cell's next."""
+    return level.cells.toward(np.flatnonzero(goal.inside), level.cells.length_m)
+
+
+def starting_cells(trip: Trip) -> Array:
+    """(bots,) a huddle somewhere in the start region, clear of walls and of one another if there is room."""
+    level, cells, rng = trip.level, trip.level.cells, np.random.default_rng([trip.seed % 2**64, 1])
+    start, goal = Goal.on(level, trip.start), Goal.on(level, trip.goal)
+    able = np.isfinite(shortest(level, goal)[0])
+    if not (start.inside & able).any():
+        raise SparringError(f"{goal.name} is unreachable from {start.name} on {level.name}")
+    inside = np.flatnonzero(start.inside & able)
+    cramped = np.maximum(0.6 - cells.clearance_m, 0)
+    away = rng.random(len(inside)) if start.point is None else length(cells.points[inside] - start.point)
+    first = inside[(away + 3 * cramped[inside]).argmin()]
+    walk_m = cells.toward(np.array([first]), cells.length_m + 3 * cells.toll_m)[0]
+    cost = np.maximum(walk_m - _HUDDLE_M, 0) + 2 * rng.random(len(able)) + 5 * cramped
+    cost[~able | level.mesh.gap[cells.area]] = np.inf
+    chosen = [first]
+    for _ in range(trip.bots - 1):
+        apart_m = length(cells.points[:, :2] - cells.points[chosen[-1], :2])
+        cost += np.where(apart_m < 1.05 * PLAYER_WIDTH_M, np.inf, 20 * np.maximum(1.4 - apart_m, 0))
+        chosen.append((cost + 100 * ~start.inside).argmin())
+        if np.isinf(cost[chosen[-1]]):
+            raise SparringError(f"there is no room for {trip.bots} bots at {start.name} on {level.name}")
+    return np.array(chosen)

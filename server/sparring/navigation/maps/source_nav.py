@@ -1,0 +1,149 @@
+"""Source engine `.nav` files."""
+
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sparring.arrays import Array
+from sparring.errors import SparringError
+from sparring.navigation.maps.mesh import CRACK_M, Mesh
+from sparring.navigation.maps.spec import Frame
+
+MAGIC = struct.pack("<I", 0xFEEDFACE)
+_STEP, _JUMP, _DROP = 18.5, 66, 400
+_NARROWEST_GAP = 16
+_LADDER_BYTES = 60
+
+
+class _Area(NamedTuple):
+    id: int
+    box: tuple[float, ...]
+    """The north-west and south-east corners, then the heights of the north-east and south-west ones."""
+    neighbours: list[int]
+    place: int
+    sees: dict[int, int]
+    sees_like: int
+
+
+class _Reader:
+    def __init__(self, content: bytes) -> None:
+        self._content, self._at = content, 0
+
+    def take(self, size: int) -> bytes:
+        self._at += size
+        if self._at > len(self._content):
+            raise SparringError(f"the file is truncated: it ends after {len(self._content):,} bytes, inside a record")
+        return self._content[self._at - size : self._at]
+
+    def read(self, layout: str) -> tuple[Any, ...]:
+        return struct.unpack(f"<{layout}", self.take(struct.calcsize(f"<{layout}")))
+
+    def counted(self, count: str, item_bytes: int) -> bytes:
+        return self.take(self.read(count)[0] * item_bytes)
+
+
+def _read_area(reader: _Reader) -> _Area:
+    area_id, _, *box = reader.read("II8f")
+    neighbours = [other for _ in range(4) for (other,) in struct.iter_unpack("<I", reader.counted("I", 4))]
+    reader.counted("B", 17)  # hiding spots
+    for _ in range(reader.read("I")[0]):  # encounter paths
+        reader.take(10)
+        reader.counted("B", 5)
+    (place,) = reader.read("H")
+    for _ in ("up", "down"):  # ladders
+        reader.counted("I", 4)
+    reader.take(24)  # times of first occupation, and light
+    sees = dict(struct.iter_unpack("<IB", reader.counted("I", 5)))
+    (sees_like,) = reader.read("I")
+    reader.counted("B", 14)  # approaches
+    return _Area(area_id, tuple(box), neighbours, place, sees, sees_like)
+
+
+def _read(content: bytes) -> tuple[list[str], list[_Area]]:
+    reader = _Reader(content)
+    if reader.take(4) != MAGIC:
+        raise SparringError("this is not a Source .nav file: it does not start with 0xFEEDFACE")
+    version, sub_version = reader.read("II")
+    if (version, sub_version) != (16, 1):
+        raise SparringError(
+            f"unsupported .nav version {version}, sub-version {sub_version}: only version 16, sub-version 1 "
+            "(Counter-Strike's) is read"
+        )
+    reader.take(5)  # the size of the BSP, and whether it was analysed
+    places = [reader.counted("H", 1).rstrip(b"\0").decode(errors="replace") for _ in range(reader.read("H")[0])]
+    reader.take(1)
+    areas = [_read_area(reader) for _ in range(reader.read("I")[0])]
+    reader.counted("I", _LADDER_BYTES)
+    if not areas:
+        raise SparringError("the file has no areas")
+    for area in areas:
+        x0, y0, _, x1, y1, *_ = area.box
+        if not all(abs(value) < 1e6 for value in area.box) or x0 > x1 or y0 > y1 or area.place > len(places):
+            raise SparringError(f"the file is damaged: area {area.id} has impossible corners or an unlisted place")
+    return places, [area for area in areas if area.box[0] < area.box[3] and area.box[1] < area.box[4]]
+
+
+def _rectangle(x0: float, y0: float, x1: float, y1: float, heights: Any) -> Array:
+    return np.column_stack([(x0, x1, x1, x0), (y0, y0, y1, y1), heights])
+
+
+def _heights(corners: Array, points: Array) -> Array:
+    """A rectangle's height where it is nearest to each point (n, 2+)."""
+    u, v = np.clip((points[:, :2] - corners[0, :2]) / (corners[2, :2] - corners[0, :2]), 0, 1).T
+    heights: Array = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1) @ corners[:, 2]
+    return heights
+
+
+def _span(one: Array, other: Array, crack: float) -> Array | None:
+    """A rectangle over the gap between two linked areas, level with the higher; None if they touch along a side."""
+    low, high = np.maximum(one[0, :2], other[0, :2]), np.minimum(one[2, :2], other[2, :2])
+    if (high - low).min() >= -crack and (high - low).max() > crack:
+        return None
+    across = np.argmax(high - low)
+    half = np.abs(high - low) / 2
+    if high[across] - low[across] <= crack:  # they meet only corner to corner
+        half += _NARROWEST_GAP / 2
+    (x0, y0), (x1, y1) = (low + high) / 2 - half, (low + high) / 2 + half
+    span = _rectangle(x0, y0, x1, y1, np.zeros(4))
+    span[:, 2] = np.maximum(_heights(one, span), _heights(other, span))
+    return span
+
+
+def _sight(areas: list[_Area], index: dict[int, int]) -> Array:
+    pairs = []
+    for number, area in enumerate(areas):
+        # An area's own list amends the one that it inherits, and a flag of 0 withdraws an entry.
+        inherited = areas[index[area.sees_like]].sees if area.sees_like in index else {}
+        pairs += [(number, index[other]) for other, flag in (inherited | area.sees).items() if flag and other in index]
+    return np.array(pairs, np.int64).reshape(-1, 2)
+
+
+def read_nav(content: bytes, frame: Frame) -> tuple[Mesh, Array]:
+    """The mesh, and the pairs of areas (n, 2) that the file says see one another: none if it was not analysed."""
+    places, areas = _read(content)
+    index = {area.id: number for number, area in enumerate(areas)}
+    corners = [
+        _rectangle(x0, y0, x1, y1, (nw, ne, se, sw)) for x0, y0, nw, x1, y1, se, ne, sw in (a.box for a in areas)
+    ]
+    links: list[tuple[int, int]] = []
+    spans: dict[tuple[int, int], int] = {}
+    for one, area in enumerate(areas):
+        for other in (index[neighbour] for neighbour in area.neighbours if neighbour in index):
+            span = _span(corners[one], corners[other], CRACK_M * frame.units_per_metre)
+            if span is None:
+                links.append((one, other))
+                continue
+            over = spans.setdefault((min(one, other), max(one, other)), len(corners))
+            if over == len(corners):
+                corners.append(span)
+            links += [(one, over), (over, other)]
+    mesh = Mesh(
+        corners=frame.canonical(np.array(corners)),
+        region=np.array([area.place - 1 for area in areas] + [-1] * len(spans)),
+        region_names=np.array(places, str),
+        gap=np.arange(len(corners)) >= len(areas),
+        links=np.unique(np.array(links, np.int64).reshape(-1, 2), axis=0),
+        limits_m=np.array([_STEP, _JUMP, _DROP]) / frame.units_per_metre,
+    )
+    return mesh, _sight(areas, index)
