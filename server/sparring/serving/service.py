@@ -36,9 +36,9 @@ class Service:
         recorder = Recorder(settings.record, settings.record_max_mb * 1e6, self.metrics) if settings.record else None
         self.navigation = None
         if settings.maps:
-            from sparring.serving.navigation import Navigation  # scipy is slow to import, and large
+            from sparring.navigation.live.service import NavigationService  # scipy is slow to import, and large
 
-            self.navigation = Navigation(settings.maps)
+            self.navigation = NavigationService(settings.maps)
         self.door = Door(Commons(settings, self.census, self.metrics, self.models, recorder, self.navigation))
         self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
         """Gives reloaded bundles to the other workers."""

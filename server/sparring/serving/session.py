@@ -28,7 +28,8 @@ from sparring.serving.roster import PERSON, UNKNOWN, Bot, Roster
 from sparring.settings import Settings
 
 if TYPE_CHECKING:
-    from sparring.serving.navigation import Guide, Navigation
+    from sparring.navigation.live.match import MatchNavigation
+    from sparring.navigation.live.service import NavigationService
 
 Reply = dict[str, Any]
 Entry = TypeVar("Entry", bound=BotControls | Order)
@@ -43,7 +44,7 @@ class Commons:
     metrics: Metrics
     models: Models
     recorder: Recorder | None
-    navigation: "Navigation | None"
+    navigation: "NavigationService | None"
 
 
 class _RefusedError(Exception):
@@ -58,7 +59,7 @@ class Session:
         self.hello, self.model = hello, commons.models.find(hello.model)
         self.convention = Convention(hello.engine, hello.units_per_metre)
         self.clock = Clock(hello)
-        self.guide: Guide | None = None
+        self.guide: MatchNavigation | None = None
         self._commons, self._roster = commons, Roster()
 
     @property
@@ -172,7 +173,7 @@ class Session:
         bot, navigation = self._live(order.id), self._commons.navigation
         if navigation is None:
             raise _RefusedError(order.id, "unknown_map", "this server has no maps; start it with --map")
-        self.guide = self.guide or navigation.guide(self.convention)
+        self.guide = self.guide or navigation.for_match(self.convention)
         if fault := self.guide.set(order, bot.seed, self.model.pool.identity(bot.slot)):
             raise _RefusedError(**fault)
 
