@@ -1,8 +1,11 @@
 """Navigation over a real socket, with a real server and its planning process."""
 
+import asyncio
+import itertools
 import json
 import signal
-import threading
+import time
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +16,24 @@ from hypothesis import strategies as st
 
 from sparring.arrays import bearing_deg, wrap_deg
 from sparring.local import http_get, local_server
+from sparring.navigation.live.service import NavigationService
 from sparring.navigation.maps import load_map
+from sparring.protocol import columns as c
+from sparring.protocol.engines import Convention
+from sparring.protocol.navigation import Order
 from tests.support.command import sparring
 from tests.support.data import DATA
-from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, write_map
+from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, wait_for_planner, write_map
 from tests.support.wire import eventually, match, tick
 
 DUST2 = DATA / "nav" / "de_dust2.nav"
 REGIONS = ["Bend", "Hall", "Island", "Site", "Start"]
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 class Server(NamedTuple):
@@ -28,8 +41,11 @@ class Server(NamedTuple):
     process: psutil.Process
 
     def planners(self):
-        children = [child for child in self.process.children() if child.status() != psutil.STATUS_ZOMBIE]
-        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if "--multiprocessing-fork" in child.cmdline() else []
+        return found
 
     def planner(self):
         eventually(self.planners)
@@ -38,15 +54,8 @@ class Server(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("maps")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(folder))
-        yield folder
-
-
-@pytest.fixture(scope="module")
-def server(folder):
     specs = [write_map(folder, engine) for engine in ("unreal", "source", "unity", "godot")]
     specs += [DUST2] if DUST2.exists() else []
     with local_server(*(f"--map={spec}" for spec in specs)) as (url, process):
@@ -66,6 +75,22 @@ def game(server):
         game.navigate("Site")
         game.until(lambda: game.routes, walk=False)
         yield game
+
+
+@pytest.fixture
+def pair(server):
+    """Two teammates bound for Site. Bot 1's routes show that the team was planned when bot 0 is to get none."""
+    with match(server.url) as wire:
+        game = Game(wire, "unreal", [(2, 3), (4, 1)])
+        game.navigate("Site")
+        game.until(lambda: game.routes, walk=False)
+        yield game
+
+
+def twenty_plans(game):
+    """The replies, standing still, until bot 1 has had that many more routes."""
+    start = len(game.log)
+    return game.until(lambda: sum(route["id"] == 1 for route in game.log[start:]) >= 20, walk=False)
 
 
 def test_the_maps_and_their_regions_are_listed(server):
@@ -94,9 +119,8 @@ def test_a_team_walks_to_a_region_and_a_bot_to_a_point_in_each_engines_conventio
         assert np.hypot(*np.diff(points[1:, :2], axis=0).T).max(initial=0) < 0.56
 
 
-@pytest.mark.skipif(not DUST2.exists(), reason=f"there is no {DUST2}; SPARRING_DATA names the folder that holds nav/")
-def test_a_team_reaches_a_bombsite_on_de_dust2(server):
-    level = load_map(str(DUST2))
+def test_a_team_reaches_a_bombsite_on_de_dust2(server, nav_folder):
+    level = load_map(str(nav_folder / DUST2.name))
     mesh, cells = level.mesh, np.flatnonzero(level.region_cells("CTSpawn") & (level.cells.clearance_m > 1))[[0, 40, 80]]
     area = level.cells.area[cells]
 
@@ -127,14 +151,14 @@ def test_the_axes_point_along_the_route_from_the_view_in_the_same_reply(game):
 
 def test_a_bot_with_no_target_looks_steadily_at_what_its_route_says_to_watch(server):
     with match(server.url) as wire:
-        game = Game(wire, "unreal", [(20, 18)] * 6)
+        game = Game(wire, "unreal", [(20, 18)] * 12)
         for bot in game.ids:
             game.navigate("Site", [bot], team=bot)
         game.views[:] = 60, 30
         game.next_plans(walk=False)
         errors, yaws = [], []
         for _ in range(150):
-            assert not any(game.step(walk=False)["fire"])
+            assert not any(game.paced_step(walk=False)["fire"])
             watched = game.to_metres([game.routes[bot]["watch"] for bot in game.ids])
             errors.append(wrap_deg(bearing_deg(watched - game.feet - (0, 0, EYE_M)) - game.views))
             yaws.append(game.views[:, 0])
@@ -162,8 +186,11 @@ def test_routes_are_lists_beside_packed_columns(server):
     with match(server.url, packed_replies=True) as wire:
         wire.spawn(0)
         wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
-        replies = (wire.ask(tick(n, [0], eye=[[200, -300, 460]], target_id=[-1])) for n in range(10**5))
-        reply = next(reply for reply in replies if "routes" in reply)
+        for number in itertools.count():
+            wait_for_planner(number)
+            reply = wire.ask(tick(number, [0], eye=[[200, -300, 460]], target_id=[-1]))
+            if "routes" in reply:
+                break
     assert reply["routes"][0]["points"][0] == [200, -300, 300]
     assert np.frombuffer(reply["move_forward"] + reply["move_right"], "<f4").any()
 
@@ -210,12 +237,15 @@ def test_a_malformed_order_is_a_bad_message(game, order):
     ("goal", "foot", "words"),
     [("Island", (2, 3), "unreachable"), ([1e9, 0, 0], (2, 3), "no floor"), ("Site", (-50, 3), "is not on")],
 )
-def test_an_unreachable_goal_is_reported_once_and_the_bot_stands(game, goal, foot, words):
-    game.navigate(goal)
-    game.feet[0, :2], game.log = foot, []
-    game.until(lambda: game.routes, walk=False)
-    replies = [game.step() for _ in range(60)]
-    (route,) = game.log
+def test_an_unreachable_goal_is_reported_once_and_the_bot_stands(pair, goal, foot, words):
+    game = pair
+    game.feet[0, :2] = foot
+    game.step(walk=False)  # or a plan that is waiting its turn would have the new order and the old place
+    game.navigate(goal, [0])
+    game.log = []
+    game.until(lambda: 0 in game.routes, walk=False)
+    replies = twenty_plans(game)
+    (route,) = (route for route in game.log if route["id"] == 0)
     assert (route["points"], route["arrived"], route["error"]["code"]) == ([], False, "unreachable")
     assert words in route["error"]["message"]
     assert {(reply["move_forward"][0], reply["move_right"][0]) for reply in replies} == {(0, 0)}
@@ -232,21 +262,31 @@ def test_an_unreachable_goal_is_reported_once_and_the_bot_stands(game, goal, foo
         [{"type": "despawn", "ids": [0]}, {"type": "spawn", "bots": [{"id": 0}]}],
     ],
 )
-def test_a_null_goal_a_spawn_and_a_despawn_each_end_the_order(game, messages):
+def test_a_null_goal_a_spawn_and_a_despawn_each_end_the_order(pair, messages):
     for message in messages:
-        assert game.wire.ask(message)["ids"] == [0]
-    assert not any("routes" in game.step() for _ in range(60))
+        assert pair.wire.ask(message)["ids"] == [0]
+    assert {route["id"] for reply in twenty_plans(pair) for route in reply.get("routes", [])} == {1}
 
 
 def test_a_bot_without_an_order_acts_as_on_a_server_without_maps(server, url):
-    def play(address, guided):
+    def step(wire, number):
+        return wire.ask(tick(number, [0, 1], target_id=[-1, number // 10 % 2 - 1]))
+
+    def play(address, ticks):
         with match(address) as wire:
             wire.spawn(0, 1)
-            if guided:
-                wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
-            return [wire.ask(tick(n, [0, 1], target_id=[-1, n // 10 % 2 - 1])) for n in range(40)]
+            return [step(wire, number) for number in range(ticks)]
 
-    for plain, mapped, beside in zip(play(url, False), play(server.url, False), play(server.url, True), strict=True):
+    with match(server.url) as wire:
+        wire.spawn(0, 1)
+        wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
+        ordered = [step(wire, 0)]
+        while "routes" not in ordered[-1]:
+            wait_for_planner(len(ordered))
+            ordered.append(step(wire, len(ordered)))
+        ordered += [step(wire, len(ordered) + more) for more in range(40)]
+
+    for plain, mapped, beside in zip(play(url, len(ordered)), play(server.url, len(ordered)), ordered, strict=True):
         assert plain | {"server_ms": 0} == mapped | {"server_ms": 0}
         assert all(plain[key][1] == beside[key][1] for key in ("yaw", "pitch", "move_forward", "move_right", "jump"))
 
@@ -269,23 +309,38 @@ def test_teams_and_matches_have_limits_and_a_closed_match_gives_its_room_back(se
             assert [fault["message"][:7] for fault in reply["errors"][:2]] == ["a team ", "a match"]
 
 
-def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(server, game):
-    with match(server.url) as wire:
-        crowd, stop = Game(wire, "unreal", [(2, 3)] * 64), threading.Event()
-        wire.ask({"type": "navigate", "bots": [{"id": bot, "goal": "Site", "team": bot} for bot in crowd.ids]})
-        busy = threading.Thread(target=crowd.until, args=[stop.is_set], kwargs={"walk": False})
-        busy.start()
+def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(tmp_path):
+    """Both matches tick on every turn of the planner's own event loop, so every team always wants a plan."""
+    service = NavigationService([write_map(tmp_path, "unreal")])
+
+    def match_of(teams):
+        """Yields how many routes each tick brings."""
+        navigation, states = service.for_match(Convention("unreal")), c.blank_states(teams)
+        states[:, c.ID], states[:, c.EYE], states[:, c.TARGET_ID] = range(teams), (2, 3, FLOOR_M + EYE_M), -1
+        for bot in range(teams):
+            assert navigation.set(Order(id=bot, goal="Site", team=bot), bot, "default") is None
+        for step in itertools.count():
+            navigation.before(step / 10, states.copy())
+            yield len(navigation.after(states, np.zeros((teams, 1, 2)), np.zeros((teams, 7))))
+
+    async def routes_until_the_lone_team_has(count, crowd, lone):
+        theirs = ours = 0
+        while ours < count:
+            theirs, ours = theirs + next(crowd), ours + next(lone)
+            time.sleep(0.002)  # blocking, so that the loop turns just once while the planner gets the processor
+            await asyncio.sleep(0)
+        return theirs
+
+    async def play():
+        service.start()
         try:
-            eventually(lambda: crowd.log)
-            theirs, game.log = len(crowd.log), []
-            while len(game.log) < 10:
-                game.tick += 3  # so that it always wants a plan
-                game.step(walk=False)
-            theirs = len(crowd.log) - theirs
+            crowd, lone = match_of(64), match_of(1)
+            await routes_until_the_lone_team_has(2, crowd, lone)  # a team's first plan is its dearest
+            return await routes_until_the_lone_team_has(10, crowd, lone)
         finally:
-            stop.set()
-            busy.join()
-    assert theirs < 10 * 24  # with teams simply queueing, it would be 10 * 64
+            service.stop()
+
+    assert asyncio.run(play()) < 10 * 24  # with teams simply queueing, it would be 10 * 64
 
 
 coordinates = st.one_of(st.floats(-500, 3000), st.floats(-1e9, 1e9))
@@ -317,9 +372,9 @@ def test_ticks_are_answered_while_the_planner_is_frozen_and_a_route_that_comes_l
         for walk in (False, True):  # the route that ends the first freeze is over 6 s old
             planner.resume()
             game.routes = {}
-            while not game.routes:
-                game.step(walk=False)
+            game.until(lambda: game.routes, walk=False)
             planner.suspend()
+            eventually(lambda: planner.status() == psutil.STATUS_STOPPED)
             replies = [game.step(walk=walk) for _ in range(200)]
     finally:
         planner.resume()
@@ -344,14 +399,14 @@ def test_the_planner_ignores_the_signals_sent_to_a_whole_group(server, game):
     assert server.planner() == planner
 
 
-def test_the_planner_ends_when_its_server_is_killed(folder, tmp_path):
+def test_the_planner_ends_when_its_server_is_killed(tmp_path):
     with local_server("--map", write_map(tmp_path, "unreal")) as (url, process):
         planner = Server(url, psutil.Process(process.pid)).planner()
         process.kill()
-        eventually(lambda: not planner.is_running() or planner.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: has_ended(planner))
 
 
-def test_a_missing_map_and_a_repeated_name_stop_the_server_with_a_message(folder, tmp_path):
+def test_a_missing_map_and_a_repeated_name_stop_the_server_with_a_message(tmp_path):
     spec = write_map(tmp_path, "unity")
     assert "absent.obj: No such file" in sparring("serve", "--port", 0, "--map", tmp_path / "absent.obj", fails=True)
     assert "two maps are named unity" in sparring("serve", "--port", 0, "--map", spec, "--map", spec, fails=True)

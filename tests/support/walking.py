@@ -9,6 +9,7 @@ ROOMS = {"Start": (0, 0, 6, 6), "Hall": (6, 1, 22, 5), "Bend": (18, 5, 22, 14), 
 """West, south, east and north, in metres. Nothing is symmetric, so a mirrored axis walks into a wall."""
 ISLAND = (30, 0, 36, 6)
 FLOOR_M, EYE_M, SPEED_M_S, TICK_RATE = 3.0, 1.6, 5.5, 30
+TICKS_A_PLAN = 3
 ENGINES = {  # the game's vectors for a metre east, north and up, and its yaw and pitch for a degree left and up
     "source": (39.37 * np.eye(3), (1, -1)),
     "unreal": (np.diag([100, -100, 100]), (-1, 1)),
@@ -37,6 +38,18 @@ def room_at(point, slack_m=0.0):
     return next(inside, None)
 
 
+def wait_for_planner(ticks_without_routes):
+    """Call before each tick. It keeps a game from outrunning the planning process, however fast either is.
+
+    Routes come only in replies, so the game cannot just stop. Instead each tick that brings no route when one is due
+    doubles the pause before the next, and the game's time hardly moves until the planner has answered.
+    """
+    overdue = ticks_without_routes - TICKS_A_PLAN
+    if overdue >= 0:
+        assert overdue < 600, "no route has come for a minute"
+        time.sleep(min(0.002 * 2**overdue, 0.1))
+
+
 class Game:
     """Bots that obey their replies. It keeps metres and degrees, and speaks the engine's convention on the wire."""
 
@@ -47,6 +60,7 @@ class Game:
         self.ids, self.tick = list(range(len(feet))), 0
         self.routes, self.log = {}, []
         """Each bot's latest `routes` entry, and every one so far."""
+        self._ticks_without_routes = 0
         assert wire.spawn(*self.ids)["ids"] == self.ids
 
     def to_game(self, points):
@@ -58,6 +72,7 @@ class Game:
     def navigate(self, goal, ids=None, **options):
         orders = [{"id": bot, "goal": goal, **options} for bot in ids or self.ids]
         reply = self.wire.ask({"type": "navigate", "bots": orders})
+        self._ticks_without_routes = 0
         self.routes = {bot: route for bot, route in self.routes.items() if bot not in reply["ids"]}
         return reply
 
@@ -72,6 +87,7 @@ class Game:
         }
         reply = self.wire.ask({"type": "tick", "tick": self.tick} | state | {k: [v] * count for k, v in target.items()})
         assert reply.get("id") == self.ids, reply
+        self._ticks_without_routes = 0 if "routes" in reply else self._ticks_without_routes + 1
         self.log += reply.get("routes", [])
         self.routes |= {route["id"]: route for route in reply.get("routes", [])}
         self.views = np.column_stack([reply["yaw"], reply["pitch"]]) / self._angles
@@ -89,14 +105,16 @@ class Game:
                     foot[:2] += way * slide
                     break
 
+    def paced_step(self, **step):
+        wait_for_planner(self._ticks_without_routes)
+        return self.step(**step)
+
     def until(self, done, **step):
-        """Play as fast as the server answers. Returns the replies."""
-        replies, give_up = [], time.monotonic() + 60
+        """Play at the planner's pace. Returns the replies."""
+        replies = []
         while not done():
-            assert time.monotonic() < give_up, (self.feet, self.routes)
-            replies.append(self.step(**step))
-            if not step.get("walk", True):
-                time.sleep(0.003)  # it is only waiting, and the planner has a low priority
+            assert len(replies) < 120 * TICK_RATE, (self.feet, self.routes)
+            replies.append(self.paced_step(**step))
         return replies
 
     def next_plans(self, **step):
