@@ -1,7 +1,9 @@
 """The wheel, as an operator installs it."""
 
+import os
 import subprocess
 import sys
+import venv
 import zipfile
 from pathlib import Path
 
@@ -11,9 +13,12 @@ from sparring.local import local_server
 from tests.support.wire import match, tick
 
 ROOT = Path(__file__).parents[1]
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+AS_IT_IS = ["--no-deps", "--no-index", "--no-build-isolation"]
 WITHOUT_EXTRAS = """
 import runpy, sys
 sys.path.insert(0, sys.argv.pop(1))
+sys.meta_path[:] = [finder for finder in sys.meta_path if "editable" not in finder.__module__]
 sys.modules.update(dict.fromkeys(["torch", "onnx", "pyarrow", "safetensors", "sklearn", "matplotlib", "tqdm"]))
 import sparring
 assert sparring.__file__.startswith(sys.path[0])
@@ -24,7 +29,7 @@ runpy.run_module("sparring", run_name="__main__")
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    subprocess.run([*PIP, "wheel", *AS_IT_IS, "--wheel-dir", folder, ROOT], check=True)
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(folder / "site")
     return folder / "site"
@@ -33,6 +38,26 @@ def site(tmp_path_factory):
 def test_the_wheel_holds_only_our_own_packages_and_under_10_mb_of_weights(site):
     assert all(path.name.startswith("sparring") for path in site.iterdir())
     assert 4e6 < sum(path.stat().st_size for kind in ("onnx", "safetensors") for path in site.rglob(f"*.{kind}")) < 10e6
+
+
+@pytest.mark.parametrize("removed", ["sparring", "sparring-client"])
+def test_the_client_survives_uninstalling_either_distribution_that_has_it(site, tmp_path, removed):
+    venv.create(tmp_path / "venv")
+    python, pip = tmp_path / "venv" / "bin" / "python", [*PIP, "--python", tmp_path / "venv"]
+    subprocess.run([*PIP, "wheel", *AS_IT_IS, "--wheel-dir", tmp_path, ROOT / "clients" / "python"], check=True)
+    subprocess.run([*pip, "install", *AS_IT_IS, *site.parent.glob("*.whl"), *tmp_path.glob("*.whl")], check=True)
+    subprocess.run([*pip, "uninstall", "--yes", removed], check=True)
+    find = "import importlib.util as u; print(u.find_spec('sparring_client').origin)"
+    folder = Path(subprocess.check_output([python, "-I", "-c", find], text=True)).parent
+    source = ROOT / "clients" / "python" / "sparring_client"
+    assert {path.name for path in folder.glob("*.py")} == {path.name for path in source.glob("*.py")}
+
+
+def test_a_missing_compiler_is_named(tmp_path):
+    command = [*PIP, "wheel", *AS_IT_IS, "--wheel-dir", tmp_path, ROOT]
+    result = subprocess.run(command, env=os.environ | {"CXX": "no-such-compiler"}, capture_output=True, text=True)
+    assert result.returncode
+    assert "Sparring needs a C++17 compiler: install g++" in result.stderr
 
 
 def test_the_wheel_serves_both_models_from_any_folder_without_the_extras(site, tmp_path):

@@ -72,8 +72,8 @@ def bench(
         raise click.UsageError("--workers is for a server that the benchmark starts, not one at --url")
     from sparring.local import read_metrics
     from sparring_bench.capacity import Target
-    from sparring_bench.machine import MAX_BOTS, describe_machine, own_server
-    from sparring_bench.script import Load
+    from sparring_bench.machine import describe_machine, own_server
+    from sparring_bench.script import MAX_BOTS, Load
 
     load = Load(**shape, model=model if url else None)
     with ExitStack() as stack:

@@ -13,10 +13,9 @@ from typing import TypeVar
 
 from sparring.local import local_server, read_metrics
 from sparring_bench.capacity import Target
+from sparring_bench.script import MAX_BOTS
 
 T = TypeVar("T")
-MAX_BOTS = 4096
-"""What a server that is searched may hold."""
 CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 """Empty where processes cannot be pinned."""
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from sparring.arrays import Array
 
+MAX_BOTS = 10_240
+"""What a server that is searched may hold."""
 PATH_TICKS = 128
 _PACKED = {"i": "<i4", "f": "<f4", "b": "u1"}
 

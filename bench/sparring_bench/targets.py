@@ -16,12 +16,13 @@ from sparring.arrays import Array
 from sparring_bench import step
 from sparring_bench.capacity import Target, find_capacity
 from sparring_bench.load import Results, run_load
-from sparring_bench.machine import MAX_BOTS, own_server
+from sparring_bench.machine import own_server
 from sparring_bench.peers.adapter import Games
 from sparring_bench.report import Report, cell, table
 from sparring_bench.script import Load, Script
 
 MODELS = ("compact", "paper")
+SCATTERED_SLOTS = 4096
 NEXT_TO_NOTHING = 1.1
 """The bound for a target that says only that something must not grow."""
 
@@ -98,10 +99,10 @@ def scale(seconds: float) -> Iterator[Ratio]:
 
 def slots(seconds: float) -> Iterator[Ratio]:
     for model in MODELS:
-        scattered = _tick_in_process(model, np.random.default_rng(0).permutation(MAX_BOTS))
+        scattered = _tick_in_process(model, np.random.default_rng(0).permutation(SCATTERED_SLOTS))
         designs = {"scattered": scattered, "dense": _tick_in_process(model, np.arange(step.BATCH))}
         costs = step.microseconds_per_bot(designs, _rounds(seconds))
-        name = f"A `{model}` frame with {step.BATCH} bots scattered over {MAX_BOTS:,} slots / in {step.BATCH} slots"
+        name = f"A `{model}` frame with {step.BATCH} bots scattered over {SCATTERED_SLOTS:,} slots / side by side"
         yield Ratio(name, costs["scattered"], costs["dense"], "µs", "at most", NEXT_TO_NOTHING)
 
 

@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-ZERO, ONE, _TURN_DEG = np.array(0.0), np.array(1.0), np.array(360.0)
-"""numpy converts a Python number afresh at each call, which on a few values takes as long as the sum itself."""
 
 
 def wrap_deg(angle_deg: Array) -> Array:
     """The same angle within half a turn of zero. An angle that already is comes back bit for bit."""
-    wrapped: Array = angle_deg - _TURN_DEG * np.rint(angle_deg / _TURN_DEG)
+    wrapped: Array = angle_deg - 360 * np.rint(angle_deg / 360)
     return wrapped
 
 
@@ -42,22 +40,3 @@ def length(vectors: Array) -> Array:
     """Euclidean length along the last axis."""
     lengths: Array = np.sqrt(np.add.reduce(vectors * vectors, axis=-1))
     return lengths
-
-
-class Rows:
-    """Hands out the rows of a float64 table that has a column for each bot.
-
-    A batch is small, so its cost is numpy's overhead per call. That is several times less on contiguous rows than on
-    the columns of a table or the fields of a record.
-    """
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def one(self) -> int:
-        self.count += 1
-        return self.count - 1
-
-    def some(self, count: int) -> slice:
-        self.count += count
-        return slice(self.count - count, self.count)

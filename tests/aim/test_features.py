@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparring.aim import noise
+from sparring import _core
 from sparring.aim.features import FEATURES, MEMORY, Frame, observe
 from sparring.protocol import columns as c
 from tests.support.players import play
@@ -55,8 +55,7 @@ def test_recoil_counts_toward_the_error():
 
 
 def test_noise_is_uniform_and_unrelated_across_lanes_frames_and_neighbouring_seeds():
-    seeds, frames = np.divmod(np.arange(40_000), 200)
-    draws = noise.UNIFORM[noise.draw(seeds, frames).T]
+    draws = np.array([_core.roll(seed, frame) for seed in range(200) for frame in range(200)]) / 4096
     assert draws.mean(axis=0) == pytest.approx(0.5, abs=0.01)
     shifted = np.concatenate([draws[:-200], draws[1:-199], draws[200:]], axis=1)
-    assert np.abs(np.corrcoef(shifted.T) - np.eye(3 * noise.LANES)).max() < 0.03
+    assert np.abs(np.corrcoef(shifted.T) - np.eye(3 * draws.shape[1])).max() < 0.03

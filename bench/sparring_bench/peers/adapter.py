@@ -1,60 +1,55 @@
-"""The job that every peer does, tick in and actions out, by the very functions that Sparring's server calls.
+"""The job that every peer does, tick in and actions out, in the very core that Sparring's server calls.
 
 The peers therefore differ from it only in how messages arrive, are batched and reach the model.
 """
 
 import gc
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-import msgpack
 import numpy as np
 
-from sparring.aim.bundle import Bundle, load_bundle
+from sparring import _core
+from sparring.aim.bundle import load_bundle
 from sparring.aim.features import FRAME_RATE
 from sparring.aim.pool import Pool
-from sparring.aim.runner import Runner, open_session
+from sparring.aim.runner import open_session
 from sparring.arrays import Array
-from sparring.protocol import columns as c
-from sparring.protocol.codec import decode, validate
+from sparring.protocol.codec import decode, pack, validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Hello, Spawn
-from sparring.protocol.replies import action_columns
-from sparring.protocol.tick import Tick, parse_tick
-from sparring.serving.clock import Clock
-from sparring.serving.scheduler import Job, act_together
-
-CAPACITY = 4096
+from sparring.protocol.replies import reply_format
+from sparring_bench.script import MAX_BOTS
 
 
-class Recomputer(Runner):
+class Recomputer:
     """Keeps each bot's last frames of features, and runs them all through `graph`, one bot a call."""
 
-    def __init__(self, bundle: Bundle, capacity: int, graph: bytes) -> None:
-        super().__init__(bundle, capacity)
-        shape = bundle.manifest.architecture
-        self._window_session = open_session(graph, threads=1)
-        self._history = np.zeros((capacity, 1, shape.window, len(bundle.manifest.features)), np.float32)
+    def __init__(self, pool: Pool, capacity: int, graph: bytes) -> None:
+        self._pool, self._session = pool, open_session(graph, threads=1)
+        shape = (capacity, 1, pool.manifest.architecture.window, len(pool.manifest.features))
+        self._history = np.zeros(shape, np.float32)
 
-    def step(self, slots: Array, features: Array, intent: Array) -> Array:
-        outputs = []
-        for slot, frame, wish in zip(slots, features, intent.astype(np.float32), strict=True):
-            history = self._history[slot]
-            history[0, :-1], history[0, -1] = history[0, 1:], frame[: history.shape[2]]
-            feed = {"features": history, "intent": wish[None], "identity": self.windows.identity[slot, None]}
-            outputs.append(self._window_session.run(None, feed)[0])
-        return np.concatenate(outputs)
+    def run(self) -> None:
+        batch = self._pool.runner.batch
+        for slot, frame, intent, outputs in zip(batch.slots, batch.features, batch.intent, batch.outputs, strict=False):
+            history, identity = self._history[slot], np.array([self._pool.core.controls(slot).identity])
+            history[0, :-1], history[0, -1] = history[0, 1:], frame
+            feed = {"features": history, "intent": intent[None], "identity": identity}
+            outputs[:] = self._session.run(None, feed)[0][0]
 
 
 @dataclass
 class _Game:
     hello: Hello
-    convention: Convention
-    clock: Clock
-    slots: Array
-    """By bot id: the generator's are 0, 1, 2 and so on."""
+    convention: _core.Convention
+    clock: _core.GameClock
+    format: _core.ReplyFormat
+    roster: _core.Roster = field(default_factory=_core.Roster)
+    tick: _core.Tick = field(default_factory=_core.Tick)
 
 
 class Games:
@@ -67,11 +62,11 @@ class Games:
         window_graph: Path | None = None,
         slot_order: Array | None = None,
     ) -> None:
-        bundle = load_bundle(model)
-        self._slot_order = np.arange(CAPACITY) if slot_order is None else slot_order
-        self._pool = Pool(bundle, len(self._slot_order))
+        order = range(MAX_BOTS) if slot_order is None else slot_order.tolist()
+        self._slots, self._pool = cycle(order), Pool(load_bundle(model), len(order))
+        self._run = self._pool.runner.run
         if window_graph:
-            self._pool.runner = Recomputer(bundle, len(self._slot_order), window_graph.read_bytes())
+            self._run = Recomputer(self._pool, len(order), window_graph.read_bytes()).run
         if one_bot_a_call:
             self._pool.runner.max_batch = 1
         self._games: dict[Hashable, _Game] = {}
@@ -79,39 +74,38 @@ class Games:
 
     def answer(self, messages: Sequence[tuple[Hashable, bytes]]) -> list[bytes]:
         """The replies to some matches' messages, at most one from each. Their ticks make one batch."""
-        decoded = [(key, decode(message)) for key, message in messages]
-        ticks = [
-            (self._games[key], parse_tick(fields, self._games[key].convention, CAPACITY))
-            for key, fields in decoded
-            if fields["type"] == "tick"
-        ]
-        actions = iter(self._act(ticks) if ticks else ())
-        return [
-            msgpack.packb(next(actions) if fields["type"] == "tick" else self._control(key, fields))
-            for key, fields in decoded
-        ]
+        taken = [self._take(key, decode(message)) for key, message in messages]
+        self._run()
+        self._pool.core.end_frames()
+        return [self._reply(each) if isinstance(each, _Game) else each for each in taken]
+
+    def _take(self, key: Hashable, fields: dict[str, Any]) -> _Game | bytes:
+        """A tick's game, or any other message's reply."""
+        if fields["type"] != "tick":
+            return pack(self._control(key, fields))
+        game = self._games[key]
+        game.tick.read(fields, game.convention, MAX_BOTS)
+        game.clock.advance(game.tick)
+        game.roster.assign_slots(game.tick)
+        game.clock.answer(game.tick)
+        self._pool.core.begin_tick(game.tick)
+        return game
+
+    def _reply(self, game: _Game) -> bytes:
+        self._pool.core.end_tick(game.tick)
+        fields = {"type": "actions", "tick": game.tick.number, "errors": game.tick.faults}
+        return game.format.pack(pack(fields), self._pool.core.actions, game.hello.packed_replies)
 
     def _control(self, key: Hashable, fields: dict[str, Any]) -> dict[str, Any]:
+        manifest = self._pool.manifest
         if fields["type"] == "hello":
             hello = validate(Hello, fields)
-            self._games[key] = _Game(hello, Convention(hello.engine), Clock(hello), np.arange(0))
-            model = {"window": self._pool.manifest.architecture.window, "frame_rate": FRAME_RATE}
-            return {"type": "welcome", "limits": {"max_bots": CAPACITY}, "model": model}
-        bots = validate(Spawn, fields).bots
-        self._games[key].slots = self._slot_order[: len(bots)].copy()
-        self._slot_order = np.roll(self._slot_order, -len(bots))
-        for slot, bot in zip(self._games[key].slots.tolist(), bots, strict=True):
-            self._pool.spawn(slot, bot.seed or 0, bot)
+            convention, clock = Convention(hello.engine).core, _core.GameClock(1 / hello.tick_rate, hello.plan_ticks)
+            self._games[key] = _Game(hello, convention, clock, reply_format(convention, manifest.buttons))
+            model = {"window": manifest.architecture.window, "frame_rate": FRAME_RATE}
+            return {"type": "welcome", "limits": {"max_bots": MAX_BOTS}, "model": model}
+        game = self._games[key]
+        for bot, slot in zip(validate(Spawn, fields).bots, self._slots, strict=False):
+            self._pool.spawn(slot, bot.seed or 0, bot, game.hello.plan_ticks)
+            game.roster.add(bot.id, slot, 0)
         return {"type": "spawned"}
-
-    def _act(self, ticks: list[tuple[_Game, Tick]]) -> list[dict[str, Any]]:
-        ids, jobs = [tick.states[:, c.ID].astype(np.int64) for _, tick in ticks], []
-        for (game, tick), each in zip(ticks, ids, strict=True):
-            game.clock.advance(tick.header)
-            jobs.append(Job(game.slots[each], tick.states, game.clock.answer(tick.header)))
-        replies = []
-        for (game, tick), each, actions in zip(ticks, ids, act_together(self._pool, jobs), strict=True):
-            views, inputs = game.convention.game_views(actions.views), actions.inputs
-            columns = action_columns(each, views, inputs, self._pool.manifest.buttons, game.hello.packed_replies)
-            replies.append({"type": "actions", "tick": tick.header.tick, **columns, "errors": tick.faults})
-        return replies

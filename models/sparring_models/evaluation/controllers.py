@@ -32,7 +32,7 @@ class Served:
     def start(self, count: int, seed: int) -> Act:
         pool, slots = Pool(self.bundle, count), np.arange(count)
         for slot, own_seed in enumerate(np.random.default_rng([seed, 1]).integers(c.MAX_ID, size=count)):
-            pool.spawn(slot, int(own_seed), self.controls)
+            pool.spawn(slot, int(own_seed), self.controls, plan_ticks=0)
         zeros = np.zeros(count, np.int64)
         tick, tick_s = zeros.copy(), np.full(count, 1 / FRAME_RATE)
 

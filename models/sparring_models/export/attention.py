@@ -8,15 +8,20 @@ from onnx import TensorProto, helper
 
 from sparring.aim.manifest import Architecture, Format
 from sparring.aim.runner import cache_names
-from sparring.aim.windows import ring_rows
 from sparring.arrays import Array
 from sparring_models.export.builder import CONTRIB, Builder
 from sparring_models.export.calibrate import cache_scale
 from sparring_models.network import Block
 
 
+def ring_rows(shape: Architecture, layout: Format) -> Array:
+    """(phases,) the row at which the new frame starts, for each value of the `phase` input."""
+    ring = shape.ring_frames(layout)
+    return 1 + np.arange(2 * ring) % ring * shape.tokens_per_frame
+
+
 def ring_ages(shape: Architecture, layout: Format) -> Array:
-    """(phases, new tokens, cache rows) indices into `Block.bias_table`, for each value of `Windows.phase`."""
+    """(phases, new tokens, cache rows) indices into `Block.bias_table`, for each value of the `phase` input."""
     per_frame, ring = shape.tokens_per_frame, shape.ring_frames(layout)
     identity = shape.window * per_frame
     frames = np.arange(2 * ring)[:, None, None]
@@ -100,7 +105,7 @@ class IntegerAttention(Attention):
 
     def __init__(self, graph: Builder, shape: Architecture) -> None:
         super().__init__(graph, shape)
-        self._first_row = graph.op("Gather", graph.constant(ring_rows(shape, self.layout)[:, 0]), "phase")
+        self._first_row = graph.op("Gather", graph.constant(ring_rows(shape, self.layout)), "phase")
         self._one = graph.constant(np.float32(1))
 
     def attend(self, layer: int, block: Block, packed: str, newest_only: bool) -> str:

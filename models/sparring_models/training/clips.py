@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.aim.actions import encode_intent
-from sparring.aim.features import FRAME_RATE, MEMORY, Frame, Sight, observe
+from sparring.aim.features import FRAME_RATE, MEMORY, Frame, Sight, encode_intent, observe
 from sparring.arrays import Array, bearing_deg, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c

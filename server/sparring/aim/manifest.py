@@ -4,21 +4,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
+from sparring import _core
 from sparring.aim.features import FEATURES
 from sparring.protocol.columns import BUTTONS, Button
 from sparring.protocol.messages import Fraction
 
 FORMAT_VERSION = 2
 Format = Literal[1, 2]
-"""They differ in how the graph keeps a window: see `Windows`. Both are current."""
-MOVE_LEVELS = (-1.0, -0.5, 0.0, 0.5, 1.0)
-COMPONENTS = 8
-COMPONENT_WIDTH = 7
-"""A component of the turn mixture: its weight's logit, then for yaw and pitch the logit of staying still, the mean
-and the spread, whose log is MIN_LOG_SPREAD plus the output's softplus."""
-MIN_LOG_SPREAD = -4.0
-REGRESSED_TURN_DEG = 5.0
-"""The unit in which an `mse` model gives its turn."""
+"""They differ in how the graph keeps a window: see server/core/windows.hpp. Both are current."""
+MOVE_LEVELS, COMPONENTS, COMPONENT_WIDTH = _core.MOVE_LEVELS, _core.COMPONENTS, _core.COMPONENT_WIDTH
+MIN_LOG_SPREAD, REGRESSED_TURN_DEG = _core.MIN_LOG_SPREAD, _core.REGRESSED_TURN_DEG
+"""server/core/sampling.hpp explains the model's outputs."""
 
 
 class Part(BaseModel):

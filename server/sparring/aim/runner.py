@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import onnxruntime
 
+from sparring import _core
 from sparring.aim.bundle import Bundle
 from sparring.aim.windows import Windows
 from sparring.arrays import Array
@@ -34,93 +35,80 @@ def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
 
 
 @dataclass
-class _Call:
-    """Buffers bound for one batch size."""
+class _Binding:
+    """The graph's inputs and outputs, for one size of call."""
 
-    binding: onnxruntime.IOBinding
-    stage: Array
-    windows: Array
-    """Those that are bound: the stage, or a run of the cache itself."""
+    io: onnxruntime.IOBinding
+    first_slot: int | None = None
+    """Of the windows that are bound, unless those are the stage."""
 
 
 class Runner:
     def __init__(
         self, bundle: Bundle, capacity: int, threads: int = 1, on_call: Callable[[int], None] = lambda bots: None
     ) -> None:
+        self._shape, self._on_call = bundle.manifest.architecture, on_call
         self.windows = Windows(bundle, capacity)
-        self._in_place = self.windows.bytes_per_bot >= LARGE_WINDOW_BYTES
-        self.max_batch = min(capacity, MAX_LARGE_BATCH if self._in_place else MAX_BATCH)
-        self._shape = bundle.manifest.architecture
+        self.batch = _core.Batch(capacity, len(bundle.manifest.features), self._shape.output_width)
+        large = self.windows.bytes_per_bot >= LARGE_WINDOW_BYTES
+        self.max_batch = min(capacity, MAX_LARGE_BATCH if large else MAX_BATCH)
+        like = self.windows.cache[:, : self.max_batch]
+        self._stage = np.zeros(like.shape, like.dtype)
+        self._call = _core.Call(self.batch, self.windows.core, self._stage, in_place=large)
         self._session = open_session(bundle.graph, threads)
-        self._on_call = on_call
-        self._features = np.zeros((self.max_batch, len(bundle.manifest.features)), np.float32)
-        self._intent = np.zeros((self.max_batch, 2), np.float32)
-        self._identity = np.zeros(self.max_batch, np.int64)
-        self._phase = np.zeros(self.max_batch, np.int64)
-        self._outputs = np.zeros((self.max_batch, self._shape.output_width), np.float32)
-        self._stage = np.zeros(self.max_batch * self.windows.cache[:, 0].size, self.windows.cache.dtype)
-        self._calls: dict[int, _Call] = {}
+        self._bindings: dict[int, _Binding] = {}
 
     def warm(self) -> float:
         """Have onnxruntime allocate its largest workspace now, and not during a match. No window changes.
 
         Returns the seconds that one bot's step takes.
         """
-        self._session.run_with_iobinding(self._call(self.max_batch).binding)
-        if not np.isfinite(self._outputs).all():
+        self._session.run_with_iobinding(self._bound(self.max_batch))
+        if not np.isfinite(self._call.outputs).all():
             raise FloatingPointError("its outputs are not finite numbers")
         bots = min(self.max_batch, TIMED_BOTS)
-        call = partial(self._session.run_with_iobinding, self._call(bots).binding)
+        call = partial(self._session.run_with_iobinding, self._bound(bots))
         return min(timeit.repeat(call, number=1, repeat=3)) / bots
+
+    def run(self) -> None:
+        """Step every frame in `batch`, and leave their outputs in it."""
+        frames = len(self.batch)
+        for first in range(0, frames, self.max_batch):
+            count = min(self.max_batch, frames - first)
+            self._session.run_with_iobinding(self._bound(count, self._call.load(first, count)))
+            self._call.store()
+            self._on_call(count)
 
     def step(self, slots: Array, features: Array, intent: Array) -> Array:
         """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""
-        outputs = np.empty((len(slots), self._shape.output_width), np.float32)
-        order = slots.argsort() if self._in_place else None
-        for start in range(0, len(slots), self.max_batch):
-            part = slice(start, start + self.max_batch) if order is None else order[start : start + self.max_batch]
-            outputs[part] = self._run(slots[part], features[part], intent[part])
-        return outputs
+        try:
+            self.batch.add(slots, features, intent)
+            self.run()
+        finally:
+            self.batch.clear()
+        return self.batch.outputs[: len(slots)].copy()
 
-    def _run(self, slots: Array, features: Array, intent: Array) -> Array:
-        count, windows = len(slots), self.windows
-        call = self._call(count)
-        self._features[:count] = features[:, : self._features.shape[1]]
-        self._intent[:count] = intent
-        self._identity[:count] = windows.identity[slots]
-        self._phase[:count] = windows.phase[slots]
-        if self._in_place and slots[-1] - slots[0] == count - 1:
-            self._bind_windows(call, windows.cache[:, slots[0] : slots[-1] + 1])
-        else:
-            windows.cache.take(slots, axis=1, out=call.stage, mode="clip")  # "raise" would copy twice
-            if call.windows is not call.stage:
-                self._bind_windows(call, call.stage)
-        self._session.run_with_iobinding(call.binding)
-        windows.append(slots, call.windows)
-        self._on_call(count)
-        return self._outputs[:count]
+    def _bound(self, count: int, first_slot: int | None = None) -> onnxruntime.IOBinding:
+        binding = self._bindings.get(count)
+        if binding is None:
+            binding = self._bindings[count] = _Binding(self._session.io_binding(), first_slot)
+            call, io = self._call, binding.io
+            _bind(io.bind_input, "features", call.features[:count])
+            _bind(io.bind_input, "intent", call.intent[:count])
+            _bind(io.bind_input, "identity", call.identity[:count, 0])
+            _bind(io.bind_input, "phase", call.phase[:count, 0])
+            _bind(io.bind_output, "outputs", call.outputs[:count])
+            self._bind_windows(io, count, first_slot)
+        elif binding.first_slot != first_slot:
+            binding.first_slot = first_slot
+            self._bind_windows(binding.io, count, first_slot)
+        return binding.io
 
-    def _call(self, count: int) -> _Call:
-        if count not in self._calls:
-            shape = self.windows.cache[:, :count].shape
-            stage = self._stage[: int(np.prod(shape))].reshape(shape)
-            self._calls[count] = call = _Call(self._session.io_binding(), stage, stage)
-            inputs: dict[str, Array] = {
-                "features": self._features,
-                "intent": self._intent,
-                "identity": self._identity,
-                "phase": self._phase,
-            }
-            for name, buffer in inputs.items():
-                _bind(call.binding.bind_input, name, buffer[:count])
-            _bind(call.binding.bind_output, "outputs", self._outputs[:count])
-            self._bind_windows(call, stage)
-        return self._calls[count]
-
-    def _bind_windows(self, call: _Call, windows: Array) -> None:
+    def _bind_windows(self, io: onnxruntime.IOBinding, count: int, first_slot: int | None) -> None:
         """With one buffer as both past and present, attention writes the new rows in place."""
-        call.windows, buffers = windows, self.windows.buffers(windows)
-        for tense, bind in (("past", call.binding.bind_input), ("present", call.binding.bind_output)):
+        windows = self._stage if first_slot is None else self.windows.cache[:, first_slot:]
+        buffers = self.windows.buffers(windows[:, :count])
+        for tense, bind in (("past", io.bind_input), ("present", io.bind_output)):
             for name, buffer in zip(cache_names(self._shape.layers, tense), buffers, strict=True):
                 _bind(bind, name, buffer)
 

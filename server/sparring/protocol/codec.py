@@ -12,7 +12,7 @@ from sparring.protocol.faults import ProtocolError
 from sparring.protocol.messages import Message
 
 M = TypeVar("M", bound=Message)
-_pack: Callable[[object], bytes] = msgpack.Packer().pack
+pack: Callable[[object], bytes] = msgpack.Packer().pack
 _dump = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -33,7 +33,7 @@ def decode(frame: bytes | str) -> dict[str, Any]:
 
 
 def encode(message: Mapping[str, object], binary: bool) -> bytes | str:
-    return _pack(message) if binary else _dump(message)
+    return pack(message) if binary else _dump(message)
 
 
 def validate(kind: type[M], fields: Mapping[str, Any]) -> M:

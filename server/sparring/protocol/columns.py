@@ -9,26 +9,13 @@ from typing import Literal
 
 import numpy as np
 
+from sparring import _core
 from sparring.arrays import Array
 
 Button = Literal["fire", "aim_down_sights", "crouch", "jump", "sprint"]
 BUTTONS: tuple[Button, ...] = ("fire", "aim_down_sights", "crouch", "jump", "sprint")
 MOVES = ("move_forward", "move_right")
-MAX_ID = 2**31 - 1
-MAX_COORDINATE = 1e9
-DEFAULT_HEIGHT_M = 1.75
-
-ID, TARGET_ID, YAW, PITCH = 0, 1, 2, 3
-VIEW = slice(2, 4)
-EYE, TARGET, VELOCITY, TARGET_VELOCITY = slice(4, 7), slice(7, 10), slice(10, 13), slice(13, 16)
-TARGET_HEIGHT = 16
-RECOIL = slice(17, 19)
-VISIBLE, PROJECTILE = 19, 20
-MOVE, HELD, INPUTS = slice(21, 23), slice(23, 28), slice(21, 28)
-FIRE, JUMP = 23, 26
-EVENTS = slice(28, 32)
-FIRED, HIT, KILL, DIED = 28, 29, 30, 31
-WIDTH = 32
+MAX_ID, MAX_COORDINATE, DEFAULT_HEIGHT_M = _core.MAX_ID, _core.MAX_COORDINATE, _core.DEFAULT_HEIGHT_M
 
 
 @dataclass(frozen=True)
@@ -60,31 +47,23 @@ class Column:
         return f"{value} is not {kind} from {self.low:.10g} to {self.high:.10g}"
 
 
-def _flag(name: str, start: int, required: bool = False) -> Column:
-    return Column(name, start, "boolean", required, low=0, high=1)
+COLUMNS = {fields[0]: Column(*fields) for fields in _core.COLUMNS}
+"""server/core/columns.hpp defines them."""
 
 
-COLUMNS = {
-    column.name: column
-    for column in (
-        Column("id", ID, "integer", required=True, low=0, high=MAX_ID),
-        Column("target_id", TARGET_ID, "integer", required=True, low=-1, high=MAX_ID),
-        Column("yaw", YAW, "number", required=True),
-        Column("pitch", PITCH, "number", required=True),
-        Column("eye", EYE.start, "vector", required=True),
-        Column("target", TARGET.start, "vector", required=True),
-        Column("velocity", VELOCITY.start, "vector"),
-        Column("target_velocity", TARGET_VELOCITY.start, "vector"),
-        Column("target_height", TARGET_HEIGHT, "number", low=1e-9),
-        Column("recoil_yaw", RECOIL.start, "number"),
-        Column("recoil_pitch", RECOIL.start + 1, "number"),
-        _flag("visible", VISIBLE, required=True),
-        _flag("projectile", PROJECTILE),
-        *(Column(name, MOVE.start + i, "number", low=-1.001, high=1.001) for i, name in enumerate(MOVES)),
-        *(_flag(name, HELD.start + i) for i, name in enumerate(BUTTONS)),
-        *(_flag(name, EVENTS.start + i) for i, name in enumerate(("fired", "hit", "kill", "died"))),
-    )
-}
+def _cells(first: str, last: str | None = None) -> slice:
+    return slice(COLUMNS[first].start, COLUMNS[last or first].cells.stop)
+
+
+ID, TARGET_ID, YAW, PITCH = (COLUMNS[name].start for name in ("id", "target_id", "yaw", "pitch"))
+VIEW, RECOIL = _cells("yaw", "pitch"), _cells("recoil_yaw", "recoil_pitch")
+EYE, TARGET, VELOCITY, TARGET_VELOCITY = map(_cells, ("eye", "target", "velocity", "target_velocity"))
+TARGET_HEIGHT, VISIBLE, PROJECTILE = (COLUMNS[name].start for name in ("target_height", "visible", "projectile"))
+MOVE, HELD, INPUTS = _cells(*MOVES), _cells(BUTTONS[0], BUTTONS[-1]), _cells(MOVES[0], BUTTONS[-1])
+FIRE, JUMP = COLUMNS["fire"].start, COLUMNS["jump"].start
+EVENTS = _cells("fired", "died")
+FIRED, HIT, KILL, DIED = range(EVENTS.start, EVENTS.stop)
+WIDTH = sum(column.width for column in COLUMNS.values())
 COLUMN_AT = [column for column in COLUMNS.values() for _ in range(column.width)]
 LOW = np.array([column.low for column in COLUMN_AT], np.float64)
 HIGH = np.array([column.high for column in COLUMN_AT], np.float64)

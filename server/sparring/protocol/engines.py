@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arrays import Array, clamp, wrap_deg
-from sparring.protocol import columns as c
+from sparring import _core
+from sparring.arrays import Array
 
 
 class Engine(NamedTuple):
@@ -32,19 +32,11 @@ class Convention:
         self.metres = 1 / (units_per_metre or engine.units_per_metre)
         self._degrees = np.array(engine.degrees, np.float64)
         self._axes, self._axis_metres = np.array(engine.axes), self.metres * np.array(engine.axis_signs)
-        self._source, self._scale = np.arange(c.WIDTH), np.ones((c.WIDTH, 1))
-        for vector in (c.EYE, c.TARGET, c.VELOCITY, c.TARGET_VELOCITY):
-            self._source[vector], self._scale[vector, 0] = vector.start + self._axes, self._axis_metres
-        self._scale[c.TARGET_HEIGHT] = self.metres
-        self._scale[c.VIEW, 0] = self._scale[c.RECOIL, 0] = self._degrees
+        self.core = _core.Convention(engine.axes, engine.axis_signs, engine.degrees, self.metres)
 
     def canonical(self, states: Array) -> Array:
-        """A state table (n, WIDTH) in canonical units, from one in the game's. Each of its columns is contiguous."""
-        table = states.T.take(self._source, axis=0)
-        table *= self._scale
-        table[c.VIEW] = wrap_deg(table[c.VIEW])
-        table[c.PITCH] = clamp(table[c.PITCH], -90.0, 90.0)
-        return table.T
+        """A state table (n, WIDTH) in canonical units, from one in the game's."""
+        return self.core.canonical(states)
 
     def game_views(self, views_deg: Array) -> Array:
         """Canonical views (..., 2) in the game's convention."""

@@ -1,16 +1,14 @@
-"""The messages that a game sends, but for a tick's columns, which numpy checks."""
+"""The messages that a game sends, but for a tick's columns, which the core checks."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from sparring import _core
 from sparring.protocol.columns import MAX_ID, Button
 
 PROTOCOL_VERSION = 1
-MAX_PLAN_TICKS = 32
-MAX_REPLAY_TICKS = 256
-"""The longest window, 2 s, at 128 Hz."""
-MAX_TICK = 2**53
+MAX_PLAN_TICKS, MAX_REPLAY_TICKS, MAX_TICK = _core.MAX_PLAN_TICKS, _core.MAX_REPLAY_TICKS, _core.MAX_TICK
 MAX_NAME_LENGTH = 128
 
 

@@ -1,28 +1,22 @@
-"""The columns of an `actions` reply."""
+"""The columns of an `actions` reply, which the core writes."""
 
 from collections.abc import Sequence
 
+from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
+from sparring.protocol.codec import decode, pack
+
+_UNCONVERTED = _core.Convention((0, 1, 2), (1, 1, 1), (1, 1), 1)
+
+
+def reply_format(convention: _core.Convention, buttons: Sequence[c.Button]) -> _core.ReplyFormat:
+    return _core.ReplyFormat(convention, [(name, c.BUTTONS.index(name)) for name in buttons])
 
 
 def action_columns(
     ids: Array, views: Array, inputs: Array, buttons: Sequence[c.Button], packed: bool
 ) -> dict[str, object]:
     """`views` (n, 1 + plan_ticks, 2) are in the game's convention; `inputs` (n, 7) are the axes, then every button."""
-    held = inputs[:, len(c.MOVES) :] > 0
-    if packed:
-        # Rounding to float32 must not carry a yaw past half a turn.
-        views, inputs, ids = (views * (1 - 2**-23)).astype("<f4"), inputs.astype("<f4"), ids.astype("<i4")
-    columns = {
-        "id": ids,
-        "yaw": views[:, 0, 0],
-        "pitch": views[:, 0, 1],
-        "plan_yaw": views[:, 1:, 0],
-        "plan_pitch": views[:, 1:, 1],
-        "move_forward": inputs[:, 0],
-        "move_right": inputs[:, 1],
-    }
-    for button in buttons:
-        columns[button] = held[:, c.BUTTONS.index(button)]
-    return {name: values.tobytes() if packed else values.tolist() for name, values in columns.items()}
+    actions = _core.Actions(ids.astype(int).tolist(), views, inputs)
+    return decode(reply_format(_UNCONVERTED, buttons).pack(pack({}), actions, packed))

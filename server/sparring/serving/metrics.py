@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal, get_args
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, values
+from prometheus_client import CollectorRegistry, Counter, Metric, ProcessCollector, values
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from sparring.protocol.faults import BotCode, MessageCode
-from sparring.serving.census import Census, Count
+from sparring.serving.counts import Count, SharedCounts
+from sparring.serving.histograms import Histograms
 
 Refusal = Literal["bots", "connections", "rate", "size", "hello_timeout", "token", "origin", "draining"]
 _BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
@@ -26,10 +27,10 @@ def share_between_processes(folder: str) -> None:
 
 
 class Metrics:
-    def __init__(self, census: Census, max_bots: int) -> None:
+    def __init__(self, counts: SharedCounts, max_bots: int) -> None:
         self.registry = CollectorRegistry()
-        self.registry.register(_CensusCollector(census, max_bots))
-        own = self.registry if census.workers == 1 else None
+        self.registry.register(_CountsCollector(counts, max_bots))
+        own = self.registry if counts.workers == 1 else None
         if own is None:
             MultiProcessCollector(self.registry)  # type: ignore[no-untyped-call]
 
@@ -41,13 +42,15 @@ class Metrics:
             family = counter(name, meaning, [label])
             return {kind: family.labels(kind) for kind in kinds}
 
-        seconds = partial(Histogram, buckets=_SECONDS_BUCKETS, registry=own)
-        self.batch_size = Histogram("sparring_batch_size", "Bots per ONNX call", buckets=_BATCH_BUCKETS, registry=own)
+        histograms = Histograms(counts)
+        self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call", _BATCH_BUCKETS)
+        seconds = partial(histograms.add, edges=_SECONDS_BUCKETS)
         self.tick_seconds = seconds("sparring_tick_seconds", "From a tick's arrival to its reply")
-        stages = seconds("sparring_stage_seconds", "A tick's time in each stage; for inference, a batch's", ["stage"])
-        self.decode, self.queue, self.inference, self.encode = map(
-            stages.labels, ("decode", "queue", "inference", "encode")
+        self.decode, self.queue, self.inference, self.encode = (
+            seconds("sparring_stage_seconds", "A tick's time in each stage; for inference, a batch's", stage=stage)
+            for stage in ("decode", "queue", "inference", "encode")
         )
+        self.registry.register(histograms)
         self.missed = counter("missed_deadlines", "Replies that took longer than their game's tick")
         self.gaps = counter("gap_ticks", "Tick numbers that never arrived")
         self.skipped = counter("skipped_ticks", "Ticks merged into a later one")
@@ -63,12 +66,12 @@ class Metrics:
         self.refusals[reason].inc()
 
 
-class _CensusCollector(Collector):
-    def __init__(self, census: Census, max_bots: int) -> None:
-        self._census, self._max_bots = census, max_bots
+class _CountsCollector(Collector):
+    def __init__(self, counts: SharedCounts, max_bots: int) -> None:
+        self._counts, self._max_bots = counts, max_bots
 
     def collect(self) -> Iterator[Metric]:
-        total, pids = self._census.total, [pid for pid in self._census.each(Count.PID) if pid]
+        total, pids = self._counts.total, [pid for pid in self._counts.each(Count.PID) if pid]
         yield GaugeMetricFamily("sparring_bots", "Live bots", total(Count.BOTS))
         yield GaugeMetricFamily("sparring_max_bots", "The most bots allowed", self._max_bots)
         yield GaugeMetricFamily("sparring_slots", "Windows taken and not yet returned", total(Count.SLOTS))

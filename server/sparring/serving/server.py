@@ -13,13 +13,13 @@ from dataclasses import replace
 from fastapi import FastAPI
 
 from sparring.errors import SparringError
-from sparring.serving.app import create_app
 from sparring.serving.cores import usable_cores
-from sparring.serving.guards import is_loopback
+from sparring.serving.match.models import load_bundles
 from sparring.serving.metrics import share_between_processes
-from sparring.serving.models import load_bundles
+from sparring.serving.net.guards import is_loopback
+from sparring.serving.routes import create_app
 from sparring.serving.service import PLAY_PATH, Service
-from sparring.serving.worker import Worker
+from sparring.serving.workers.worker import Worker
 from sparring.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def serve(settings: Settings, extend: Callable[[FastAPI, int], None] | None = No
             return
         if not hasattr(os, "fork"):
             raise SparringError("--workers needs Linux or macOS; here, run one server a core, each on its own port")
-        from sparring.serving.supervisor import Supervisor
+        from sparring.serving.workers.supervisor import Supervisor
 
         with tempfile.TemporaryDirectory(prefix="sparring-metrics-") as folder:
             share_between_processes(folder)

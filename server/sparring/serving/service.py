@@ -12,14 +12,15 @@ from websockets.http11 import Request
 
 from sparring.aim.bundle import Bundle
 from sparring.errors import SparringError
-from sparring.serving.census import Census, Count
-from sparring.serving.connection import Connection
-from sparring.serving.door import Door
+from sparring.serving.counts import Count, SharedCounts
+from sparring.serving.match.admission import Admission
+from sparring.serving.match.models import Models, load_bundles
+from sparring.serving.match.resources import Resources
 from sparring.serving.metrics import Metrics
-from sparring.serving.models import Models, load_bundles
+from sparring.serving.net.connection import Connection
+from sparring.serving.net.guards import Guards
+from sparring.serving.net.websocket import HandshakeError, WebSocket
 from sparring.serving.recorder import Recorder
-from sparring.serving.session import Commons
-from sparring.serving.websocket import HandshakeError, WebSocket
 from sparring.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -29,17 +30,19 @@ CHECKS_A_TURN = 32
 
 
 class Service:
-    def __init__(self, settings: Settings, bundles: Sequence[Bundle] = (), census: Census | None = None) -> None:
-        self.settings, self.census = settings, census or Census()
-        self.metrics = Metrics(self.census, settings.max_bots)
-        self.models = Models(bundles or load_bundles(settings.models), settings, self.census, self.metrics)
+    def __init__(self, settings: Settings, bundles: Sequence[Bundle] = (), counts: SharedCounts | None = None) -> None:
+        self.settings, self.counts = settings, counts or SharedCounts()
+        self.metrics = Metrics(self.counts, settings.max_bots)
+        self.models = Models(bundles or load_bundles(settings.models), settings, self.counts, self.metrics)
         recorder = Recorder(settings.record, settings.record_max_mb * 1e6, self.metrics) if settings.record else None
         self.navigation = None
         if settings.maps:
             from sparring.navigation.live.service import NavigationService  # scipy is slow to import, and large
 
             self.navigation = NavigationService(settings.maps)
-        self.door = Door(Commons(settings, self.census, self.metrics, self.models, recorder, self.navigation))
+        self.guards = Guards(settings)
+        resources = Resources(settings, self.counts, self.metrics, self.models, recorder, self.navigation, perf_counter)
+        self.admission = Admission(resources, self.guards.knows_token)
         self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
         """Gives reloaded bundles to the other workers."""
         self._helpers = [helper for helper in (recorder, self.navigation) if helper]
@@ -49,55 +52,55 @@ class Service:
 
     @property
     def ready(self) -> bool:
-        return bool(self.census.each(Count.READY)[self.census.own])
+        return bool(self.counts.each(Count.READY)[self.counts.own])
 
     @property
     def drained(self) -> bool:
-        return self.door.draining and (not self.census.total(Count.MATCHES) or monotonic() > self._drain_until_s)
+        return self.admission.draining and (not self.counts.total(Count.MATCHES) or monotonic() > self._drain_until_s)
 
     def start(self) -> None:
         for helper in self._helpers:
             helper.start()
         self._checking = asyncio.create_task(self._keep_checking())
         self.beat()
-        self.census.set(Count.PID, os.getpid())
-        self.census.set(Count.READY, 1)
+        self.counts.set(Count.PID, os.getpid())
+        self.counts.set(Count.READY, 1)
 
     def stop(self) -> None:
-        self.census.set(Count.READY, 0)
+        self.counts.set(Count.READY, 0)
         self._checking.cancel()
         for connection in list(self._connections):
-            connection.close(CloseCode.SERVICE_RESTART)
+            connection.socket.close(CloseCode.SERVICE_RESTART)
         for helper in self._helpers:
             helper.stop()
 
     def beat(self) -> None:
-        self.census.set(Count.HEARTBEAT_MS, int(monotonic() * 1000))
+        self.counts.set(Count.HEARTBEAT_MS, int(monotonic() * 1000))
 
     def drain(self) -> None:
         """Take no new match, and go on serving the others while they move."""
-        if self.door.draining:
+        if self.admission.draining:
             return
         within_s = self.settings.drain_timeout_s
         if count := len(self._connections):
             logger.info("draining %d connections within %g s", count, within_s, extra={"event": "drain"})
-        self.door.draining, self._drain_until_s = True, monotonic() + within_s
-        self.census.set(Count.READY, 0)
+        self.admission.draining, self._drain_until_s = True, monotonic() + within_s
+        self.counts.set(Count.READY, 0)
         for connection in list(self._connections):
-            connection.tell_to_move(within_s)
+            connection.match.tell_to_move(within_s)
 
     def admit(self, socket: WebSocket, request: Request) -> Connection:
         if request.path.partition("?")[0] != PLAY_PATH:
             raise HandshakeError(HTTPStatus.NOT_FOUND, f"the websocket is at {PLAY_PATH}")
         origin, host = (next(iter(request.headers.get_all(name)), None) for name in ("Origin", "Host"))
-        if not self.door.guards.allows_origin(origin, host):
+        if not self.guards.allows_origin(origin, host):
             self.metrics.refused("origin")
             raise HandshakeError(HTTPStatus.FORBIDDEN, "this page's origin is not among the server's --allow-origin")
         # The margin is for sockets that are yet to say hello, and so to be told `capacity`.
         if len(self._connections) >= self.settings.max_connections + Settings.max_connections:
             self.metrics.refused("connections")
             raise HandshakeError(HTTPStatus.SERVICE_UNAVAILABLE, "too many sockets are open")
-        connection = Connection(socket, self.door, self._connections.discard)
+        connection = Connection(socket, self.admission, self._connections.discard)
         self._connections.add(connection)
         return connection
 
@@ -127,6 +130,6 @@ class Service:
             await asyncio.sleep(every_s)
             for number, connection in enumerate(list(self._connections), 1):
                 if connection in self._connections:
-                    connection.check(perf_counter())
+                    connection.check()
                 if number % CHECKS_A_TURN == 0:
                     await asyncio.sleep(0)

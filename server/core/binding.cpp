@@ -1,0 +1,594 @@
+// The module `sparring._core`: the only file that knows Python. sparring/_core.pyi lists what it offers.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "clock.hpp"
+#include "columns.hpp"
+#include "pool.hpp"
+#include "roster.hpp"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace sparring {
+namespace {
+
+// Arrays
+
+template <class Item, nb::ssize_t... Shape>
+using Given = nb::ndarray<const Item, nb::shape<Shape...>, nb::c_contig, nb::device::cpu>;
+template <class Struct>
+using Table = Given<double, -1, std::tuple_size_v<Cells<Struct>>>;
+using Slots = Given<std::int64_t, -1>;
+using Storage = nb::ndarray<nb::ndim<5>, nb::c_contig, nb::device::cpu>;
+
+void require(bool condition, const char* rule) {
+    if (!condition) {
+        throw nb::value_error(rule);
+    }
+}
+
+template <class Struct, class Array>
+Struct row_of(const Array& table, std::size_t row) {
+    Cells<Struct> cells;
+    std::copy_n(table.data() + row * cells.size(), cells.size(), cells.begin());
+    return bit_cast<Struct>(cells);
+}
+
+template <class Struct, class Array>
+std::vector<Struct> rows_of(const Array& table) {
+    std::vector<Struct> rows(table.size() / std::tuple_size_v<Cells<Struct>>);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        rows[row] = row_of<Struct>(table, row);
+    }
+    return rows;
+}
+
+template <class Item>
+nb::object copy_out(const void* data, std::initializer_list<std::size_t> shape) {
+    static const Item kNothing{};
+    auto* items = const_cast<Item*>(data == nullptr ? &kNothing : static_cast<const Item*>(data));
+    return nb::ndarray<nb::numpy, Item>(items, shape).cast(nb::rv_policy::copy);
+}
+
+template <class Struct>
+nb::object table_of(const std::vector<Struct>& rows) {
+    return copy_out<double>(rows.data(), {rows.size(), std::tuple_size_v<Cells<Struct>>});
+}
+
+// For a vector that never moves. The property that returns it keeps its owner alive.
+template <class Item>
+nb::ndarray<nb::numpy, Item> view_of(std::vector<Item>& items, std::size_t width) {
+    return {items.data(), {width == 0 ? 0 : items.size() / width, width}};
+}
+
+template <double (*Function)(double)>
+nb::object for_each(const Given<double, -1>& values) {
+    std::vector<double> results(values.size());
+    std::transform(values.data(), values.data() + values.size(), results.begin(), Function);
+    return copy_out<double>(results.data(), {results.size()});
+}
+
+std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+// A tick's fields, as msgpack or json decoded them. No Python code runs meanwhile, so nothing can change them.
+
+struct UnknownKey : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Fields {
+    nb::handle type;
+    nb::handle tick;
+    nb::handle time;
+    nb::handle applied_tick;
+    std::array<nb::handle, kColumns.size()> columns;
+    Sent sent{};
+};
+
+std::string_view name_of(nb::handle value) {
+    std::string_view name;
+    return nb::try_cast(value, name) ? name : std::string_view{};
+}
+
+Fields sort_fields(const nb::dict& message) {
+    Fields fields;
+    for (const auto& [key, value] : message) {
+        const std::string_view name = name_of(key);
+        std::size_t number = 0;
+        while (number < kColumns.size() && kColumns[number].name != name) {
+            ++number;
+        }
+        if (number < kColumns.size()) {
+            fields.columns[number] = value;
+            fields.sent[number] = true;
+        } else if (name == "type") {
+            fields.type = value;
+        } else if (name == "tick") {
+            fields.tick = value;
+        } else if (name == "time") {
+            fields.time = value;
+        } else if (name == "applied_tick") {
+            fields.applied_tick = value;
+        } else {
+            throw UnknownKey("a tick has an unknown key");
+        }
+    }
+    return fields;
+}
+
+double read_number(std::string_view field, PyObject* value, bool boolean = false) {
+    if (PyFloat_CheckExact(value)) {
+        return PyFloat_AS_DOUBLE(value);
+    }
+    if (boolean && PyBool_Check(value)) {
+        return value == Py_True ? 1 : 0;
+    }
+    if (!PyLong_CheckExact(value)) {
+        refuse(field, std::string("a value of type ") + Py_TYPE(value)->tp_name + " is not " +
+                          (boolean ? "a boolean" : "a number"));
+    }
+    const double number = PyLong_AsDouble(value);
+    if (number == -1 && PyErr_Occurred() != nullptr) {
+        PyErr_Clear();
+        refuse(field, "an integer is too large");
+    }
+    return number;
+}
+
+std::int64_t read_tick_number(std::string_view field, nb::handle value, std::int64_t low) {
+    const double number = read_number(field, value.ptr());
+    const bool fits = number >= static_cast<double>(low) && number <= static_cast<double>(kMaxTick);
+    // 2^53 + 1 would round into the range.
+    if (!fits || number != std::floor(number) ||
+        (PyLong_CheckExact(value.ptr()) && PyLong_AsLongLong(value.ptr()) > kMaxTick)) {
+        refuse(field, "it must be a whole number from " + std::to_string(low) + " to " + std::to_string(kMaxTick));
+    }
+    return static_cast<std::int64_t>(number);
+}
+
+bool is_given(nb::handle value) { return value.is_valid() && !value.is_none(); }
+
+Header read_header(const Fields& fields) {
+    const std::string_view type = fields.type.is_valid() ? name_of(fields.type) : "";
+    if (type != "tick" && type != "replay") {
+        refuse("type", "it must be tick or replay");
+    }
+    if (!fields.tick.is_valid()) {
+        refuse("tick", "it is required");
+    }
+    Header header{type == "replay", read_tick_number("tick", fields.tick, 0), {}, {}};
+    if (is_given(fields.time)) {
+        header.time_s = read_number("time", fields.time.ptr());
+    }
+    if (is_given(fields.applied_tick)) {
+        header.applied_tick = read_tick_number("applied_tick", fields.applied_tick, -1);
+    }
+    check_header(header);
+    return header;
+}
+
+std::size_t list_size(PyObject* list) { return static_cast<std::size_t>(PyList_GET_SIZE(list)); }
+PyObject* list_item(PyObject* list, std::size_t place) { return PyList_GET_ITEM(list, static_cast<Py_ssize_t>(place)); }
+
+void read_list(Tick& tick, const Column& column, PyObject* entries) {
+    if (list_size(entries) != tick.rows.size()) {
+        refuse(column.name,
+               std::to_string(list_size(entries)) + " entries, but id has " + std::to_string(tick.rows.size()));
+    }
+    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
+        PyObject* entry = list_item(entries, row);
+        State& state = tick.rows[row].state;
+        if (column.kind != Kind::kVector) {
+            set_value(state, column, 0, read_number(column.name, entry, column.kind == Kind::kBoolean));
+        } else if (PyList_CheckExact(entry) && list_size(entry) == 3) {
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                set_value(state, column, axis, read_number(column.name, list_item(entry, axis)));
+            }
+        } else {
+            refuse(column.name, "each entry must be a list of three numbers");
+        }
+    }
+}
+
+void read_column(Tick& tick, const Column& column, nb::handle values) {
+    if (PyList_Check(values.ptr())) {
+        read_list(tick, column, values.ptr());
+    } else if (PyBytes_Check(values.ptr())) {
+        read_packed(tick, column, text_of(nb::borrow<nb::bytes>(values)));
+    } else {
+        refuse(column.name, "a column is a list or a bin, with an entry per bot");
+    }
+}
+
+std::size_t count_bots(nb::handle ids) {
+    if (PyBytes_Check(ids.ptr())) {
+        return nb::borrow<nb::bytes>(ids).size() / packed_size(kColumns[kIdColumn]);
+    }
+    return PyList_Check(ids.ptr()) ? list_size(ids.ptr()) : 0;
+}
+
+void read_tick(Tick& tick, const nb::dict& message, const Convention& convention, std::size_t max_bots) {
+    const Fields fields = sort_fields(message);
+    check_required(fields.sent);
+    tick.header = read_header(fields);
+    start_rows(tick, count_bots(fields.columns[kIdColumn]), max_bots);
+    for (std::size_t number = 0; number < kColumns.size(); ++number) {
+        if (fields.sent[number]) {
+            read_column(tick, kColumns[number], fields.columns[number]);
+        }
+    }
+    finish_rows(tick, fields.sent, convention);
+}
+
+// The protocol
+
+nb::list describe_columns() {
+    constexpr std::array kKinds{"integer", "number", "vector", "boolean"};
+    nb::list columns;
+    for (const Column& column : kColumns) {
+        columns.append(nb::make_tuple(column.name, column.offset / sizeof(double),
+                                      kKinds.at(static_cast<std::size_t>(column.kind)), column.need == Need::kRequired,
+                                      column.low, column.high));
+    }
+    return columns;
+}
+
+nb::list describe_faults(const Tick& tick) {
+    nb::list faults;
+    for (const Fault& fault : tick.faults) {
+        faults.append(nb::make_tuple(fault.id, fault.column ? nb::cast(kColumns.at(*fault.column).name) : nb::none(),
+                                     fault.value));
+    }
+    return faults;
+}
+
+nb::object get_states(const Tick& tick) {
+    std::vector<State> states(tick.rows.size());
+    std::transform(tick.rows.begin(), tick.rows.end(), states.begin(), [](const Row& row) { return row.state; });
+    return table_of(states);
+}
+
+void set_states(Tick& tick, const Table<State>& states) {
+    require(states.shape(0) == tick.rows.size(), "a tick has a state for each of its rows");
+    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
+        tick.rows[row].state = row_of<State>(states, row);
+    }
+}
+
+void bind_ticks(nb::module_& core) {
+    nb::exception<BadMessage>(core, "BadMessageError").release();
+    nb::exception<StaleTick>(core, "StaleTickError").release();
+    nb::exception<UnknownKey>(core, "UnknownKeyError").release();
+    core.attr("COLUMNS") = describe_columns();
+
+    nb::class_<Convention>(core, "Convention")
+        .def("__init__",
+             [](Convention* self, std::array<std::size_t, 3> axes, std::array<double, 3> signs, Cells<Angles> degrees,
+                double metres) { new (self) Convention{axes, signs, bit_cast<Angles>(degrees), metres}; })
+        .def("canonical", [](const Convention& convention, const Table<State>& table) {
+            std::vector<State> states = rows_of<State>(table);
+            for (State& state : states) {
+                state = to_canonical(convention, state);
+            }
+            return table_of(states);
+        });
+
+    nb::class_<Tick>(core, "Tick")
+        .def(nb::init<>())
+        .def("reserve", nb::overload_cast<Tick&, std::size_t>(&reserve))
+        .def("read", &read_tick)
+        .def("merge", &merge)
+        .def_prop_ro("replay", [](const Tick& tick) { return tick.header.replay; })
+        .def_prop_ro("number", [](const Tick& tick) { return tick.header.tick; })
+        .def_prop_ro("time_s", [](const Tick& tick) { return tick.timing.time_s; })
+        .def_prop_ro("lag", [](const Tick& tick) { return tick.timing.lag; })
+        .def_prop_rw("states", &get_states, &set_states)
+        .def_prop_ro("people",
+                     [](const Tick& tick) { return tick.people.empty() ? nb::none() : table_of(tick.people); })
+        .def_prop_ro("faults", &describe_faults)
+        .def_rw("binary", &Tick::binary)
+        .def_rw("arrived_s", &Tick::arrived_s)
+        .def_rw("first_arrived_s", &Tick::first_arrived_s)
+        .def_ro("skipped", &Tick::skipped);
+
+    nb::class_<GameClock>(core, "GameClock")
+        .def("__init__", [](GameClock* self, double tick_s,
+                            int plan_ticks) { new (self) GameClock(make_clock(tick_s, plan_ticks)); })
+        .def("advance", &sparring::advance)
+        .def("starts_frame", &starts_frame)
+        .def("estimate_lag", &estimate_lag)
+        .def("answer", &answer);
+
+    nb::class_<Roster>(core, "Roster")
+        .def(nb::init<>())
+        .def(
+            "add",
+            [](Roster& roster, std::int32_t id, std::optional<std::size_t> slot, double now_s) {
+                add(roster, {id, slot, now_s});
+            },
+            "id"_a, "slot"_a.none(), "now_s"_a)
+        .def("remove", &sparring::remove)
+        .def("idle_since", &idle_since)
+        .def("assign_slots", &assign_slots);
+}
+
+void bind_replies(nb::module_& core) {
+    using Views = Given<double, -1, -1, 2>;
+    nb::class_<Actions>(core, "Actions")
+        .def("__init__",
+             [](Actions* self, std::vector<std::int32_t> ids, const Views& views, const Table<Inputs>& inputs) {
+                 require(views.shape(1) >= 1 && views.shape(1) <= 1 + kMaxPlanTicks, "a plan is too short or too long");
+                 new (self) Actions{static_cast<int>(views.shape(1) - 1), std::move(ids), rows_of<Angles>(views),
+                                    rows_of<Inputs>(inputs)};
+             })
+        .def_prop_ro("views",
+                     [](const Actions& actions) {
+                         const std::size_t length = 1 + static_cast<std::size_t>(actions.plan_ticks);
+                         return copy_out<double>(actions.views.data(), {actions.views.size() / length, length, 2});
+                     })
+        .def_prop_rw(
+            "inputs", [](const Actions& actions) { return table_of(actions.inputs); },
+            [](Actions& actions, const Table<Inputs>& table) {
+                const std::vector<Inputs> inputs = rows_of<Inputs>(table);
+                actions.inputs.assign(inputs.begin(), inputs.end());  // which keeps their room
+            });
+
+    nb::class_<ReplyFormat>(core, "ReplyFormat")
+        .def(nb::init<Convention, decltype(ReplyFormat::buttons)>())
+        .def("pack", [](const ReplyFormat& format, const nb::bytes& fields, const Actions& actions, bool packed) {
+            thread_local std::string buffer;
+            const std::string_view reply = pack_reply(buffer, text_of(fields), actions, format, packed);
+            return nb::bytes(reply.data(), reply.size());
+        });
+}
+
+// Features
+
+// A Sight as a row of a table.
+struct SightRow {
+    Features features;
+    Angles turn;
+    Angles error;
+    double height_deg;
+    std::array<double, 3> flags;
+};
+
+// A Memory's bytes are opaque to Python, which only ever zeroes them.
+nb::tuple observe_all(const Table<Memory>& memory_table, const Table<Frame>& frames) {
+    require(memory_table.shape(0) == frames.shape(0), "each frame needs a memory");
+    std::vector<Memory> memories = rows_of<Memory>(memory_table);
+    std::vector<SightRow> rows(memories.size());
+    for (std::size_t bot = 0; bot < rows.size(); ++bot) {
+        const auto frame = row_of<Frame>(frames, bot);
+        const Sight sight = observe(memories[bot], frame);
+        rows[bot] = {features_of(frame, memories[bot], sight),
+                     sight.turn,
+                     sight.error,
+                     sight.height_deg,
+                     {sight.has_target ? 1.0 : 0.0, sight.visible ? 1.0 : 0.0, sight.projectile ? 1.0 : 0.0}};
+    }
+    return nb::make_tuple(table_of(memories), table_of(rows));
+}
+
+void bind_features(nb::module_& core) {
+    core.attr("FEATURES") = nb::tuple(nb::cast(feature_names()));
+    core.attr("MEMORY_CELLS") = std::tuple_size_v<Cells<Memory>>;
+    core.def("observe", &observe_all);
+    core.def("squash_turn", &for_each<squash_turn>);
+    core.def("encode_intent", &for_each<encode_intent>);
+    core.def("roll", &roll);
+    core.def("frame_stride", [](double tick_s) { return frame_stride(make_clock(tick_s, 0).tick_s); });
+}
+
+// Windows and batches. Each keeps the arrays that it points into alive.
+
+Cache cache_in(const Storage& array) { return {static_cast<std::byte*>(array.data()), array.shape(1)}; }
+
+bool holds_windows(const Storage& array, const WindowShape& shape) {
+    return array.shape(0) == shape.buffers && array.nbytes() == shape.buffers * array.shape(1) * window_bytes(shape);
+}
+
+void init_windows(Windows* self, const Storage& cache,
+                  const nb::ndarray<nb::ro, nb::ndim<4>, nb::c_contig, nb::device::cpu>& identity_rows, int format,
+                  std::size_t tokens_per_frame) {
+    const WindowShape shape{format,         cache.shape(0),   cache.shape(2),  cache.shape(3),
+                            cache.shape(4), cache.itemsize(), tokens_per_frame};
+    require(tokens_per_frame > 0 && shape.rows > 2 * tokens_per_frame, "a window has at least two frames");
+    require(identity_rows.dtype() == cache.dtype() && identity_rows.shape(0) == shape.buffers &&
+                identity_rows.shape(1) > 0 && identity_rows.shape(2) == shape.heads &&
+                identity_rows.shape(3) == shape.head_size,
+            "the identities' keys and values do not fit the architecture");
+    const std::vector<std::int64_t> zeros(cache.shape(1));
+    new (self) Windows{
+        shape, cache_in(cache), static_cast<const std::byte*>(identity_rows.data()), identity_rows.shape(1), zeros,
+        zeros};
+}
+
+// A Call, with the only batch and windows that it fits.
+struct BoundCall {
+    Call call;
+    Batch& batch;
+    Windows& windows;
+};
+
+void add_frames(Batch& batch, const Slots& slots, const Given<double, -1, -1>& features,
+                const Given<double, -1, kIntentWidth>& intent) {
+    require(features.shape(0) == slots.size() && intent.shape(0) == slots.size() &&
+                features.shape(1) >= batch.feature_count,
+            "each slot needs all of the model's features, and an intent");
+    for (std::size_t row = 0; row < slots.size(); ++row) {
+        add_frame(batch, static_cast<std::size_t>(slots(row)), features.data() + row * features.shape(1),
+                  intent.data() + row * kIntentWidth);
+    }
+}
+
+void bind_batches(nb::module_& core) {
+    nb::class_<Windows>(core, "Windows")
+        .def("__init__", &init_windows, "cache"_a.noconvert(), "identity_rows"_a.noconvert(), "format"_a,
+             "tokens_per_frame"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+        .def("set_identity", &set_identity)
+        .def("clear", nb::overload_cast<Windows&, std::size_t>(&clear));
+
+    nb::class_<Batch>(core, "Batch")
+        .def("__init__", [](Batch* self, std::size_t capacity, std::size_t features,
+                            std::size_t outputs) { new (self) Batch(make_batch(capacity, features, outputs)); })
+        .def("__len__", [](const Batch& batch) { return batch.slots.size(); })
+        .def("add", &add_frames)
+        .def("clear", [](Batch& batch) { batch.slots.clear(); })
+        .def_ro("slots", &Batch::slots)
+        .def_prop_ro("features", [](Batch& batch) { return view_of(batch.features, batch.feature_count); })
+        .def_prop_ro("intent", [](Batch& batch) { return view_of(batch.intent, kIntentWidth); })
+        .def_prop_ro("outputs", [](Batch& batch) { return view_of(batch.outputs, batch.output_width); });
+
+    nb::class_<BoundCall>(core, "Call")
+        .def(
+            "__init__",
+            [](BoundCall* self, Batch& batch, Windows& windows, const Storage& stage, bool in_place) {
+                require(
+                    holds_windows(stage, windows.shape) && batch.intent.size() == windows.cache.slots * kIntentWidth,
+                    "the stage and the batch must fit the windows");
+                new (self) BoundCall{make_call(batch, cache_in(stage), in_place), batch, windows};
+            },
+            "batch"_a, "windows"_a, "stage"_a.noconvert(), "in_place"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
+            nb::keep_alive<1, 4>())
+        .def("load",
+             [](BoundCall& bound, std::size_t first, std::size_t count) {
+                 const nb::gil_scoped_release others_may_run;  // copying large windows takes milliseconds
+                 load_call(bound.call, bound.batch, bound.windows, first, count);
+                 return bound.call.first_slot;
+             })
+        .def("store", [](BoundCall& bound) { store_call(bound.call, bound.batch, bound.windows); })
+        .def_prop_ro("features",
+                     [](BoundCall& bound) { return view_of(bound.call.features, bound.batch.feature_count); })
+        .def_prop_ro("intent", [](BoundCall& bound) { return view_of(bound.call.intent, kIntentWidth); })
+        .def_prop_ro("identity", [](BoundCall& bound) { return view_of(bound.call.identity, 1); })
+        .def_prop_ro("phase", [](BoundCall& bound) { return view_of(bound.call.phase, 1); })
+        .def_prop_ro("outputs", [](BoundCall& bound) { return view_of(bound.call.outputs, bound.batch.output_width); });
+}
+
+// Bots
+
+// A Timing as a row of a table.
+struct TimingRow {
+    double tick;
+    double time_s;
+    double tick_s;
+    double free_running;
+    double lag;
+    double applied_tick;
+    double plan_ticks;
+};
+
+Timing checked(const TimingRow& row) {
+    const auto is_tick = [](double tick) { return std::abs(tick) <= static_cast<double>(kMaxTick); };
+    require(is_tick(row.tick) && is_tick(row.applied_tick) && std::isfinite(row.time_s) &&
+                row.tick_s >= kShortestTickS && row.tick_s <= kLongestTickS && row.lag >= 0 &&
+                row.lag <= row.plan_ticks && row.plan_ticks <= kMaxPlanTicks,
+            "a timing is out of range");
+    return {static_cast<std::int64_t>(row.tick),
+            row.time_s,
+            row.tick_s,
+            row.free_running != 0,
+            static_cast<int>(row.lag),
+            static_cast<std::int64_t>(row.applied_tick),
+            static_cast<int>(row.plan_ticks)};
+}
+
+void begin_rows(Pool& pool, const Slots& slots, const Table<State>& states, const Table<TimingRow>& timings) {
+    require(states.shape(0) == slots.size() && timings.shape(0) == slots.size(),
+            "each slot needs a state and a timing");
+    for (std::size_t row = 0; row < slots.size(); ++row) {
+        begin_tick(pool, static_cast<std::size_t>(slots(row)), row_of<State>(states, row),
+                   checked(row_of<TimingRow>(timings, row)));
+    }
+}
+
+void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
+    require(plan_ticks >= 0 && plan_ticks <= kMaxPlanTicks, "a plan is too short or too long");
+    clear(pool.actions, plan_ticks);
+    for (std::size_t row = 0; row < slots.size(); ++row) {
+        end_tick(pool, static_cast<std::size_t>(slots(row)), 0);
+    }
+}
+
+void bind_bots(nb::module_& core) {
+    using Pair = std::array<double, 2>;
+    nb::class_<Sampling>(core, "Sampling")
+        .def(nb::init<Pair, Pair, double, double, double, double, Pair>(), "yaw_deg"_a, "pitch_deg"_a,
+             "hidden_factor"_a, "projectile_factor"_a, "lapse"_a, "lapse_s"_a, "temperature"_a);
+    nb::class_<Identity>(core, "Identity").def(nb::init<double, double>(), "skill"_a, "turn_gain"_a);
+    nb::class_<Model>(core, "Model")
+        .def(nb::init<bool, double, Sampling, std::vector<Identity>, std::array<bool, kButtons>>(), "regresses"_a,
+             "window_s"_a, "sampling"_a, "identities"_a, "has_button"_a);
+
+    nb::class_<Controls>(core, "Controls")
+        .def(nb::init<>())
+        .def_rw("identity", &Controls::identity)
+        .def_rw("skill", &Controls::skill)
+        .def_rw("reaction_s", &Controls::reaction_s)
+        .def_rw("max_turn_deg_s", &Controls::max_turn_deg_s)
+        .def_rw("hold_fire", &Controls::hold_fire)
+        .def_rw("first_lift", &Controls::first_lift)
+        .def_rw("later_lift", &Controls::later_lift)
+        .def_rw("thresholds", &Controls::thresholds);
+
+    nb::class_<Pool>(core, "Pool")
+        .def(
+            "__init__",
+            [](Pool* self, const Model& model, Windows& windows, Batch& batch) {
+                new (self) Pool(make_pool(model, windows, batch));
+            },
+            nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
+        .def("spawn", &spawn)
+        .def("controls", [](const Pool& pool, std::size_t slot) { return pool.bots.at(slot).controls; })
+        .def("configure", &configure)
+        .def("needs_model", &needs_model)
+        .def("begin_tick", nb::overload_cast<Pool&, const Tick&>(&begin_tick))
+        .def("begin_rows", &begin_rows)
+        .def("end_frames", &end_frames)
+        .def("end_tick", nb::overload_cast<Pool&, const Tick&>(&end_tick))
+        .def("end_rows", &end_rows)
+        .def_ro("actions", &Pool::actions);
+}
+
+void bind_constants(nb::module_& core) {
+    core.attr("COMPONENTS") = kComponents;
+    core.attr("COMPONENT_WIDTH") = kComponentWidth;
+    core.attr("DEFAULT_HEIGHT_M") = kDefaultHeightM;
+    core.attr("FRAME_RATE") = kFrameRate;
+    core.attr("MAX_COORDINATE") = kMaxCoordinate;
+    core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
+    core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
+    core.attr("MAX_PLAN_TICKS") = kMaxPlanTicks;
+    core.attr("MAX_REPLAY_TICKS") = kMaxReplayTicks;
+    core.attr("MAX_TICK") = kMaxTick;
+    core.attr("MIN_LOG_SPREAD") = kMinLogSpread;
+    core.attr("MOVE_LEVELS") = nb::tuple(nb::cast(kMoveLevels));
+    core.attr("REGRESSED_TURN_DEG") = kRegressedTurnDeg;
+    core.attr("STILL_DEG") = kStillDeg;
+    core.attr("TURN_KNEE_DEG") = kTurnKneeDeg;
+}
+
+}  // namespace
+}  // namespace sparring
+
+NB_MODULE(_core, core) {
+    nb::set_leak_warnings(false);  // a server freezes its objects against collection, so they outlive the module
+    sparring::bind_constants(core);
+    sparring::bind_ticks(core);
+    sparring::bind_replies(core);
+    sparring::bind_features(core);
+    sparring::bind_batches(core);
+    sparring::bind_bots(core);
+}

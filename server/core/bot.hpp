@@ -1,0 +1,81 @@
+// One bot, through one tick: begin_tick; if a frame is due, begin_frame, the model, and end_frame; then end_tick.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "controls.hpp"
+#include "features.hpp"
+#include "plan.hpp"
+#include "sampling.hpp"
+#include "state.hpp"
+#include "timing.hpp"
+
+namespace sparring {
+
+struct Identity {
+    double skill = 0;      // of a bot that was given none
+    double turn_gain = 1;  // from its player's pace
+};
+
+// What playing a model takes from its manifest.
+struct Model {
+    bool regresses = false;
+    double window_s = 0;
+    Sampling sampling;
+    std::vector<Identity> identities;
+    std::array<bool, kButtons> has_button{};
+};
+
+// All that starts afresh when a bot has been in no tick for longer than the model's window.
+struct History {
+    double time_s = -std::numeric_limits<double>::infinity();  // of the last tick
+    std::uint64_t frames = 0;
+    std::int64_t frame_tick = 0;
+    double frame_time_s = 0;
+    Inputs inputs;                  // as last sent
+    double fired = 0;               // since the last frame
+    double firing_at_id = kNobody;  // whom the last frame saw
+    double lapse = 0;
+    Memory memory;
+    Attention attention;
+};
+
+// The tick in progress.
+struct Current {
+    Timing timing;
+    double in_sight_id = kNobody;
+    Angles view_ahead;
+    double tick_s = 0;  // as measured, in a game with no fixed tick
+    Sight sight;
+};
+
+struct Bot {
+    std::uint64_t seed = 0;
+    Controls controls;
+    History history;
+    Current current;
+    Plan plan;
+};
+
+struct ModelInput {
+    Features features{};
+    Angles intent;
+};
+
+// Whether the bot would start afresh on this tick, and whether the model must step for it.
+bool has_been_away(const Bot& bot, const Model& model, const Timing& timing);
+bool frame_is_due(const Bot& bot, const Model& model, const Timing& timing);
+
+void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& timing);
+ModelInput begin_frame(Bot& bot, const Model& model, const State& state);
+
+// Set the bot on a new course, from where its promises end.
+void end_frame(Bot& bot, const Model& model, const float* outputs);
+
+// The inputs to send. The views are the plan's `reply_views`.
+Inputs end_tick(Bot& bot);
+
+}  // namespace sparring

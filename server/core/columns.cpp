@@ -1,0 +1,150 @@
+#include "columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <sstream>
+
+namespace sparring {
+namespace {
+
+double value_of(const State& state, const Column& column, std::size_t axis) {
+    double value = 0;
+    std::memcpy(&value, reinterpret_cast<const char*>(&state) + column.offset + axis * sizeof value, sizeof value);
+    return value;
+}
+
+double unpack(Kind kind, const char* bytes) {
+    if (kind == Kind::kBoolean) {
+        return bytes[0] == 0 ? 0 : 1;
+    }
+    std::uint32_t bits = 0;
+    for (std::size_t byte = 0; byte < sizeof bits; ++byte) {
+        bits |= std::uint32_t{static_cast<unsigned char>(bytes[byte])} << (8 * byte);
+    }
+    if (kind == Kind::kInteger) {
+        return bit_cast<std::int32_t>(bits);
+    }
+    return bit_cast<float>(bits);
+}
+
+bool is_valid(const Column& column, double value) {
+    const bool whole = column.kind == Kind::kInteger || column.kind == Kind::kBoolean;
+    return value >= column.low && value <= column.high && (!whole || value == static_cast<std::int32_t>(value));
+}
+
+bool is_about_target(const Column& column) {
+    return column.offset == offsetof(State, target) || column.offset == offsetof(State, target_velocity) ||
+           column.offset == offsetof(State, target_height);
+}
+
+void check_ids(Tick& tick) {
+    tick.index.clear();
+    for (Row& row : tick.rows) {
+        if (!is_valid(kColumns[kIdColumn], row.state.id)) {
+            std::ostringstream value;
+            value.precision(15);
+            value << row.state.id;
+            refuse("id", value.str() + " is not a whole number from 0 to 2147483647");
+        }
+        row.id = static_cast<std::int32_t>(row.state.id);
+        tick.index.emplace_back(row.id, 0);
+    }
+    std::sort(tick.index.begin(), tick.index.end());
+    const auto repeated = std::adjacent_find(tick.index.begin(), tick.index.end());
+    if (repeated != tick.index.end()) {
+        refuse("id", std::to_string(repeated->first) + " appears more than once");
+    }
+}
+
+std::optional<Fault> first_fault(const Row& row, const Sent& sent) {
+    for (std::size_t number = 0; number < kColumns.size(); ++number) {
+        const Column& column = kColumns[number];
+        if (!sent[number] || (row.state.target_id == kNobody && is_about_target(column))) {
+            continue;
+        }
+        for (std::size_t axis = 0; axis < width(column); ++axis) {
+            if (const double value = value_of(row.state, column, axis); !is_valid(column, value)) {
+                return Fault{row.id, number, value};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void refuse(std::string_view field, const std::string& reason) { throw BadMessage(std::string(field) + ": " + reason); }
+
+void check_required(const Sent& sent) {
+    std::string missing;
+    for (std::size_t number = 0; number < kColumns.size(); ++number) {
+        if (kColumns[number].need == Need::kRequired && !sent[number]) {
+            missing.append(missing.empty() ? "" : ", ").append(kColumns[number].name);
+        }
+    }
+    if (!missing.empty()) {
+        refuse("missing columns", missing);
+    }
+}
+
+void check_header(const Header& header) {
+    if (header.time_s && (std::isnan(*header.time_s) || std::abs(*header.time_s) > 1e12)) {
+        refuse("time", "it must be a number from -1e12 to 1e12");
+    }
+    if (header.applied_tick && *header.applied_tick >= header.tick) {
+        refuse("applied_tick",
+               std::to_string(*header.applied_tick) + " is not before tick " + std::to_string(header.tick));
+    }
+}
+
+void start_rows(Tick& tick, std::size_t count, std::size_t max_bots) {
+    if (count > max_bots) {
+        refuse("id",
+               std::to_string(count) + " entries, but a connection has at most " + std::to_string(max_bots) + " bots");
+    }
+    Cells<State> unsent;
+    unsent.fill(kUnsent);
+    tick.rows.assign(count, Row{0, 0, bit_cast<State>(unsent)});
+    tick.people.clear();
+    tick.faults.clear();
+    tick.skipped = 0;
+}
+
+void set_value(State& state, const Column& column, std::size_t axis, double value) {
+    std::memcpy(reinterpret_cast<char*>(&state) + column.offset + axis * sizeof value, &value, sizeof value);
+}
+
+void read_packed(Tick& tick, const Column& column, std::string_view bytes) {
+    const std::size_t size = packed_size(column);
+    if (bytes.size() != tick.rows.size() * size) {
+        refuse(column.name, "a bin of " + std::to_string(bytes.size()) + " bytes, for " +
+                                std::to_string(tick.rows.size()) + " bots of " + std::to_string(size) + " bytes each");
+    }
+    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
+        for (std::size_t axis = 0; axis < width(column); ++axis) {
+            set_value(tick.rows[row].state, column, axis, unpack(column.kind, &bytes[row * size + axis * 4]));
+        }
+    }
+}
+
+void finish_rows(Tick& tick, const Sent& sent, const Convention& convention) {
+    check_ids(tick);
+    std::size_t kept = 0;
+    for (Row& row : tick.rows) {
+        if (const auto fault = first_fault(row, sent)) {
+            tick.faults.push_back(*fault);
+            continue;
+        }
+        if (row.state.target_id == kNobody) {
+            row.state.target = {};
+            row.state.target_velocity = {kUnsent, kUnsent, kUnsent};
+            row.state.target_height = kUnsent;
+        }
+        tick.rows[kept++] = {row.id, 0, to_canonical(convention, row.state)};
+    }
+    tick.rows.resize(kept);
+}
+
+}  // namespace sparring

@@ -1,0 +1,91 @@
+// The columns of a `tick` message: what each may hold, and reading them into a Tick.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "convention.hpp"
+#include "state.hpp"
+#include "tick.hpp"
+
+namespace sparring {
+
+constexpr double kMaxId = 2147483647;
+constexpr double kMaxCoordinate = 1e9;
+
+enum class Kind : std::uint8_t { kInteger, kNumber, kVector, kBoolean };
+enum class Need : std::uint8_t { kOptional, kRequired };
+
+struct Column {
+    std::string_view name;
+    std::size_t offset = 0;  // in a State, in bytes
+    Kind kind = Kind::kNumber;
+    Need need = Need::kOptional;
+    double low = -kMaxCoordinate;
+    double high = kMaxCoordinate;
+};
+
+constexpr Column flag(std::string_view name, std::size_t offset, Need need = Need::kOptional) {
+    return {name, offset, Kind::kBoolean, need, 0, 1};
+}
+
+constexpr Column button(std::string_view name, std::size_t number) {
+    return flag(name, offsetof(State, inputs.buttons) + number * sizeof(double));
+}
+
+// In the order of a State's fields.
+inline constexpr std::array kColumns{
+    Column{"id", offsetof(State, id), Kind::kInteger, Need::kRequired, 0, kMaxId},
+    Column{"target_id", offsetof(State, target_id), Kind::kInteger, Need::kRequired, kNobody, kMaxId},
+    Column{"yaw", offsetof(State, view.yaw), Kind::kNumber, Need::kRequired},
+    Column{"pitch", offsetof(State, view.pitch), Kind::kNumber, Need::kRequired},
+    Column{"eye", offsetof(State, eye), Kind::kVector, Need::kRequired},
+    Column{"target", offsetof(State, target), Kind::kVector, Need::kRequired},
+    Column{"velocity", offsetof(State, velocity), Kind::kVector},
+    Column{"target_velocity", offsetof(State, target_velocity), Kind::kVector},
+    Column{"target_height", offsetof(State, target_height), Kind::kNumber, Need::kOptional, 1e-9},
+    Column{"recoil_yaw", offsetof(State, recoil.yaw)},
+    Column{"recoil_pitch", offsetof(State, recoil.pitch)},
+    flag("visible", offsetof(State, visible), Need::kRequired),
+    flag("projectile", offsetof(State, projectile)),
+    Column{"move_forward", offsetof(State, inputs.forward), Kind::kNumber, Need::kOptional, -1.001, 1.001},
+    Column{"move_right", offsetof(State, inputs.right), Kind::kNumber, Need::kOptional, -1.001, 1.001},
+    button("fire", kFire),
+    button("aim_down_sights", 1),
+    button("crouch", 2),
+    button("jump", 3),
+    button("sprint", 4),
+    flag("fired", offsetof(State, events.fired)),
+    flag("hit", offsetof(State, events.hit)),
+    flag("kill", offsetof(State, events.kill)),
+    flag("died", offsetof(State, events.died)),
+};
+constexpr std::size_t kIdColumn = 0;
+
+// Which of kColumns a message has.
+using Sent = std::array<bool, kColumns.size()>;
+
+constexpr std::size_t width(const Column& column) { return column.kind == Kind::kVector ? 3 : 1; }
+
+// The bytes of one bot's entry in a packed column.
+constexpr std::size_t packed_size(const Column& column) {
+    return column.kind == Kind::kBoolean ? 1 : 4 * width(column);
+}
+
+// Refuse the message for a fault in one of its fields.
+[[noreturn]] void refuse(std::string_view field, const std::string& reason);
+
+// Reading a tick is these in turn, with each column going through set_value or read_packed.
+void check_required(const Sent& sent);
+void check_header(const Header& header);
+void start_rows(Tick& tick, std::size_t count, std::size_t max_bots);
+void set_value(State& state, const Column& column, std::size_t axis, double value);
+void read_packed(Tick& tick, const Column& column, std::string_view bytes);
+
+// Check every value. A bot with a bad one moves from the rows to the faults, and the others become canonical.
+void finish_rows(Tick& tick, const Sent& sent, const Convention& convention);
+
+}  // namespace sparring

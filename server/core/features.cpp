@@ -1,0 +1,158 @@
+#include "features.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "timing.hpp"
+
+namespace sparring {
+namespace {
+
+constexpr double kTeleportMS = 50;  // a position that moves faster than this has jumped, and gives no velocity
+constexpr double kSpeedMemoryS = 1;
+
+// asinh: linear near zero, and logarithmic far from it. The library's takes twice as long, for digits that a float
+// drops.
+double soft_log(double value) { return std::copysign(std::log(std::abs(value) + std::sqrt(value * value + 1)), value); }
+
+double flag(bool value) { return value ? 1 : 0; }
+
+Vector derived_velocity(Vector now, Vector before, double elapsed_s, bool continuous) {
+    const Vector velocity = (now - before) / elapsed_s;
+    return continuous && length(velocity) < kTeleportMS ? velocity : Vector{};
+}
+
+// Each feature's name and value. Bundles depend on these meanings and this order: only ever append.
+template <class Put>
+void each_feature(const Frame& frame, const Memory& memory, const Sight& sight, Put put) {
+    const Inputs& inputs = frame.state.inputs;
+    put("turn_yaw", squash_turn(sight.turn.yaw));
+    put("turn_pitch", squash_turn(sight.turn.pitch));
+    put("turn_linear_yaw", std::clamp(sight.turn.yaw / 10, -6.0, 6.0));
+    put("turn_linear_pitch", std::clamp(sight.turn.pitch / 10, -6.0, 6.0));
+    put("turn_change_yaw", squash_turn(sight.turn_change.yaw));
+    put("turn_change_pitch", squash_turn(sight.turn_change.pitch));
+    put("still_yaw", flag(!sight.fresh && std::abs(sight.turn.yaw) < kStillDeg));
+    put("still_pitch", flag(!sight.fresh && std::abs(sight.turn.pitch) < kStillDeg));
+    put("move_forward", inputs.forward);
+    put("move_right", inputs.right);
+    put("fire", inputs.buttons[kFire]);
+    put("aim_down_sights", inputs.buttons[1]);
+    put("crouch", inputs.buttons[2]);
+    put("jump", inputs.buttons[3]);
+    put("sprint", inputs.buttons[4]);
+
+    const auto put_of_target = [&](const char* name, double value) { put(name, sight.has_target ? value : 0); };
+    const Vector drift_deg =
+        (sight.target_velocity - sight.velocity) * (kDegreesPerRadian / kFrameRate / sight.distance_m);
+    put_of_target("error_yaw", soft_log(sight.error.yaw) / 3);
+    put_of_target("error_pitch", soft_log(sight.error.pitch) / 3);
+    put_of_target("error_linear_yaw", sight.error.yaw / 45);
+    put_of_target("error_linear_pitch", sight.error.pitch / 45);
+    put_of_target("error_heights_yaw", soft_log(4 * sight.error.yaw / sight.height_deg) / 3);
+    put_of_target("error_heights_pitch", soft_log(4 * sight.error.pitch / sight.height_deg) / 3);
+    put_of_target("bearing_rate_yaw", squash_turn(drift_deg.y));
+    put_of_target("bearing_rate_pitch", squash_turn(drift_deg.z));
+    put_of_target("target_velocity_away", soft_log(sight.target_velocity.x / 4));
+    put_of_target("target_velocity_left", soft_log(sight.target_velocity.y / 4));
+    put_of_target("target_velocity_up", soft_log(sight.target_velocity.z / 4));
+    put_of_target("target_speed_min", soft_log(memory.slowest_m_s / 8));
+    put_of_target("target_speed_max", soft_log(memory.fastest_m_s / 8));
+    put_of_target("distance", std::log(std::min(sight.distance_m / 12, 25.0)));
+    put_of_target("angular_height", std::log(sight.height_deg / 8));
+    put_of_target("has_target", 1);
+    put_of_target("new_target", flag(!sight.same_target));
+    put_of_target("visible", flag(sight.visible));
+    put_of_target("sight_time", std::exp(-3 * memory.sight_s));
+
+    put("velocity_toward", soft_log(sight.velocity.x / 4));
+    put("velocity_left", soft_log(sight.velocity.y / 4));
+    put("velocity_up", soft_log(sight.velocity.z / 4));
+    put("pitch", frame.view.pitch / 30);
+    put("fired", sent_or(frame.state.events.fired, inputs.buttons[kFire]));
+    put("projectile", flag(sight.projectile));
+    put("duration", 2 * std::log(std::clamp(frame.elapsed_s * kFrameRate, 0.6, 2.0)));
+    put("fresh", flag(sight.fresh));
+}
+
+void find_target(Sight& sight, const Memory& memory, const Frame& frame) {
+    const State& state = frame.state;
+    const Vector own = sent_or(state.velocity, derived_velocity(state.eye, memory.eye, frame.elapsed_s, !sight.fresh));
+    const Vector theirs = sent_or(state.target_velocity,
+                                  derived_velocity(state.target, memory.target, frame.elapsed_s, sight.same_target));
+    const double height_m = sent_or(state.target_height, kDefaultHeightM);
+    const Vector offset =
+        state.target - state.eye + (theirs - own) * frame.lead_s + Vector{0, 0, frame.lift * height_m};
+
+    Angles bearing = frame.view;
+    if (sight.has_target) {
+        const double level_m = length(Vector{offset.x, offset.y, 0});
+        bearing = Angles{std::atan2(offset.y, offset.x), std::atan2(offset.z, level_m)} * kDegreesPerRadian;
+    }
+    sight.error = wrap(bearing - frame.view - Angles{sent_or(state.recoil.yaw, 0), sent_or(state.recoil.pitch, 0)});
+    sight.distance_m = std::max(length(offset), 0.1);
+    sight.height_deg = std::max(2 * std::atan(height_m / (2 * sight.distance_m)) * kDegreesPerRadian, 0.01);
+
+    const double cos = std::cos(bearing.yaw / kDegreesPerRadian);
+    const double sin = std::sin(bearing.yaw / kDegreesPerRadian);
+    sight.velocity = {own.x * cos + own.y * sin, own.y * cos - own.x * sin, own.z};
+    sight.target_velocity = {theirs.x * cos + theirs.y * sin, theirs.y * cos - theirs.x * sin, theirs.z};
+}
+
+void remember(Memory& memory, const Frame& frame, const Sight& sight) {
+    // Both bounds relax toward the present speed.
+    const double speed = length(sight.target_velocity);
+    const double kept = sight.same_target ? std::exp(-frame.elapsed_s / kSpeedMemoryS) : 0;
+    memory.slowest_m_s = speed + kept * std::min(memory.slowest_m_s - speed, 0.0);
+    memory.fastest_m_s = speed + kept * std::max(memory.fastest_m_s - speed, 0.0);
+    memory.sight_s = sight.same_target && sight.visible == memory.visible ? memory.sight_s + frame.elapsed_s : 0;
+    memory.view = frame.view;
+    memory.turn = sight.turn;
+    memory.eye = frame.state.eye;
+    memory.target = frame.state.target;
+    memory.target_id = frame.state.target_id;
+    memory.visible = sight.visible;
+    memory.started = true;
+}
+
+}  // namespace
+
+Sight observe(Memory& memory, const Frame& frame) {
+    const State& state = frame.state;
+    Sight sight;
+    sight.fresh = !memory.started;
+    sight.has_target = state.target_id >= 0;
+    sight.same_target = memory.started && sight.has_target && state.target_id == memory.target_id;
+    sight.visible = sight.has_target && state.visible > 0;
+    sight.projectile = state.projectile > 0;
+    if (memory.started) {
+        sight.turn = wrap(frame.view - memory.view) * (1 / (frame.turning_s * kFrameRate));
+        sight.turn_change = sight.turn - memory.turn;
+    }
+    find_target(sight, memory, frame);
+    remember(memory, frame, sight);
+    return sight;
+}
+
+Features features_of(const Frame& frame, const Memory& memory, const Sight& sight) {
+    Features features{};
+    std::size_t count = 0;
+    each_feature(frame, memory, sight, [&](const char*, double value) { features.at(count++) = value; });
+    return features;
+}
+
+std::vector<std::string> feature_names() {
+    std::vector<std::string> names;
+    Sight sight;
+    sight.distance_m = sight.height_deg = 1;
+    each_feature({}, {}, sight, [&](const char* name, double) { names.emplace_back(name); });
+    return names;
+}
+
+double squash_turn(double turn_deg) { return soft_log(turn_deg / kTurnKneeDeg) / 3; }
+
+double unsquash_turn(double squashed) { return std::sinh(3 * squashed) * kTurnKneeDeg; }
+
+double encode_intent(double error_deg) { return std::log((error_deg + 0.1) / 4); }
+
+}  // namespace sparring

@@ -1,0 +1,72 @@
+// What the model sees. Training runs this same code over recorded play, so each feature has one definition.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "state.hpp"
+
+namespace sparring {
+
+constexpr double kStillDeg = 0.02;     // a smaller turn is a hand at rest
+constexpr double kTurnKneeDeg = 0.25;  // turns are linear below this and logarithmic above it
+
+// What a bot carries from one frame to the next. All zeros is a fresh bot.
+struct Memory {
+    Angles view;
+    Angles turn;
+    Vector eye;
+    Vector target;
+    double target_id = 0;
+    double slowest_m_s = 0;  // the target, over roughly the last second
+    double fastest_m_s = 0;
+    double sight_s = 0;  // since the target came into sight, or left it
+    bool visible = false;
+    bool started = false;
+};
+
+struct Frame {
+    State state;           // with the inputs that were applied filled in
+    Angles view;           // the view that the model acts from: the real one, plus the turns in flight
+    double elapsed_s = 0;  // since the last frame's state
+    double turning_s = 0;  // since the last frame's view; it differs from `elapsed_s` when the lag changes
+    double lead_s = 0;     // how far `view` is ahead of the state
+    double lift = 0;       // the aim point, in target heights above the target's centre
+};
+
+// The plain geometry behind the features.
+struct Sight {
+    Angles turn;  // the last one, in degrees a frame at kFrameRate
+    Angles turn_change;
+    Angles error;  // the turn that would put the weapon on the aim point
+    double distance_m = 0;
+    double height_deg = 0;
+    Vector velocity;  // away, left and up along the line of sight: the map's own axes never reach the model
+    Vector target_velocity;
+    bool fresh = false;
+    bool has_target = false;
+    bool same_target = false;
+    bool visible = false;
+    bool projectile = false;
+};
+
+// Advance `memory` to the frame.
+Sight observe(Memory& memory, const Frame& frame);
+
+// A model takes the first so many.
+constexpr std::size_t kFeatures = 42;
+using Features = std::array<double, kFeatures>;
+
+// For the memory and the sight that `observe` left.
+Features features_of(const Frame& frame, const Memory& memory, const Sight& sight);
+std::vector<std::string> feature_names();
+
+double squash_turn(double turn_deg);
+double unsquash_turn(double squashed);
+
+// The model's intent input, for the mean yaw or pitch error of the moments to come.
+double encode_intent(double error_deg);
+
+}  // namespace sparring

@@ -1,0 +1,22 @@
+// Each bot's own randomness: a hash of its seed and its frame count, so that nothing else can change it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace sparring {
+
+// One of 4,096 equally likely levels.
+using Die = std::uint16_t;
+using Dice = std::array<Die, 16>;
+
+// A frame's independent dice.
+Dice roll(std::uint64_t seed, std::uint64_t frame);
+
+double uniform(Die die);
+double logistic(Die die);
+
+// Within 2.5 of zero: turns are drawn on a logarithmic scale, where a far tail would be a wild spin.
+double bounded_normal(Die die);
+
+}  // namespace sparring

@@ -1,0 +1,80 @@
+#include "plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace sparring {
+namespace {
+
+// A view this close to the promised one is that view, as the game's number format holds it.
+constexpr double kFollowedDeg = 0.05;
+constexpr double kFadeFrames = 3;
+
+Angles limit_pitch(Angles view) { return {view.yaw, std::clamp(view.pitch, -kMaxPitchDeg, kMaxPitchDeg)}; }
+
+Angles view_on(const Course& course, std::int64_t tick) {
+    const double frames =
+        static_cast<double>(std::max<std::int64_t>(tick - course.start_tick, 0)) / static_cast<double>(course.stride);
+    const double share = frames <= 1 ? frames : 1 + kFadeFrames * (1 - std::exp((1 - frames) / kFadeFrames));
+    return limit_pitch(course.start_view + course.turn * share);
+}
+
+// Which of the ring's replies is the one to that tick.
+std::size_t place_of(std::int64_t tick, const Timing& timing) {
+    const std::int64_t places = timing.plan_ticks + kSpareReplies;
+    return static_cast<std::size_t>((tick % places + places) % places);
+}
+
+std::size_t first_view(std::int64_t tick, const Timing& timing) {
+    return place_of(tick, timing) * static_cast<std::size_t>(timing.plan_ticks + 1);
+}
+
+// The view that the reply to `reply_tick` gave for `tick`. Its last one holds for ever after.
+Angles promised(const Plan& plan, std::int64_t reply_tick, std::int64_t tick, const Timing& timing) {
+    const auto ahead = std::clamp<std::int64_t>(tick - reply_tick - 1, 0, timing.plan_ticks);
+    return plan.replies[first_view(reply_tick, timing) + static_cast<std::size_t>(ahead)];
+}
+
+bool follows_late_reply(const Plan& plan, Angles view, const Timing& timing) {
+    return timing.lag > 0 && plan.reply_ticks[place_of(timing.applied_tick, timing)] == timing.applied_tick &&
+           within(wrap(view - promised(plan, timing.applied_tick, timing.tick, timing)), kFollowedDeg);
+}
+
+Angles planned(const Plan& plan, std::int64_t tick, const Timing& timing) {
+    return tick < plan.course.start_tick ? promised(plan, plan.last_tick, tick, timing) : view_on(plan.course, tick);
+}
+
+}  // namespace
+
+void restart(Plan& plan, Angles view, std::int64_t tick) {
+    plan.course = {tick, 1, view, {}};
+    plan.reply_ticks.fill(std::numeric_limits<std::int64_t>::min());
+}
+
+Anchoring anchor(Plan& plan, Angles view, const Timing& timing) {
+    const Angles expected = planned(plan, timing.tick, timing);
+    const Angles moved = follows_late_reply(plan, view, timing) ? Angles{} : wrap(view - expected);
+    // The last reply is read here only for a tick at most a plan later, so it is never the one being overwritten.
+    Angles* reply = &plan.replies[first_view(timing.tick, timing)];
+    for (int ahead = 0; ahead <= timing.plan_ticks; ++ahead) {
+        reply[ahead] = wrap(limit_pitch(planned(plan, timing.tick + 1 + ahead, timing) + moved));
+    }
+    plan.course.start_view = plan.course.start_view + moved;
+    plan.reply_ticks[place_of(timing.tick, timing)] = plan.last_tick = timing.tick;
+    return {moved, timing.lag > 0 ? reply[timing.lag - 1] : wrap(limit_pitch(expected + moved))};
+}
+
+void set_course(Plan& plan, const Course& course, const Timing& timing) {
+    plan.course = course;
+    Angles* reply = &plan.replies[first_view(timing.tick, timing)];
+    for (int ahead = timing.lag; ahead <= timing.plan_ticks; ++ahead) {
+        reply[ahead] = wrap(view_on(course, timing.tick + 1 + ahead));
+    }
+}
+
+const Angles* reply_views(const Plan& plan, const Timing& timing) {
+    return &plan.replies[first_view(timing.tick, timing)];
+}
+
+}  // namespace sparring

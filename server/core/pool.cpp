@@ -1,0 +1,102 @@
+#include "pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+namespace sparring {
+namespace {
+
+void check_timing(const Bot& bot, const Timing& timing) {
+    if (timing.lag < 0 || timing.lag > timing.plan_ticks || timing.plan_ticks > kMaxPlanTicks ||
+        views_kept(timing.plan_ticks) > bot.plan.replies.size()) {
+        throw std::invalid_argument("a bot is spawned first, and its lag is within the plan that it was spawned for");
+    }
+}
+
+}  // namespace
+
+Pool make_pool(Model model, Windows& windows, Batch& batch) {
+    if (batch.feature_count > kFeatures || model.identities.size() != windows.identities ||
+        batch.output_width != (model.regresses ? kRegressionOutputs : kMixtureOutputs)) {
+        throw std::invalid_argument("the model does not fit its windows or its batch");
+    }
+    Pool pool{std::move(model), &windows, &batch, {}, {}};
+    pool.bots.reserve(windows.cache.slots);
+    reserve(pool.actions, windows.cache.slots);
+    return pool;
+}
+
+void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
+    if (slot >= pool.windows->cache.slots || plan_ticks < 0 || plan_ticks > kMaxPlanTicks) {
+        throw std::out_of_range("the pool has no such slot, or the plan is too long");
+    }
+    pool.bots.resize(std::max(pool.bots.size(), slot + 1));
+    Bot& bot = pool.bots[slot] = Bot{};
+    bot.seed = seed;
+    bot.plan.replies.resize(views_kept(plan_ticks));
+}
+
+void configure(Pool& pool, std::size_t slot, const Controls& controls) {
+    Bot& bot = pool.bots.at(slot);
+    set_identity(*pool.windows, slot, controls.identity);
+    bot.controls = controls;
+}
+
+bool needs_model(const Pool& pool, const Tick& tick) {
+    return std::any_of(tick.rows.begin(), tick.rows.end(),
+                       [&](const Row& row) { return frame_is_due(pool.bots.at(row.slot), pool.model, tick.timing); });
+}
+
+void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& timing) {
+    Bot& bot = pool.bots.at(slot);
+    check_timing(bot, timing);
+    const bool due = frame_is_due(bot, pool.model, timing);
+    if (has_been_away(bot, pool.model, timing)) {
+        clear(*pool.windows, slot);
+    }
+    begin_tick(bot, pool.model, state, timing);
+    if (due) {
+        const ModelInput input = begin_frame(bot, pool.model, state);
+        add_frame(*pool.batch, slot, input.features.data(), std::array{input.intent.yaw, input.intent.pitch}.data());
+    }
+}
+
+void begin_tick(Pool& pool, const Tick& tick) {
+    for (const Row& row : tick.rows) {
+        begin_tick(pool, row.slot, row.state, tick.timing);
+    }
+}
+
+void end_frames(Pool& pool) {
+    Batch& batch = *pool.batch;
+    for (std::size_t frame = 0; frame < batch.slots.size(); ++frame) {
+        Bot& bot = pool.bots.at(batch.slots[frame]);
+        check_timing(bot, bot.current.timing);
+        end_frame(bot, pool.model, &batch.outputs[frame * batch.output_width]);
+    }
+    batch.slots.clear();
+}
+
+void end_tick(Pool& pool, std::size_t slot, std::int32_t id) {
+    Bot& bot = pool.bots.at(slot);
+    const Timing& timing = bot.current.timing;
+    check_timing(bot, timing);
+    const Angles* views = reply_views(bot.plan, timing);
+    Actions& actions = pool.actions;
+    actions.ids.push_back(id);
+    actions.inputs.push_back(end_tick(bot));
+    for (int ahead = 0; ahead <= actions.plan_ticks; ++ahead) {
+        actions.views.push_back(views[std::min(ahead, timing.plan_ticks)]);
+    }
+}
+
+void end_tick(Pool& pool, const Tick& tick) {
+    clear(pool.actions, tick.timing.plan_ticks);
+    for (const Row& row : tick.rows) {
+        end_tick(pool, row.slot, row.id);
+    }
+}
+
+}  // namespace sparring

@@ -1,0 +1,45 @@
+// All the bots of one model, by slot.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "batch.hpp"
+#include "bot.hpp"
+#include "reply.hpp"
+#include "tick.hpp"
+#include "windows.hpp"
+
+namespace sparring {
+
+struct Pool {
+    Model model;
+    Windows* windows = nullptr;
+    Batch* batch = nullptr;
+    std::vector<Bot> bots;  // as far as the highest slot that has been spawned
+    Actions actions;        // of the tick that was last ended
+};
+
+// Throws unless the model, the windows and the batch were made for one another.
+Pool make_pool(Model model, Windows& windows, Batch& batch);
+
+// The bot's ticks may ask for plans of up to `plan_ticks`.
+void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks);
+void configure(Pool& pool, std::size_t slot, const Controls& controls);
+
+// Whether beginning this tick would add a frame to the batch.
+bool needs_model(const Pool& pool, const Tick& tick);
+
+// Begin a tick for one bot, or for all of a match's. Those whose frame is due join the batch.
+void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& timing);
+void begin_tick(Pool& pool, const Tick& tick);
+
+// Once the model has run: give each bot in the batch its outputs, and empty it.
+void end_frames(Pool& pool);
+
+// End one bot's tick, and add its row to `pool.actions`; or end a match's, whose rows replace them.
+void end_tick(Pool& pool, std::size_t slot, std::int32_t id);
+void end_tick(Pool& pool, const Tick& tick);
+
+}  // namespace sparring

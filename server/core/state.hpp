@@ -1,0 +1,76 @@
+// What a game says about one bot on one tick.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "geometry.hpp"
+
+namespace sparring {
+
+constexpr double kUnsent = std::numeric_limits<double>::quiet_NaN();
+constexpr double kNobody = -1;
+constexpr double kDefaultHeightM = 1.75;
+
+// Buttons go by number. Only the trigger has rules of its own, and a reply takes the names from its model.
+constexpr std::size_t kButtons = 5;
+constexpr std::size_t kFire = 0;
+
+struct Inputs {
+    double forward = 0;
+    double right = 0;
+    std::array<double, kButtons> buttons{};
+};
+
+// Since the last tick.
+struct Events {
+    double fired = 0;
+    double hit = 0;
+    double kill = 0;
+    double died = 0;
+};
+
+// Every field is a double, so that this is also a row of Python's state table. A flag is 0 or 1, and an optional
+// column that the game left out is kUnsent.
+struct State {
+    double id = 0;
+    double target_id = kNobody;
+    Angles view;
+    Vector eye;
+    Vector target;
+    Vector velocity;
+    Vector target_velocity;
+    double target_height = 0;
+    Angles recoil;
+    double visible = 0;
+    double projectile = 0;
+    Inputs inputs;
+    Events events;
+};
+
+constexpr std::size_t kStateCells = sizeof(State) / sizeof(double);
+static_assert(std::is_trivially_copyable_v<State> && std::is_standard_layout_v<State>);
+
+// A struct of doubles, or any other, as the numbers in a row of a table.
+template <class Struct>
+using Cells = std::array<double, sizeof(Struct) / sizeof(double)>;
+
+template <class To, class From>
+To bit_cast(const From& from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    std::memcpy(static_cast<void*>(&to), &from, sizeof to);
+    return to;
+}
+
+inline double sent_or(double value, double otherwise) { return std::isnan(value) ? otherwise : value; }
+
+inline Vector sent_or(Vector value, Vector otherwise) {
+    return {sent_or(value.x, otherwise.x), sent_or(value.y, otherwise.y), sent_or(value.z, otherwise.z)};
+}
+
+}  // namespace sparring

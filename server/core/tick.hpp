@@ -1,0 +1,65 @@
+// One tick of one match, from its checked columns to its reply.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "state.hpp"
+#include "timing.hpp"
+
+namespace sparring {
+
+// A whole message is refused. The text is for the client.
+struct BadMessage : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Header {
+    bool replay = false;
+    std::int64_t tick = 0;
+    std::optional<double> time_s;
+    std::optional<std::int64_t> applied_tick;
+};
+
+struct Row {
+    std::int32_t id = 0;
+    std::size_t slot = 0;
+    State state;
+};
+
+// A bot that is left out of its tick: for a value, or with no column because it is not spawned.
+struct Fault {
+    std::int32_t id = 0;
+    std::optional<std::size_t> column;
+    double value = 0;
+};
+
+// A client that never reads its replies must not make them grow without end.
+constexpr std::size_t kMaxCarriedFaults = 256;
+
+// It is filled again and again, and keeps its room.
+struct Tick {
+    Header header;
+    Timing timing;
+    std::vector<Row> rows;
+    std::vector<State> people;
+    std::vector<Fault> faults;
+    bool binary = true;                                       // how it was encoded, and so how its reply is
+    double arrived_s = 0;                                     // by the server's clock
+    double first_arrived_s = 0;                               // of the oldest tick merged into it
+    std::int64_t skipped = 0;                                 // how many were
+    std::vector<std::pair<std::int32_t, std::size_t>> index;  // room for sorting its ids
+};
+
+// Make room for a match of this many, so that its ticks allocate nothing.
+void reserve(Tick& tick, std::size_t members);
+
+// Let `newer` stand for `older` too: each bot's newest state, with its events ORed. A bot whose newest state is at
+// fault is left out.
+void merge(Tick& newer, const Tick& older);
+
+}  // namespace sparring

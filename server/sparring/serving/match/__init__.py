@@ -1,0 +1,1 @@
+"""A match, from its hello to its last reply, and the batches that matches share."""
