@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-import pytest
+from tests.support.tools import lacking
 
 DATA = Path(os.environ.get("SPARRING_DATA", Path(__file__).parents[3] / "shared" / "data"))
 
 
 def data_folder(name, content):
     if not (DATA / name).is_dir():
-        pytest.skip(f"{content} are not at {DATA / name}; SPARRING_DATA names their parent folder")
+        lacking(f"{content} are not at {DATA / name}; SPARRING_DATA names their parent folder")
     return DATA / name
