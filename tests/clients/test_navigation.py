@@ -8,6 +8,7 @@ import pytest
 from sparring.local import local_server
 from sparring_client import BotState, Client, MapInfo
 from tests.clients.processes import GAME
+from tests.support.seeds import shifted
 from tests.support.walking import EYE_M, FLOOR_M, SPEED_M_S, Game, room_at, write_map
 from tests.support.wire import eventually, match
 
@@ -39,7 +40,7 @@ def test_a_python_bot_walks_to_its_goal_and_is_told_of_one_out_of_reach(map_url)
 
     with Client(map_url, **GAME | {"engine": "source"}) as client:
         assert client.maps == [MapInfo("source", REGIONS)]
-        client.spawn(7, seed=2)
+        client.spawn(7, seed=shifted(2))
         client.navigate(7, "Nowhere")
         client.navigate(7, "Site", map="source", team=1, enemy_spawns=["Site"], speed=SPEED_M_S * UNITS_PER_METRE)
         eventually(lambda: (route := walk()) and route.arrived, 60)
@@ -49,6 +50,7 @@ def test_a_python_bot_walks_to_its_goal_and_is_told_of_one_out_of_reach(map_url)
         assert (client.route(7), faults) == (None, [(7, "unknown_region"), (7, "unreachable")])
 
 
+@pytest.mark.timeout(600)  # it may be the first to need the SDK, and so build it
 @pytest.mark.parametrize("sdk", ["cpp", "csharp", "godot"])
 def test_a_typed_sdk_reads_a_real_route_and_real_maps(request, sdk, map_url):
     with match(map_url, engine="source") as wire:

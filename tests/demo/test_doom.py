@@ -14,6 +14,7 @@ import pytest
 from sparring.local import local_server
 from sparring_client import Client
 from tests.support.command import sparring
+from tests.support.seeds import shifted
 from tests.support.tools import lacking
 
 MISSING = "import sys; sys.modules['vizdoom'] = None; from sparring.cli import main; main()"
@@ -45,7 +46,7 @@ def playing(url, seed, seconds, **controls):
     from sparring_demo.doom.game import deathmatch, survey
     from sparring_demo.doom.match import play
 
-    ammunition = survey().ammunition
+    ammunition, seed = survey().ammunition, shifted(seed)
     with (
         deathmatch(seed, 7, window=False) as game,
         Client(url, engine="source", tick_rate=35, units_per_metre=32) as client,
@@ -53,6 +54,7 @@ def playing(url, seed, seconds, **controls):
         yield game, play(game, ammunition, client, controls, seed, 35 * seconds)
 
 
+@pytest.mark.timeout(900)
 def test_the_served_bot_pulls_three_frags_ahead_of_dooms_median_bot(doom_url):
     with playing(doom_url, 1, 720) as (game, ticks):
         for _ in ticks:

@@ -9,6 +9,7 @@ from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
 from sparring_models.recordings.episode import Declared, Episode
 from tests.support.duel import ANGLES, VECTORS, wrap
+from tests.support.seeds import shifted
 from tests.support.wire import match
 
 UNITS = {"source": 39.37, "unreal": 100, "unity": 1, "godot": 1}
@@ -16,7 +17,7 @@ UNITS = {"source": 39.37, "unreal": 100, "unity": 1, "godot": 1}
 
 def invented_play(seed=0, seconds=40, rate=30, hills=True, facing=180, aim_lift=0.1):
     """Canonical (time_s, states) of someone who runs about and fights a new enemy every two seconds."""
-    rng, count = np.random.default_rng(seed), seconds * rate
+    rng, count = np.random.default_rng(shifted(seed)), seconds * rate
     time_s, states = np.arange(count) / rate, c.blank_states(count)
     fight, step = (time_s // 2).astype(int), (time_s // 0.7).astype(int)
     bearing = np.radians(rng.uniform(-facing, facing, fight[-1] + 1)[fight] + 4 * np.sin(2 * time_s))

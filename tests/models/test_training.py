@@ -20,6 +20,7 @@ from sparring_models.training.roster import make_roster
 from sparring_models.training.trainer import Trainer
 from tests.support.command import sparring
 from tests.support.players import episode
+from tests.support.seeds import shifted
 
 QUICK = ("--steps", 20, "--batch", 2, "--device", "cpu")
 
@@ -98,12 +99,12 @@ def test_the_papers_recipe_learns_to_aim(recordings, tmp_path):
     assert "from the float network" in sparring("export", tmp_path, "--name", "plain")
     bundle = load_bundle(tmp_path / "bundle")
     assert [identity.name for identity in bundle.manifest.identities] == ["anyone"]
-    assert run_drills(Served(bundle), 20, 0)["standing_acquired"] > 0.5
+    assert run_drills(Served(bundle), 20, shifted(0))["standing_acquired"] > 0.5
 
 
 def test_a_frames_label_is_the_next_frames_turn_and_buttons(run):
     settings = checkpoint.read_run(run).model_copy(update={"variety": PLAIN})
-    clips = ClipSource([episode("runner", 20)], settings).draw(20, np.random.default_rng(0))
+    clips = ClipSource([episode("runner", 20)], settings).draw(20, np.random.default_rng(shifted(0)))
     learned = clips.weight[:, :-1] > 0
     following = clips.features[:, 1:][learned]
     assert learned.mean() > 0.8

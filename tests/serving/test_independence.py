@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from tests.support.seeds import shifted
 from tests.support.wire import match, tick
 
 FIELDS = ("yaw", "pitch", "plan_yaw", "plan_pitch", "move_forward", "move_right", "fire", "jump")
@@ -26,7 +27,7 @@ def follow(wire, bot, ids, ticks=160, first_tick=0, poisoned=None):
 
 def alone(url, model="compact", ticks=160, **bot):
     with match(url, model=model, tick_rate=60) as wire:
-        wire.spawn({"id": 0, "seed": 5, "identity": "qw04", **bot})
+        wire.spawn({"id": 0, "seed": shifted(5), "identity": "qw04", **bot})
         return follow(wire, 0, [0], ticks)
 
 
@@ -37,7 +38,7 @@ def test_a_seeded_bot_acts_the_same_alone_as_in_a_reused_slot_among_forty(url, m
         wire.spawn(*({"id": bot, "identity": identities[bot % len(identities)], "skill": 0.1} for bot in crowd))
         follow(wire, 120, crowd, ticks=71, poisoned=101)
         wire.ask({"type": "despawn", "ids": [120]})
-        wire.spawn({"id": 999, "seed": 5, "identity": "qw04"})
+        wire.spawn({"id": 999, "seed": shifted(5), "identity": "qw04"})
         among = follow(wire, 999, [999 if bot == 120 else bot for bot in crowd], first_tick=71, poisoned=119)
     assert among == alone(url, model)
 
@@ -53,7 +54,7 @@ def test_a_respawn_and_a_gap_longer_than_the_window_both_start_afresh(url):
 
 
 def test_two_seeds_take_different_paths(url):
-    assert len({tuple(action[0] for action in alone(url, ticks=30, seed=seed)) for seed in range(10)}) == 10
+    assert len({tuple(action[0] for action in alone(url, ticks=30, seed=shifted(seed))) for seed in range(10)}) == 10
 
 
 @pytest.mark.parametrize("model", ["compact", "paper"])
@@ -61,7 +62,7 @@ def test_identity_still_matters_long_after_the_window_has_rolled(url, model):
     with match(url, model=model) as wire:
         wire.spawn(
             *(
-                {"id": bot, "seed": 1, "skill": 0.5, "identity": name}
+                {"id": bot, "seed": shifted(1), "skill": 0.5, "identity": name}
                 for bot, name in enumerate(["qw04", "qw04", "qw14"])
             )
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tests.support.seeds import shifted
 from tests.support.wire import match
 
 VECTORS = {
@@ -17,6 +18,8 @@ VECTORS = {
     "godot": lambda forward, right, up: np.stack([right, up, -forward], -1),
 }
 ANGLES = {"source": (-1, -1), "unreal": (1, 1), "unity": (1, -1), "godot": (-math.pi / 180, math.pi / 180)}
+CROWD = 160
+"""About 97% of bots acquire their target in time. Among so many, 90% is over four standard errors away."""
 
 
 def wrap(degrees):
@@ -61,13 +64,13 @@ def duel(
     **hello,
 ):
     """`each_tick(wire, number, message)` may change a tick before it is sent, or send something else first."""
-    rng, network = np.random.default_rng(1), np.random.default_rng(2)
+    rng, network = np.random.default_rng(shifted(1)), np.random.default_rng(shifted(2))
     start = np.radians(rng.choice([-1, 1], bots) * rng.uniform(30, 150, bots))
     leg_s, zeros, unit = rng.uniform(0.6, 1.4, bots), np.zeros(bots), np.array(ANGLES[engine])
     view, fire, ids = np.zeros((bots, 2)), zeros > 0, list(range(bots))
     views, errors, firing, in_flight, followed = [], [], [], {}, None
     with match(url, **{"engine": engine, "tick_rate": rate, "model": model} | hello) as wire:
-        assert not wire.spawn(*({"id": bot, "seed": bot, **(controls or {})} for bot in ids))["errors"]
+        assert not wire.spawn(*({"id": bot, "seed": shifted(bot), **(controls or {})} for bot in ids))["errors"]
         for number in range(round(seconds * rate)):
             bearing = start + (np.abs(number / rate / leg_s % 2 - 1) - 1) * leg_s * 4 / 12
             wanted = np.degrees(np.stack([bearing, zeros + math.atan2(-0.6, 12)], -1))

@@ -6,6 +6,7 @@ import numpy as np
 from sparring.arrays import bearing_deg, wrap_deg
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode, find_engagements
+from tests.support.seeds import shifted
 
 HABITS = {"crawler": "crouch", "runner": "sprint", "sniper": "aim_down_sights"}
 RATE = 30
@@ -13,7 +14,7 @@ RATE = 30
 
 def play(player, seconds, seed):
     """(ticks, WIDTH) a person tracking a circling target, who holds their own button most of the time."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(shifted(seed))
     ticks = round(seconds * RATE)
     states = c.blank_states(ticks)
     around = np.cumsum(np.repeat(rng.uniform(-0.02, 0.02, ticks), 20)[:ticks])

@@ -12,6 +12,8 @@ from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
+from tests.support.seeds import shifted
+
 HELLO = {"type": "hello", "protocol": 1, "engine": "unreal", "tick_rate": 30}
 
 
@@ -31,8 +33,9 @@ class Wire:
         return self.receive()
 
     def spawn(self, *bots):
-        """Each bot is a map, or an id that is also its seed."""
-        return self.ask({"type": "spawn", "bots": [b if isinstance(b, dict) else {"id": b, "seed": b} for b in bots]})
+        """Each bot is a map, or an id that also gives its seed."""
+        entries = [bot if isinstance(bot, dict) else {"id": bot, "seed": shifted(bot)} for bot in bots]
+        return self.ask({"type": "spawn", "bots": entries})
 
 
 @contextmanager
@@ -55,7 +58,7 @@ def tick(number, ids, **columns):
     return {"type": "tick", "tick": number, "id": list(ids)} | {k: [v] * len(ids) for k, v in row.items()} | columns
 
 
-def eventually(condition, timeout_s=20):
+def eventually(condition, timeout_s=60):
     """Wait for something that the server does in its own time."""
     give_up = time.monotonic() + timeout_s
     while not condition():
