@@ -14,6 +14,12 @@ from sparring_bench.script import Load
 from tests.support.command import sparring
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """The last replies are waited for, however slow the machine is."""
+    monkeypatch.setattr("sparring_bench.load.SETTLE_S", 60)
+
+
 def test_bench_starts_a_server_and_accounts_for_every_tick(tmp_path):
     table = sparring(
         "bench", "--matches", 2, "--bots", 3, "--tick-rate", 30, "--seconds", 1, "--json", tmp_path / "out.json"

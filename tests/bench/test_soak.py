@@ -9,7 +9,8 @@ from sparring_bench.script import Load
 from sparring_bench.soak import SAMPLES, check_memory, run_soak
 
 
-def test_a_short_soak_meets_every_kind_of_client_and_leaks_nothing(tmp_path):
+def test_a_short_soak_meets_every_kind_of_client_and_leaks_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("sparring_bench.soak.EMPTYING_S", 60)
     run_soak("compact", Load(seconds=1.5), capacity_bots=30, workers=1, max_missed_share=1, folder=tmp_path)
     saved = json.loads((tmp_path / "soak.json").read_text())
     assert {check["name"] for check in saved["checks"] if not check["passed"]} <= {"Memory drift"}

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -37,15 +36,6 @@ def node(*arguments):
 
 def same_port(url):
     return "--port", str(urlsplit(url).port)
-
-
-@contextmanager
-def frozen(process):
-    process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        process.send_signal(signal.SIGCONT)
 
 
 class Example:

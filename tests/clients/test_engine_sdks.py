@@ -5,6 +5,8 @@ import pytest
 from sparring.protocol.columns import BUTTONS
 from tests.clients import golden
 
+pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
+
 
 def outcomes(case, records):
     """A driver writes a record for each thing that came of an event, and then one for the status."""

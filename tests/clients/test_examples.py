@@ -11,9 +11,12 @@ from websockets.exceptions import ConnectionClosed
 from sparring.local import local_server, read_metrics
 from sparring.protocol.codec import decode, encode
 from tests.clients.golden import WELCOME
-from tests.clients.processes import frozen, mock_server, running, same_port
+from tests.clients.processes import mock_server, running, same_port
 from tests.deploy.programs import haproxy
+from tests.support.process import frozen
 from tests.support.wire import eventually, match
+
+pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
 
 SDKS = ["python", "cpp", "csharp", "godot", "javascript"]
 WINDOW_TICKS = 64
@@ -70,7 +73,8 @@ def test_bots_track_a_target_are_handed_back_when_the_server_dies_and_return_wit
 
 def test_behind_a_balancer_a_drain_is_no_fault_and_the_next_replica_takes_the_fight_over(sdks):
     with ExitStack() as stack:
-        (first_url, first), (second_url, second) = (stack.enter_context(local_server()) for _ in "AB")
+        replicas = [stack.enter_context(local_server("--drain-seconds", "120")) for _ in "AB"]
+        (first_url, first), (second_url, second) = replicas
         second.kill()
         second.wait()
         url = stack.enter_context(haproxy([first_url, second_url]))

@@ -16,7 +16,9 @@ from sparring_client import BotState, Client, ClientError
 from sparring_client.match import Match
 from sparring_client.wire import snapshot
 from tests.clients import golden
-from tests.clients.processes import GAME, follow, frozen, mock_server, same_port, state
+from tests.clients.processes import GAME, follow, mock_server, same_port, state
+from tests.support.process import frozen
+from tests.support.seeds import shifted
 from tests.support.wire import eventually
 
 
@@ -86,13 +88,13 @@ def test_a_replay_holds_exactly_the_present_lives_states_of_the_last_window(call
 
 def test_waiting_for_each_reply_repeats_a_seeded_bot_exactly(url):
     runs = []
-    for seed in (5, 5, 6):
+    for seed in (5, *range(5, 20)):
         with Client(url, **GAME) as client:
-            client.spawn(7, seed=seed)
+            client.spawn(7, seed=shifted(seed))
             runs.append(follow(client, range(60)))
             assert (client.model.name, "configure" in client.features) == ("compact", True)
     assert runs[0] == runs[1] != runs[2]
-    assert np.median([action.yaw for action in runs[0][40:]]) == pytest.approx(36.9, abs=8)
+    assert np.median([action.yaw for run in runs for action in run[40:]]) == pytest.approx(36.9, abs=8)
 
 
 def test_step_follows_the_plan_while_the_server_is_frozen_and_then_hands_the_bot_back():

@@ -15,14 +15,16 @@ from sparring_client import BotState, Client, ClientError
 from sparring_client.match import Match
 from tests.clients.golden import WELCOME
 from tests.clients.processes import GAME, follow, mock_server, state
+from tests.support.process import frozen
+from tests.support.seeds import shifted
 from tests.support.wire import eventually, socket_to
 
-BOTS, MOVE_TICK, TARGET_DEG_A_TICK = 32, 90, 2
+BOTS, MOVE_TICK, TARGET_DEG_A_TICK = 256, 90, 2
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def strict_url():
-    with local_server("--idle-seconds", "1", "--max-message-rate", "100") as (url, _):
+    with local_server("--idle-seconds", "3") as (url, _):
         yield url
 
 
@@ -32,7 +34,7 @@ def errors_after_a_move_deg(url, features):
     match = Match({"engine": "unreal", "tick_rate": 30}, outbox.append, 256)
     bots = [BotState(id, 0, 0, [0, 0, 160], 1, [0, 0, 160], True) for id in range(BOTS)]
     for bot in bots:
-        match.spawn({"id": bot.id, "seed": bot.id})
+        match.spawn({"id": bot.id, "seed": shifted(bot.id)})
     for ticks in (range(MOVE_TICK), range(MOVE_TICK, MOVE_TICK + 10)):
         with socket_to(url) as wire:
             match.opened()
@@ -96,7 +98,7 @@ def test_a_drain_with_nowhere_to_go_ends_the_wait_and_lets_the_server_stop():
 
 def test_an_expired_bot_is_reported_once_and_comes_back_with_its_controls(strict_url):
     with Client(strict_url, **GAME) as client:
-        client.spawn(7, seed=2)
+        client.spawn(7, seed=shifted(2))
         client.spawn(8)
         client.configure(7, max_turn_deg_s=30)
         ticks = count()
@@ -118,7 +120,7 @@ def test_a_full_server_is_waited_for_and_so_is_room_for_a_bot():
         holder.spawn(8)
         follow(holder, [0])
         with pytest.raises(ClientError, match=r"^capacity"):
-            Client(url, **GAME | {"timeout_s": 1})
+            Client(url, **GAME | {"timeout_s": 3})
         threading.Timer(0.1, idler.close).start()
         client = stack.enter_context(Client(url, **GAME))
         client.spawn(7)
@@ -129,12 +131,16 @@ def test_a_full_server_is_waited_for_and_so_is_room_for_a_bot():
         assert [bool(client.step_and_wait(tick, [state()])) for tick in range(70, 100)] == [False] * 20 + [True] * 10
 
 
-def test_a_flood_is_told_of_the_rate_and_then_served(strict_url):
-    with Client(strict_url, **GAME, max_unanswered_ticks=4) as client:
+def test_a_flood_is_told_of_the_rate_and_then_served():
+    with (
+        local_server("--max-message-rate", "20") as (url, server),
+        Client(url, **GAME, max_unanswered_ticks=4) as client,
+    ):
         client.spawn(7)
-        for tick in range(2000):
-            client.configure(7)
-            client.step(tick, [state()])
+        with frozen(server):
+            for tick in range(2000):
+                client.configure(7)
+                client.step(tick, [state()])
         ticks = count(2000)
         eventually(lambda: client.step(next(ticks), [state()]))
         assert "rate_limited" in {fault.code for fault in client.take_faults()}

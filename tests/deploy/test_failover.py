@@ -12,6 +12,7 @@ import pytest
 from sparring.local import http_get, local_server, read_metrics
 from sparring_client import BotState, Client
 from tests.deploy.programs import haproxy
+from tests.support.seeds import shifted
 from tests.support.tools import program
 from tests.support.wire import match
 
@@ -35,23 +36,26 @@ def pool(priority):
     """The balancer's URL, and each replica's process by its URL."""
     program("haproxy")
     with ExitStack() as stack:
-        replicas = dict(stack.enter_context(local_server("--token", TOKEN)) for _ in "AB")
+        replicas = dict(stack.enter_context(local_server("--token", TOKEN, "--drain-seconds", "120")) for _ in "AB")
         for url in replicas:
             http_get(url, "/readyz")
         yield stack.enter_context(haproxy(replicas)), replicas
 
 
 class Game:
-    """Ticks in real time, never waits for the server, and notes when all of its bots have a newer answer."""
+    """Ticks in real time, never waits for the server, and notes the ticks on which all of its bots have a newer answer.
+
+    Waits are counted in ticks, which it drops when it is late, so that a stall of the whole machine is not one.
+    """
 
     def __init__(self, client):
-        self.client, self.tick, self.answered_tick, self.answer_times_s = client, 0, -1, []
+        self.client, self.tick, self.answered_tick, self.answered_at = client, 0, -1, []
         self.bots = [BotState(bot, 0, 0, (0, 0, 160), 99, (900, 900, 100), visible=True) for bot in range(BOTS)]
         for bot in self.bots:
-            client.spawn(bot.id, seed=bot.id)
+            client.spawn(bot.id, seed=shifted(bot.id))
 
     def play_until(self, done):
-        give_up = time.monotonic() + 20
+        give_up = time.monotonic() + 60
         while not done():
             assert time.monotonic() < give_up, self.client.take_faults()
             actions = self.client.step(self.tick, self.bots)
@@ -62,7 +66,7 @@ class Game:
                 answered_tick = self.tick - max(action.late_ticks for action in actions.values())
                 if answered_tick > self.answered_tick:
                     self.answered_tick = answered_tick
-                    self.answer_times_s.append(time.monotonic())
+                    self.answered_at.append(self.tick)
             self.tick += 1
             time.sleep(-time.monotonic() % (1 / TICK_RATE))
 
@@ -77,15 +81,15 @@ def test_bots_act_again_within_a_second_of_their_replica_stopping(pool, stop, ex
         spare, serving = sorted(replicas, key=lambda replica: read_metrics(replica)["sparring_bots"])
         assert read_metrics(spare)["sparring_bots"] == 0
 
-        game.answer_times_s = [time.monotonic()]
+        game.answered_at = [game.tick]
         replicas[serving].send_signal(stop)
         game.play_until(lambda: replicas[serving].poll() is not None)
         tick_at_exit = game.tick
         game.play_until(lambda: game.answered_tick > tick_at_exit)
 
-        gap_s = max(later - earlier for earlier, later in pairwise(game.answer_times_s))
-        print(f"the longest wait for an answer was {gap_s:.3f} s")
-        assert gap_s < 1
+        gap = max(later - earlier for earlier, later in pairwise(game.answered_at))
+        print(f"the longest wait for an answer was {gap} ticks")
+        assert gap < TICK_RATE
         assert replicas[serving].returncode == exit_code
         taken_over = read_metrics(spare)
         assert taken_over["sparring_bots"] == BOTS

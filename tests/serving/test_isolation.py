@@ -94,48 +94,65 @@ def test_a_client_frozen_in_mid_frame_holds_only_its_own_slots(server):
         eventually(lambda: server.metric("sparring_bots") == 4)
 
 
+def batches(server, stage):
+    return server.metric("sparring_stage_seconds_count", stage=stage)
+
+
+def during_a_batch(server, act):
+    """Call `act(plain)` while that match's batch runs, on ever larger batches until one outlasts the call.
+
+    `act` returns how many batches of its own it ran.
+    """
+    for bots in np.repeat([250, 500, 1000, 2000], 8).tolist():
+        eventually(lambda: server.metric("sparring_connections") <= 1 and server.metric("sparring_slots") <= 1)
+        begun, ended = batches(server, "queue"), batches(server, "inference")
+        with deaf_match(server.url, bots, model="paper") as plain:
+            plain.sendall(frame(tick(0, range(bots))) + frame({"type": "despawn", "ids": list(range(100))}))
+            while batches(server, "queue") == begun:
+                pass
+            own = act(plain)
+            if batches(server, "inference") == ended + own:
+                return
+    pytest.fail("every batch ended first")
+
+
 def test_health_checks_and_other_models_answer_during_a_slow_batch(server):
-    def batches(stage):
-        return server.metric("sparring_stage_seconds_count", stage=stage)
+    numbers = itertools.count()
 
-    def answered_within_one(number):
-        begun, ended = batches("queue"), batches("inference")
-        slow.send(tick(number, range(500)))
-        eventually(lambda: batches("queue") > begun)
-        assert (server.request("/healthz")[0], quick.ask(tick(number, [1]))["id"]) == (200, [1])
-        still_running = batches("inference") == ended + 1
-        assert len(slow.receive()["id"]) == 500
-        return still_running
+    def ask_both(_):
+        assert (server.request("/healthz")[0], quick.ask(tick(next(numbers), [1]))["id"]) == (200, [1])
+        return 1
 
-    with match(server.url, model="paper") as slow, match(server.url) as quick:
-        slow.spawn(*range(500))
+    with match(server.url) as quick:
         quick.spawn(1)
-        assert any(answered_within_one(number) for number in range(20))
+        during_a_batch(server, ask_both)
 
 
 def test_under_overload_every_match_is_answered_as_often_and_none_falls_behind(server):
+    """Five matches tick at the pace at which this server, at its best, can answer one."""
+    frames = [frame(tick(number, range(60))) for number in range(10, 410)]
     with ExitStack() as stack:
         wires = [stack.enter_context(match(server.url, model="paper")) for _ in range(5)]
         for wire in wires:
             wire.spawn(*range(60))
-        for number in range(100):
-            for extra in range(3):  # the first match sends four times as much
-                wires[0].send(tick(4 * number + extra, range(60)))
+        pace_s = min(wires[0].ask(tick(number, range(60)))["server_ms"] for number in range(10)) / 1000
+        for start in range(0, 400, 4):
+            wires[0].socket.socket.sendall(b"".join(frames[start : start + 3]))  # it sends four times as much
             for wire in wires:
-                wire.send(tick(4 * number + 3, range(60)))
-            time.sleep(0.01)
-        answers = [sum(1 for _ in itertools.takewhile(lambda r: r["tick"] < 399, iter(w.receive, 0))) for w in wires]
+                wire.socket.socket.sendall(frames[start + 3])
+            time.sleep(pace_s)
+        answers = [sum(1 for _ in itertools.takewhile(lambda r: r["tick"] < 409, iter(w.receive, 0))) for w in wires]
     assert 0 < min(answers) <= max(answers) < 70
     assert max(answers) - min(answers) <= 2 + max(answers) / 5
 
 
 def test_a_match_that_vanishes_during_its_batch_frees_each_slot_once(server):
+    def vanish(plain):
+        reset(plain)
+        return 0
+
     for _ in range(4):
-        queued = server.metric("sparring_stage_seconds_count", stage="queue")
-        with deaf_match(server.url, 200, model="paper") as plain:
-            plain.sendall(frame(tick(0, range(200))) + frame({"type": "despawn", "ids": list(range(100))}))
-            eventually(lambda: server.metric("sparring_stage_seconds_count", stage="queue") > queued)  # noqa: B023
-            reset(plain)
+        during_a_batch(server, vanish)
     eventually(lambda: server.metric("sparring_slots") == server.metric("sparring_bots") == 0)
     with match(server.url) as wire:
         assert len(wire.spawn(*range(2048))["ids"]) == 2048

@@ -13,9 +13,7 @@ LIMITS = "--max-connections 3 --max-connection-bots 4 --max-bots 6 --max-message
 
 @pytest.fixture(scope="module")
 def limited(tmp_path_factory):
-    with running(
-        tmp_path_factory.mktemp("limits"), *LIMITS.split(), "--hello-seconds", 1, "--idle-seconds", 1
-    ) as server:
+    with running(tmp_path_factory.mktemp("limits"), *LIMITS.split(), "--idle-seconds", 200) as server:
         yield server
 
 
@@ -40,14 +38,14 @@ def test_the_welcome_states_the_limits(server):
             "max_message_burst": 1500,
             "max_plan_ticks": 32,
             "max_replay_ticks": 256,
-            "idle_seconds": 1,
+            "idle_seconds": 200,
         }
 
 
-def test_a_silent_client_is_told_that_its_hello_is_late(server):
-    with socket_to(server.url) as wire:
+def test_a_silent_client_is_told_that_its_hello_is_late(tmp_path):
+    with running(tmp_path, "--hello-seconds", 0.2) as server, socket_to(server.url) as wire:
         assert (wire.receive()["code"], close_code(wire)) == ("hello_timeout", 1008)
-    assert server.metric("sparring_refusals_total", reason="hello_timeout") == 1
+        assert server.metric("sparring_refusals_total", reason="hello_timeout") == 1
 
 
 def test_one_match_too_many_is_refused_until_another_leaves(server):
@@ -100,8 +98,8 @@ def test_a_flood_is_refused_but_a_client_that_waits_is_only_slowed(server):
         assert [wire.ask(tick(number, [1]))["tick"] for number in range(3000, 3100)] == list(range(3000, 3100))
 
 
-def test_an_idle_bot_expires_and_its_client_is_told(server):
-    with match(server.url) as wire:
+def test_an_idle_bot_expires_and_its_client_is_told(tmp_path):
+    with running(tmp_path, "--idle-seconds", 3) as server, match(server.url) as wire:
         wire.spawn(1, 2)
         numbers = iter(range(10**6))
         eventually(lambda: wire.ask(tick(next(numbers), [1])) and server.metric("sparring_bots") == 1)

@@ -3,11 +3,13 @@
 import http.client
 import json
 import re
+import signal
 import subprocess
 import sys
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.wire import eventually
@@ -42,6 +44,17 @@ class Server:
 
     def wait_until_empty(self):
         eventually(lambda: self.metric("sparring_connections") == self.metric("sparring_slots") == 0)
+
+
+@contextmanager
+def frozen(process):
+    """Whatever is sent to the process meanwhile reaches it at once, however fast it is."""
+    process.send_signal(signal.SIGSTOP)
+    try:
+        eventually(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 @contextmanager
