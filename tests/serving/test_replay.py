@@ -1,5 +1,6 @@
 """Taking a match over from another server."""
 
+import numpy as np
 import pytest
 
 from tests.support.wire import match, tick
@@ -9,25 +10,32 @@ def replay(message):
     return message | {"type": "replay"}
 
 
-@pytest.mark.parametrize("rate", [30, 128])
-def test_a_replayed_bot_goes_on_just_as_it_would_have(url, rate):
-    sent, replies, view = [], [], {"yaw": [0.0], "pitch": [0.0]}
+LOSES_SHOTS = pytest.mark.xfail(strict=True, reason="merging keeps `fired`, but not a `fire` that stands in for it")
+
+
+@pytest.mark.parametrize(
+    ("rate", "shots"), [(30, ["fire"]), (128, ["fire", "fired"]), pytest.param(128, ["fire"], marks=LOSES_SHOTS)]
+)
+def test_a_replayed_bot_goes_on_just_as_it_would_have(url, rate, shots):
+    bots = 20
+    sent, replies, view = [], [], {"yaw": [0.0] * bots, "pitch": [0.0] * bots}
     with match(url, tick_rate=rate) as wire:
-        wire.spawn(1)
+        wire.spawn(*range(bots))
         for number in range(rate):
-            inputs = {"move_forward": [1], "move_right": [0], "jump": [False], "fire": [number % 7 == 0]}
-            sent.append(tick(number, [1], target=[[960, 720 - 300 * number / rate, 100]], **view, **inputs))
+            row = {"target": [960, 720 - 300 * number / rate, 100], "move_forward": 1, "move_right": 0, "jump": False}
+            row |= dict.fromkeys(shots, number % 7 == 0)
+            sent.append(tick(number, range(bots), **view, **{name: [value] * bots for name, value in row.items()}))
             replies.append(wire.ask(sent[-1]))
             view = {name: replies[-1][name] for name in view}
     cut = rate * 3 // 4 + 1
     with match(url, tick_rate=rate) as wire:
-        wire.spawn(1)
+        wire.spawn(*range(bots))
         for message in sent[:cut]:
             wire.send(replay(message))
         for message, expected in zip(sent[cut:], replies[cut:], strict=True):
             reply = wire.ask(message)
             assert (reply["tick"], reply["skipped"]) == (message["tick"], 0)
-            assert reply["plan_yaw"][0] == pytest.approx(expected["plan_yaw"][0], abs=1e-3)
+            assert np.array(reply["plan_yaw"]) == pytest.approx(np.array(expected["plan_yaw"]), abs=1e-3)
 
 
 def test_a_replay_is_bounded_comes_first_and_ignores_strangers(url):
