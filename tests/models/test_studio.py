@@ -8,8 +8,9 @@ from sparring.protocol import columns as c
 from sparring_models.recordings.load import load_recordings
 from sparring_models.recordings.table import RecordingError
 from tests.support.command import sparring
-from tests.support.duel import duel
+from tests.support.duel import CROWD, duel
 from tests.support.players import HABITS, RATE, as_tick, play
+from tests.support.seeds import shifted
 from tests.support.wire import eventually, match, tick
 
 
@@ -28,7 +29,7 @@ def record(url, seconds, seed=0):
 
 def test_each_fine_tuned_identity_keeps_its_own_habit_and_the_old_ones_still_aim(tmp_path):
     with local_server("--record", tmp_path / "play") as (url, _):
-        for seed in range(0, 12, 3):
+        for seed in range(0, 36, 3):
             record(url, 20, seed)
     sparring(
         "train", tmp_path / "play", "--from", "compact", "--out", tmp_path / "studio", "--steps", 200, "--batch", 12
@@ -38,14 +39,17 @@ def test_each_fine_tuned_identity_keeps_its_own_habit_and_the_old_ones_still_aim
     with local_server("--model", tmp_path / "studio" / "bundle") as (url, _):
         with match(url) as wire:
             assert wire.welcome["model"]["buttons"] == list(c.BUTTONS)
-            names = np.repeat([*HABITS, "high"], 8)
-            wire.spawn(*({"id": bot, "seed": bot, "identity": str(name)} for bot, name in enumerate(names)))
-            replies = [wire.ask(tick(number, range(32), yaw=[37] * 32, pitch=[-3] * 32)) for number in range(300)]
+            names = np.repeat([*HABITS, "high"], 40)
+            wire.spawn(*({"id": bot, "seed": shifted(bot), "identity": str(name)} for bot, name in enumerate(names)))
+            replies = [wire.ask(tick(number, range(160), yaw=[37] * 160, pitch=[-3] * 160)) for number in range(300)]
         for identity in (*HABITS, "high"):
             for player, button in HABITS.items():
                 held = np.array([reply[button] for reply in replies])[:, names == identity].mean()
-                assert held > 0.6 if player == identity else held < 0.15, (identity, button, held)
-            played = duel(url, rate=30, controls={"identity": identity})
+                if player == identity:
+                    assert held > 0.6, (identity, button)
+                else:
+                    assert held < 0.15, (identity, button)
+            played = duel(url, rate=30, bots=2 * CROWD, controls={"identity": identity})
             assert played.acquired >= 0.9
             assert played.held_error < 7
 

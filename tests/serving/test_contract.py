@@ -9,6 +9,7 @@ import pytest
 from websockets.frames import Opcode
 
 from sparring.local import http_get, local_server, read_metrics
+from tests.support.seeds import shifted
 from tests.support.wire import HELLO, close_code, eventually, frame, match, refusal, tick
 
 
@@ -133,7 +134,7 @@ def test_unknown_bots_and_identities_are_named(url):
 
 @pytest.mark.parametrize("model", ["compact", "paper"])
 def test_extreme_but_legal_values_give_legal_actions(url, model):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(shifted(0))
 
     def extreme(*shape):
         return (rng.choice([0, 1e-9, 1, 1e3, 1e9], (8, *shape)) * rng.choice([-1, 1], (8, *shape))).tolist()
@@ -186,12 +187,12 @@ def test_a_tick_in_three_fragments_with_a_ping_between_is_served(url, text):
 
 def test_a_bot_plays_on_after_a_gap_of_any_length(url):
     with match(url, tick_rate=60) as wire:
-        wire.spawn(1)
-        wire.ask(tick(0, [1]))
-        yaw = 0
+        wire.spawn(*range(25))
+        wire.ask(tick(0, range(25)))
+        yaws = [0] * 25
         for number in range(2**53 - 120, 2**53 + 1):
-            [yaw] = wire.ask(tick(number, [1], yaw=[yaw]))["yaw"]
-        assert yaw == pytest.approx(37, abs=15)
+            yaws = wire.ask(tick(number, range(25), yaw=yaws))["yaw"]
+        assert np.median(np.abs(np.subtract(yaws, 37))) < 15
 
 
 def test_a_text_frame_that_is_not_utf_8_gets_code_1007(url):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.duel import duel
+from tests.support.duel import CROWD, duel
 from tests.support.wire import match, tick
 
 HEIGHT_DEG = 8.3
@@ -54,29 +54,39 @@ def test_a_threshold_of_0_always_holds_its_button_and_1_never_does(url, threshol
 
 def test_the_aim_point_moves_up_and_down_the_body(url):
     pitches = [
-        np.median(duel(url, rate=30, controls={"aim_point": point}).views[45:, :, 1])
+        duel(url, rate=30, bots=CROWD, controls={"aim_point": point}).views[45:, :, 1]
         for point in ("legs", "chest", "head")
     ]
-    assert np.diff(pitches) / HEIGHT_DEG == pytest.approx([0.45, 0.27], abs=0.1)
+    assert np.median(np.diff(pitches, axis=0), axis=(1, 2)) / HEIGHT_DEG == pytest.approx([0.45, 0.27], abs=0.1)
 
 
 def test_a_spray_starts_at_the_head_and_pulls_down_to_the_chest(url):
-    controls = {"aim_point": "head_to_chest", "hold_fire": True}
-    pitch = duel(url, rate=30, seconds=6, controls=controls, each_tick=at(90, hold_fire=False)).views[..., 1]
-    assert (np.median(pitch[50:90]) - np.median(pitch[130:])) / HEIGHT_DEG == pytest.approx(0.27, abs=0.1)
+    """Against bots that stay on the head, since any bot's aim creeps up a little as a fight goes on."""
+
+    def pitches(point):
+        controls = {"aim_point": point, "hold_fire": True}
+        return duel(url, rate=30, bots=CROWD, seconds=6, controls=controls, each_tick=at(90, hold_fire=False)).views[
+            ..., 1
+        ]
+
+    head, spray = pitches("head"), pitches("head_to_chest")
+    assert (spray[:90] == head[:90]).all()
+    assert np.median(head[130:] - spray[130:]) / HEIGHT_DEG == pytest.approx(0.27, abs=0.1)
 
 
 def test_more_skill_aims_better_and_low_has_no_constant_offset(url):
-    errors = [duel(url, rate=30, seconds=6, controls={"skill": skill}).held_error for skill in (0, 0.5, 1)]
-    assert errors == sorted(errors, reverse=True)
-    high, low = (duel(url, rate=30, seconds=6, controls={"identity": name}) for name in ("high", "low"))
+    def play(bots, **controls):
+        return duel(url, rate=30, bots=bots, seconds=6, controls=controls)
+
+    assert play(60, skill=0).held_error > play(60, skill=0.5).held_error > play(60, skill=1).held_error
+    high, low = play(480, identity="high"), play(480, identity="low")
     assert low.held_error >= 1.25 * high.held_error
     assert low.acquired >= 0.75
 
 
 def test_changing_everything_mid_fight_causes_no_snap(url):
     change = at(120, identity="qw14", skill=0.2, aim_point="head", reaction_ms=300, max_turn_deg_s=400)
-    steady, changed = duel(url), duel(url, each_tick=change)
+    steady, changed = duel(url, bots=CROWD, seconds=2.2), duel(url, bots=CROWD, seconds=2.2, each_tick=change)
     assert (changed.views[:121] == steady.views[:121]).all()
     assert (changed.views[121:] != steady.views[121:]).any()
     assert np.abs(changed.turns[120:126]).mean() < 2 * np.abs(steady.turns[120:126]).mean()
