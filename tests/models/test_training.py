@@ -104,7 +104,7 @@ def test_the_papers_recipe_learns_to_aim(recordings, tmp_path):
 
 def test_a_frames_label_is_the_next_frames_turn_and_buttons(run):
     settings = checkpoint.read_run(run).model_copy(update={"variety": PLAIN})
-    clips = ClipSource([episode("runner", 20)], settings).draw(20, np.random.default_rng(shifted(0)))
+    clips = ClipSource([episode("runner", 20)], settings).draw(100, np.random.default_rng(shifted(0)))
     learned = clips.weight[:, :-1] > 0
     following = clips.features[:, 1:][learned]
     assert learned.mean() > 0.8
