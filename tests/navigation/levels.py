@@ -1,17 +1,16 @@
 """Maps made for the tests, in metres with Z up, and writers for both file formats."""
 
-import os
 import struct
 
 import numpy as np
 
 from sparring.navigation.maps.spec import FRAMES
+from tests.support.seeds import shifted
 
 
 def seeds(count):
-    """Enough seeds leave a test a margin of several standard errors. SPARRING_TEST_SEED=1, 2, ... tries others."""
-    first = 10_000 * int(os.environ.get("SPARRING_TEST_SEED") or 0)
-    return range(first, first + count)
+    """Enough seeds leave a test a margin of several standard errors."""
+    return range(shifted(0), shifted(count))
 
 
 def room(x0, y0, x1, y1, z=0.0, group="", east_z=None):

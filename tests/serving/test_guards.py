@@ -6,7 +6,7 @@ import ssl
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from sparring.serving.guards import Guards
+from sparring.serving.net.guards import Guards
 from sparring.settings import Settings
 from tests.support.command import sparring
 from tests.support.process import running

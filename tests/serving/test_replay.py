@@ -10,12 +10,7 @@ def replay(message):
     return message | {"type": "replay"}
 
 
-LOSES_SHOTS = pytest.mark.xfail(strict=True, reason="merging keeps `fired`, but not a `fire` that stands in for it")
-
-
-@pytest.mark.parametrize(
-    ("rate", "shots"), [(30, ["fire"]), (128, ["fire", "fired"]), pytest.param(128, ["fire"], marks=LOSES_SHOTS)]
-)
+@pytest.mark.parametrize(("rate", "shots"), [(30, ["fire"]), (128, ["fire", "fired"]), (128, ["fire"])])
 def test_a_replayed_bot_goes_on_just_as_it_would_have(url, rate, shots):
     bots = 20
     sent, replies, view = [], [], {"yaw": [0.0] * bots, "pitch": [0.0] * bots}
