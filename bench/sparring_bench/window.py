@@ -93,7 +93,7 @@ def _dequantise(bundle: Bundle, network: Network) -> None:
 
     # A bundle has no identity token, only its keys and values. The first identity's take the place of token 0's.
     rows = torch.tensor(bundle.identity_rows[:, 0]).reshape(len(blocks), -1)
-    if bundle.manifest.format == 1:
+    if "packed_step_0" not in known:
         steps = [torch.cat([node[12], node[13]]).flatten() for node in constants("GroupQueryAttention")]
     else:
         steps = [known[f"packed_step_{layer}"][network.shape.width :] for layer in range(len(blocks))]

@@ -10,7 +10,7 @@ from scipy.linalg import block_diag
 
 from sparring.aim.features import FEATURES
 from sparring.aim.manifest import Format
-from sparring_models.export.attention import FusedAttention, IntegerAttention
+from sparring_models.export.attention import choose_attention
 from sparring_models.export.builder import CONTRIB, Builder
 from sparring_models.export.calibrate import Ranges
 from sparring_models.network import INTENT_WIDTH, Network
@@ -20,7 +20,7 @@ def step_graph(network: Network, ranges: Ranges | None, layout: Format) -> onnx.
     """An int8 graph with these static ranges, or an fp32 one with none."""
     shape, graph = network.shape, Builder(ranges)
     per_frame = shape.tokens_per_frame
-    attention = (FusedAttention if layout == 1 else IntegerAttention)(graph, shape)
+    attention = choose_attention(shape, layout)(graph, shape)
     embedding = block_diag(*(embed.get_parameter("weight").detach().numpy().T for embed in network.embed))
     embedding_bias = torch.cat([embed.get_parameter("bias") for embed in network.embed])
     tokens = graph.op("Gemm", "features", graph.constant(embedding), graph.constant(embedding_bias))
