@@ -2,6 +2,9 @@
 ARG BASE=python:3.12-slim
 
 FROM ${BASE} AS build
+# Python's own images have its headers already.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends g++ $(test -e /usr/local/bin/python3 || echo python3-dev)
 COPY . /src
 # Bytecode is compiled after trimming, and kept: the server's user cannot write it, and would compile at every start.
 RUN python3 -m venv /opt/sparring \

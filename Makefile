@@ -1,7 +1,14 @@
 PYTHON ?= python3
 ARGS ?=
+CORE := $(wildcard server/core/*.cpp)
+CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp)
+BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
+HEADERS = $(shell .venv-dev/bin/python -c \
+	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
+NEEDS_COMPILER = @command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null \
+	|| { echo "Sparring needs a C++17 compiler: install g++ (Linux) or Xcode's command line tools (macOS)." >&2; exit 1; }
 
-.PHONY: run test lint
+.PHONY: run test lint sanitize fuzz
 
 run: .venv/installed
 	.venv/bin/sparring demo $(ARGS)
@@ -13,13 +20,40 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
+	.venv-dev/bin/lint-imports
+	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP)
+	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -P 4 -I {} \
+		.venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy {} -- -std=c++17 -Iserver/core $(HEADERS)
 
-.venv/installed: pyproject.toml
+# Python itself is not built with the sanitizers, so their run-time library is loaded ahead of it.
+sanitize: .venv-sanitize/installed
+	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc .venv-sanitize/bin/pytest --capture=sys -p no:cacheprovider \
+		tests/core tests/protocol tests/release/test_actions.py tests/release/test_features.py \
+		tests/serving/test_contract.py tests/serving/test_match_machine.py tests/serving/test_scheduling.py $(ARGS)
+
+fuzz: .venv-dev/installed
+	mkdir -p build/fuzz/corpus
+	.venv-dev/bin/python -m tests.core.fuzz_seeds build/fuzz/corpus
+	clang++ -std=c++17 -O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-Iserver/core tests/core/fuzz_ticks.cpp $(filter-out %/binding.cpp,$(CORE)) -o build/fuzz/fuzz_ticks
+	cd build/fuzz && ./fuzz_ticks corpus -max_total_time=600 -max_len=4096 $(ARGS)
+
+.venv/installed: $(BUILD)
+	$(NEEDS_COMPILER)
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --editable .
 	touch $@
 
-.venv-dev/installed: pyproject.toml
+.venv-dev/installed: $(BUILD)
+	$(NEEDS_COMPILER)
 	$(PYTHON) -m venv .venv-dev
 	.venv-dev/bin/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-sanitize/installed: $(BUILD)
+	$(PYTHON) -m venv .venv-sanitize
+	.venv-sanitize/bin/pip install --quiet hypothesis pytest pytest-timeout
+	CXX=g++ SKBUILD_CMAKE_DEFINE=SPARRING_SANITIZE=ON SKBUILD_CMAKE_BUILD_TYPE=Debug \
+		.venv-sanitize/bin/pip install --quiet --editable .
 	touch $@

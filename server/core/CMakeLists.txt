@@ -14,7 +14,6 @@ option(SPARRING_SANITIZE "Check memory accesses and undefined behaviour at run t
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
@@ -22,11 +21,13 @@ find_package(nanobind CONFIG REQUIRED)
 if(SPARRING_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+else()
+  set(optimise LTO)
 endif()
 
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
-  batch.cpp binding.cpp bot.cpp clock.cpp columns.cpp controls.cpp convention.cpp features.cpp noise.cpp plan.cpp
-  pool.cpp reply.cpp roster.cpp sampling.cpp tick.cpp windows.cpp
+nanobind_add_module(_core ${optimise} NOMINSIZE NB_SUPPRESS_WARNINGS
+  batch.cpp binding.cpp bot.cpp clock.cpp columns.cpp controls.cpp convention.cpp features.cpp message.cpp msgpack.cpp
+  noise.cpp plan.cpp pool.cpp reply.cpp roster.cpp sampling.cpp tick.cpp windows.cpp
 )
 if(MSVC)
   target_compile_options(_core PRIVATE /W4 /permissive-)

@@ -20,11 +20,11 @@ struct Batch {
     std::vector<float> features;
     std::vector<float> intent;
     std::vector<float> outputs;
-    std::vector<std::size_t> order;  // the frames, by slot
+    std::vector<std::size_t> order;  // the frames, by their windows' places
 };
 
 struct Call {
-    Cache stage;            // for copies of the windows; its slots are the most bots in a call
+    Cache stage;            // for copies of the windows; its places are the most bots in a call
     bool in_place = false;  // whether neighbouring windows are stepped where they lie
     std::vector<float> features;
     std::vector<float> intent;
@@ -33,7 +33,7 @@ struct Call {
     std::vector<float> outputs;
     std::size_t first = 0;  // the part of the batch's order that is loaded
     std::size_t count = 0;
-    std::optional<std::size_t> first_slot;  // of its windows, unless they are on the stage
+    std::optional<std::size_t> first_place;  // of its windows, unless they are on the stage
 };
 
 Batch make_batch(std::size_t capacity, std::size_t feature_count, std::size_t output_width);
@@ -42,8 +42,11 @@ Call make_call(const Batch& batch, Cache stage, bool in_place);
 // Add a frame, of which the batch takes its first `feature_count` features.
 void add_frame(Batch& batch, std::size_t slot, const double* features, const double* intent);
 
-// Fill the call's inputs with `count` frames, from the `first` in order of slot.
-void load_call(Call& call, Batch& batch, const Windows& windows, std::size_t first, std::size_t count);
+// Choose the call's frames: `count` of them, from the `first` in the batch's order. This may move any slot's window.
+void choose_frames(Call& call, Batch& batch, Windows& windows, std::size_t first, std::size_t count);
+
+// Fill the call's inputs. This touches only its own slots.
+void load_call(Call& call, const Batch& batch, const Windows& windows);
 
 // After the graph has run: keep its outputs and each window's new frame.
 void store_call(Call& call, Batch& batch, Windows& windows);

@@ -10,10 +10,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "clock.hpp"
 #include "columns.hpp"
+#include "message.hpp"
 #include "pool.hpp"
 #include "roster.hpp"
 
@@ -81,156 +81,6 @@ nb::object for_each(const Given<double, -1>& values) {
 
 std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-// A tick's fields, as msgpack or json decoded them. No Python code runs meanwhile, so nothing can change them.
-
-struct UnknownKey : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-struct Fields {
-    nb::handle type;
-    nb::handle tick;
-    nb::handle time;
-    nb::handle applied_tick;
-    std::array<nb::handle, kColumns.size()> columns;
-    Sent sent{};
-};
-
-std::string_view name_of(nb::handle value) {
-    std::string_view name;
-    return nb::try_cast(value, name) ? name : std::string_view{};
-}
-
-Fields sort_fields(const nb::dict& message) {
-    Fields fields;
-    for (const auto& [key, value] : message) {
-        const std::string_view name = name_of(key);
-        std::size_t number = 0;
-        while (number < kColumns.size() && kColumns[number].name != name) {
-            ++number;
-        }
-        if (number < kColumns.size()) {
-            fields.columns[number] = value;
-            fields.sent[number] = true;
-        } else if (name == "type") {
-            fields.type = value;
-        } else if (name == "tick") {
-            fields.tick = value;
-        } else if (name == "time") {
-            fields.time = value;
-        } else if (name == "applied_tick") {
-            fields.applied_tick = value;
-        } else {
-            throw UnknownKey("a tick has an unknown key");
-        }
-    }
-    return fields;
-}
-
-double read_number(std::string_view field, PyObject* value, bool boolean = false) {
-    if (PyFloat_CheckExact(value)) {
-        return PyFloat_AS_DOUBLE(value);
-    }
-    if (boolean && PyBool_Check(value)) {
-        return value == Py_True ? 1 : 0;
-    }
-    if (!PyLong_CheckExact(value)) {
-        refuse(field, std::string("a value of type ") + Py_TYPE(value)->tp_name + " is not " +
-                          (boolean ? "a boolean" : "a number"));
-    }
-    const double number = PyLong_AsDouble(value);
-    if (number == -1 && PyErr_Occurred() != nullptr) {
-        PyErr_Clear();
-        refuse(field, "an integer is too large");
-    }
-    return number;
-}
-
-std::int64_t read_tick_number(std::string_view field, nb::handle value, std::int64_t low) {
-    const double number = read_number(field, value.ptr());
-    const bool fits = number >= static_cast<double>(low) && number <= static_cast<double>(kMaxTick);
-    // 2^53 + 1 would round into the range.
-    if (!fits || number != std::floor(number) ||
-        (PyLong_CheckExact(value.ptr()) && PyLong_AsLongLong(value.ptr()) > kMaxTick)) {
-        refuse(field, "it must be a whole number from " + std::to_string(low) + " to " + std::to_string(kMaxTick));
-    }
-    return static_cast<std::int64_t>(number);
-}
-
-bool is_given(nb::handle value) { return value.is_valid() && !value.is_none(); }
-
-Header read_header(const Fields& fields) {
-    const std::string_view type = fields.type.is_valid() ? name_of(fields.type) : "";
-    if (type != "tick" && type != "replay") {
-        refuse("type", "it must be tick or replay");
-    }
-    if (!fields.tick.is_valid()) {
-        refuse("tick", "it is required");
-    }
-    Header header{type == "replay", read_tick_number("tick", fields.tick, 0), {}, {}};
-    if (is_given(fields.time)) {
-        header.time_s = read_number("time", fields.time.ptr());
-    }
-    if (is_given(fields.applied_tick)) {
-        header.applied_tick = read_tick_number("applied_tick", fields.applied_tick, -1);
-    }
-    check_header(header);
-    return header;
-}
-
-std::size_t list_size(PyObject* list) { return static_cast<std::size_t>(PyList_GET_SIZE(list)); }
-PyObject* list_item(PyObject* list, std::size_t place) { return PyList_GET_ITEM(list, static_cast<Py_ssize_t>(place)); }
-
-void read_list(Tick& tick, const Column& column, PyObject* entries) {
-    if (list_size(entries) != tick.rows.size()) {
-        refuse(column.name,
-               std::to_string(list_size(entries)) + " entries, but id has " + std::to_string(tick.rows.size()));
-    }
-    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
-        PyObject* entry = list_item(entries, row);
-        State& state = tick.rows[row].state;
-        if (column.kind != Kind::kVector) {
-            set_value(state, column, 0, read_number(column.name, entry, column.kind == Kind::kBoolean));
-        } else if (PyList_CheckExact(entry) && list_size(entry) == 3) {
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                set_value(state, column, axis, read_number(column.name, list_item(entry, axis)));
-            }
-        } else {
-            refuse(column.name, "each entry must be a list of three numbers");
-        }
-    }
-}
-
-void read_column(Tick& tick, const Column& column, nb::handle values) {
-    if (PyList_Check(values.ptr())) {
-        read_list(tick, column, values.ptr());
-    } else if (PyBytes_Check(values.ptr())) {
-        read_packed(tick, column, text_of(nb::borrow<nb::bytes>(values)));
-    } else {
-        refuse(column.name, "a column is a list or a bin, with an entry per bot");
-    }
-}
-
-std::size_t count_bots(nb::handle ids) {
-    if (PyBytes_Check(ids.ptr())) {
-        return nb::borrow<nb::bytes>(ids).size() / packed_size(kColumns[kIdColumn]);
-    }
-    return PyList_Check(ids.ptr()) ? list_size(ids.ptr()) : 0;
-}
-
-void read_tick(Tick& tick, const nb::dict& message, const Convention& convention, std::size_t max_bots) {
-    const Fields fields = sort_fields(message);
-    check_required(fields.sent);
-    tick.header = read_header(fields);
-    start_rows(tick, count_bots(fields.columns[kIdColumn]), max_bots);
-    for (std::size_t number = 0; number < kColumns.size(); ++number) {
-        if (fields.sent[number]) {
-            read_column(tick, kColumns[number], fields.columns[number]);
-        }
-    }
-    finish_rows(tick, fields.sent, convention);
-}
-
 // The protocol
 
 nb::list describe_columns() {
@@ -271,6 +121,7 @@ void bind_ticks(nb::module_& core) {
     nb::exception<StaleTick>(core, "StaleTickError").release();
     nb::exception<UnknownKey>(core, "UnknownKeyError").release();
     core.attr("COLUMNS") = describe_columns();
+    core.def("is_tick", [](const nb::bytes& message) { return is_tick(text_of(message)); });
 
     nb::class_<Convention>(core, "Convention")
         .def("__init__",
@@ -287,7 +138,8 @@ void bind_ticks(nb::module_& core) {
     nb::class_<Tick>(core, "Tick")
         .def(nb::init<>())
         .def("reserve", nb::overload_cast<Tick&, std::size_t>(&reserve))
-        .def("read", &read_tick)
+        .def("read", [](Tick& tick, const nb::bytes& message, const Convention& convention,
+                        std::size_t max_bots) { read_tick(tick, text_of(message), convention, max_bots); })
         .def("merge", &merge)
         .def_prop_ro("replay", [](const Tick& tick) { return tick.header.replay; })
         .def_prop_ro("number", [](const Tick& tick) { return tick.header.tick; })
@@ -323,7 +175,7 @@ void bind_ticks(nb::module_& core) {
         .def("assign_slots", &assign_slots);
 }
 
-void bind_replies(nb::module_& core) {
+void bind_replies(const nb::module_& core) {
     using Views = Given<double, -1, -1, 2>;
     nb::class_<Actions>(core, "Actions")
         .def("__init__",
@@ -346,9 +198,11 @@ void bind_replies(nb::module_& core) {
 
     nb::class_<ReplyFormat>(core, "ReplyFormat")
         .def(nb::init<Convention, decltype(ReplyFormat::buttons)>())
-        .def("pack", [](const ReplyFormat& format, const nb::bytes& fields, const Actions& actions, bool packed) {
+        .def("pack", [](const ReplyFormat& format, const Tick& tick, double server_ms, const nb::bytes& more,
+                        const Actions& actions, bool packed) {
             thread_local std::string buffer;
-            const std::string_view reply = pack_reply(buffer, text_of(fields), actions, format, packed);
+            const ReplyHeader header{tick.header.tick, tick.skipped, server_ms, text_of(more), packed};
+            const std::string_view reply = pack_reply(buffer, format, header, actions);
             return nb::bytes(reply.data(), reply.size());
         });
 }
@@ -409,10 +263,8 @@ void init_windows(Windows* self, const Storage& cache,
                 identity_rows.shape(1) > 0 && identity_rows.shape(2) == shape.heads &&
                 identity_rows.shape(3) == shape.head_size,
             "the identities' keys and values do not fit the architecture");
-    const std::vector<std::int64_t> zeros(cache.shape(1));
-    new (self) Windows{
-        shape, cache_in(cache), static_cast<const std::byte*>(identity_rows.data()), identity_rows.shape(1), zeros,
-        zeros};
+    new (self) Windows(make_windows(shape, cache_in(cache), static_cast<const std::byte*>(identity_rows.data()),
+                                    identity_rows.shape(1)));
 }
 
 // A Call, with the only batch and windows that it fits.
@@ -433,7 +285,7 @@ void add_frames(Batch& batch, const Slots& slots, const Given<double, -1, -1>& f
     }
 }
 
-void bind_batches(nb::module_& core) {
+void bind_batches(const nb::module_& core) {
     nb::class_<Windows>(core, "Windows")
         .def("__init__", &init_windows, "cache"_a.noconvert(), "identity_rows"_a.noconvert(), "format"_a,
              "tokens_per_frame"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
@@ -456,7 +308,7 @@ void bind_batches(nb::module_& core) {
             "__init__",
             [](BoundCall* self, Batch& batch, Windows& windows, const Storage& stage, bool in_place) {
                 require(
-                    holds_windows(stage, windows.shape) && batch.intent.size() == windows.cache.slots * kIntentWidth,
+                    holds_windows(stage, windows.shape) && batch.intent.size() == windows.cache.places * kIntentWidth,
                     "the stage and the batch must fit the windows");
                 new (self) BoundCall{make_call(batch, cache_in(stage), in_place), batch, windows};
             },
@@ -464,9 +316,10 @@ void bind_batches(nb::module_& core) {
             nb::keep_alive<1, 4>())
         .def("load",
              [](BoundCall& bound, std::size_t first, std::size_t count) {
+                 choose_frames(bound.call, bound.batch, bound.windows, first, count);
                  const nb::gil_scoped_release others_may_run;  // copying large windows takes milliseconds
-                 load_call(bound.call, bound.batch, bound.windows, first, count);
-                 return bound.call.first_slot;
+                 load_call(bound.call, bound.batch, bound.windows);
+                 return bound.call.first_place;
              })
         .def("store", [](BoundCall& bound) { store_call(bound.call, bound.batch, bound.windows); })
         .def_prop_ro("features",
@@ -522,7 +375,7 @@ void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
     }
 }
 
-void bind_bots(nb::module_& core) {
+void bind_bots(const nb::module_& core) {
     using Pair = std::array<double, 2>;
     nb::class_<Sampling>(core, "Sampling")
         .def(nb::init<Pair, Pair, double, double, double, double, Pair>(), "yaw_deg"_a, "pitch_deg"_a,
@@ -562,7 +415,7 @@ void bind_bots(nb::module_& core) {
         .def_ro("actions", &Pool::actions);
 }
 
-void bind_constants(nb::module_& core) {
+void bind_constants(const nb::module_& core) {
     core.attr("COMPONENTS") = kComponents;
     core.attr("COMPONENT_WIDTH") = kComponentWidth;
     core.attr("DEFAULT_HEIGHT_M") = kDefaultHeightM;

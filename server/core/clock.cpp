@@ -11,7 +11,7 @@ namespace sparring {
 namespace {
 
 // A longer gap counts as this one, which is far past any window. Times near tick 2^53 would not be exact.
-constexpr std::int64_t kMaxGapTicks = 1 << 20;
+constexpr std::int64_t kMaxGapTicks = 1U << 20U;
 
 void check_order(const GameClock& clock, const Header& header) {
     if (header.replay && clock.replays_left == 0) {

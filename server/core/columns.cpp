@@ -15,20 +15,6 @@ double value_of(const State& state, const Column& column, std::size_t axis) {
     return value;
 }
 
-double unpack(Kind kind, const char* bytes) {
-    if (kind == Kind::kBoolean) {
-        return bytes[0] == 0 ? 0 : 1;
-    }
-    std::uint32_t bits = 0;
-    for (std::size_t byte = 0; byte < sizeof bits; ++byte) {
-        bits |= std::uint32_t{static_cast<unsigned char>(bytes[byte])} << (8 * byte);
-    }
-    if (kind == Kind::kInteger) {
-        return bit_cast<std::int32_t>(bits);
-    }
-    return bit_cast<float>(bits);
-}
-
 bool is_valid(const Column& column, double value) {
     const bool whole = column.kind == Kind::kInteger || column.kind == Kind::kBoolean;
     return value >= column.low && value <= column.high && (!whole || value == static_cast<std::int32_t>(value));
@@ -89,21 +75,7 @@ void check_required(const Sent& sent) {
     }
 }
 
-void check_header(const Header& header) {
-    if (header.time_s && (std::isnan(*header.time_s) || std::abs(*header.time_s) > 1e12)) {
-        refuse("time", "it must be a number from -1e12 to 1e12");
-    }
-    if (header.applied_tick && *header.applied_tick >= header.tick) {
-        refuse("applied_tick",
-               std::to_string(*header.applied_tick) + " is not before tick " + std::to_string(header.tick));
-    }
-}
-
-void start_rows(Tick& tick, std::size_t count, std::size_t max_bots) {
-    if (count > max_bots) {
-        refuse("id",
-               std::to_string(count) + " entries, but a connection has at most " + std::to_string(max_bots) + " bots");
-    }
+void start_rows(Tick& tick, std::size_t count) {
     Cells<State> unsent;
     unsent.fill(kUnsent);
     tick.rows.assign(count, Row{0, 0, bit_cast<State>(unsent)});
@@ -114,19 +86,6 @@ void start_rows(Tick& tick, std::size_t count, std::size_t max_bots) {
 
 void set_value(State& state, const Column& column, std::size_t axis, double value) {
     std::memcpy(reinterpret_cast<char*>(&state) + column.offset + axis * sizeof value, &value, sizeof value);
-}
-
-void read_packed(Tick& tick, const Column& column, std::string_view bytes) {
-    const std::size_t size = packed_size(column);
-    if (bytes.size() != tick.rows.size() * size) {
-        refuse(column.name, "a bin of " + std::to_string(bytes.size()) + " bytes, for " +
-                                std::to_string(tick.rows.size()) + " bots of " + std::to_string(size) + " bytes each");
-    }
-    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
-        for (std::size_t axis = 0; axis < width(column); ++axis) {
-            set_value(tick.rows[row].state, column, axis, unpack(column.kind, &bytes[row * size + axis * 4]));
-        }
-    }
 }
 
 void finish_rows(Tick& tick, const Sent& sent, const Convention& convention) {

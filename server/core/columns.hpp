@@ -1,4 +1,4 @@
-// The columns of a `tick` message: what each may hold, and reading them into a Tick.
+// The columns of a `tick` message: where each lies in a State, and what it may hold.
 #pragma once
 
 #include <array>
@@ -70,20 +70,14 @@ using Sent = std::array<bool, kColumns.size()>;
 
 constexpr std::size_t width(const Column& column) { return column.kind == Kind::kVector ? 3 : 1; }
 
-// The bytes of one bot's entry in a packed column.
-constexpr std::size_t packed_size(const Column& column) {
-    return column.kind == Kind::kBoolean ? 1 : 4 * width(column);
-}
-
 // Refuse the message for a fault in one of its fields.
 [[noreturn]] void refuse(std::string_view field, const std::string& reason);
 
-// Reading a tick is these in turn, with each column going through set_value or read_packed.
 void check_required(const Sent& sent);
-void check_header(const Header& header);
-void start_rows(Tick& tick, std::size_t count, std::size_t max_bots);
+
+// Empty the tick, and give it so many rows in which nothing was sent.
+void start_rows(Tick& tick, std::size_t count);
 void set_value(State& state, const Column& column, std::size_t axis, double value);
-void read_packed(Tick& tick, const Column& column, std::string_view bytes);
 
 // Check every value. A bot with a bad one moves from the rows to the faults, and the others become canonical.
 void finish_rows(Tick& tick, const Sent& sent, const Convention& convention);

@@ -11,13 +11,6 @@ namespace {
 
 constexpr Die kLevels = 4096;
 
-std::uint64_t split_mix_64(std::uint64_t counter) {
-    std::uint64_t bits = counter * 0x9E3779B97F4A7C15U;
-    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-    return bits ^ (bits >> 31U);
-}
-
 std::array<double, kLevels> normal_levels() noexcept {
     std::array<double, kLevels> levels{};
     for (Die die = 0; die < kLevels; ++die) {
@@ -33,6 +26,13 @@ std::array<double, kLevels> normal_levels() noexcept {
 const std::array<double, kLevels> kNormalLevels = normal_levels();
 
 }  // namespace
+
+std::uint64_t split_mix_64(std::uint64_t counter) {
+    std::uint64_t bits = counter * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31U);
+}
 
 Dice roll(std::uint64_t seed, std::uint64_t frame) {
     Dice dice{};

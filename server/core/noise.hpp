@@ -10,6 +10,8 @@ namespace sparring {
 using Die = std::uint16_t;
 using Dice = std::array<Die, 16>;
 
+std::uint64_t split_mix_64(std::uint64_t counter);
+
 // A frame's independent dice.
 Dice roll(std::uint64_t seed, std::uint64_t frame);
 

@@ -23,13 +23,13 @@ Pool make_pool(Model model, Windows& windows, Batch& batch) {
         throw std::invalid_argument("the model does not fit its windows or its batch");
     }
     Pool pool{std::move(model), &windows, &batch, {}, {}};
-    pool.bots.reserve(windows.cache.slots);
-    reserve(pool.actions, windows.cache.slots);
+    pool.bots.reserve(windows.cache.places);
+    reserve(pool.actions, windows.cache.places);
     return pool;
 }
 
 void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
-    if (slot >= pool.windows->cache.slots || plan_ticks < 0 || plan_ticks > kMaxPlanTicks) {
+    if (slot >= pool.windows->cache.places || plan_ticks < 0 || plan_ticks > kMaxPlanTicks) {
         throw std::out_of_range("the pool has no such slot, or the plan is too long");
     }
     pool.bots.resize(std::max(pool.bots.size(), slot + 1));

@@ -1,4 +1,4 @@
-// The columns of an `actions` reply, written straight into msgpack: as Python lists they took longer than the tick.
+// From bots' actions to an `actions` reply, in msgpack.
 #pragma once
 
 #include <cstddef>
@@ -30,9 +30,16 @@ struct ReplyFormat {
     std::vector<std::pair<std::string, std::size_t>> buttons;  // the model's, by name and number
 };
 
-// `fields` is a msgpack map of at most 15 entries. The result is that map with the columns added, as lists or `packed`
-// as bins. It lies in `buffer`, which is kept for its room.
-std::string_view pack_reply(std::string& buffer, std::string_view fields, const Actions& actions,
-                            const ReplyFormat& format, bool packed);
+struct ReplyHeader {
+    std::int64_t tick = 0;
+    std::int64_t skipped = 0;
+    double server_ms = 0;
+    std::string_view more;  // a msgpack map of any further fields
+    bool packed = false;    // whether the columns are bins in place of lists
+};
+
+// The reply lies in `buffer`, which is kept for its room.
+std::string_view pack_reply(std::string& buffer, const ReplyFormat& format, const ReplyHeader& header,
+                            const Actions& actions);
 
 }  // namespace sparring

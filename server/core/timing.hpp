@@ -10,7 +10,7 @@ namespace sparring {
 // The model steps about this often. Turns are measured in degrees a frame at this rate, whatever a frame really lasts.
 constexpr int kFrameRate = 30;
 constexpr int kMaxPlanTicks = 32;
-constexpr std::int64_t kMaxTick = std::int64_t{1} << 53;
+constexpr std::int64_t kMaxTick = std::uint64_t{1} << 53U;
 constexpr double kShortestTickS = 1e-3;
 constexpr double kLongestTickS = 0.1;
 

@@ -26,10 +26,19 @@ inline std::size_t window_bytes(const WindowShape& shape) {
     return shape.heads * shape.rows * shape.head_size * shape.item_bytes;
 }
 
-// An array of (buffers, slots, heads, rows, head_size) that somebody else owns.
+// An array of (buffers, places, heads, rows, head_size) that somebody else owns.
 struct Cache {
     std::byte* data = nullptr;
-    std::size_t slots = 0;
+    std::size_t places = 0;
+};
+
+struct Window {
+    std::size_t place = 0;  // in the cache
+    std::int64_t identity = 0;
+    std::int64_t phase = 0;     // the age pattern: one for each frame while the ring fills, then for each position
+    std::uint64_t company = 0;  // a hash of the slots in its last call
+    int calls_in_company = 0;   // how many running have had just those
+    bool settled = false;       // whether that call found their windows side by side
 };
 
 struct Windows {
@@ -37,15 +46,19 @@ struct Windows {
     Cache cache;
     const std::byte* identity_rows = nullptr;  // (buffers, identities, heads, head_size)
     std::size_t identities = 0;
-    std::vector<std::int64_t> identity;
-    std::vector<std::int64_t>
-        phase;  // the age pattern: one for each frame while the ring fills, then for each position
+    std::vector<Window> by_slot;
+    std::vector<std::size_t> slot_at;  // each place's
 };
+
+Windows make_windows(const WindowShape& shape, Cache cache, const std::byte* identity_rows, std::size_t identities);
 
 void set_identity(Windows& windows, std::size_t slot, std::size_t identity);
 
 // Forget the past. Masking it is not enough, because a masked NaN still poisons attention.
 void clear(Windows& windows, std::size_t slot);
+
+// Exchange the slot's window with whichever lies at this place.
+void move_window(Windows& windows, std::size_t slot, std::size_t place);
 
 void copy_window(const Windows& windows, std::size_t slot, Cache to, std::size_t place);
 

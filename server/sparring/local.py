@@ -15,9 +15,12 @@ from sparring.errors import SparringError
 
 
 @contextmanager
-def local_server(*options: str) -> Iterator[tuple[str, subprocess.Popen[str]]]:
-    """Run `sparring serve` on a free loopback port. Yields its websocket URL and its process."""
-    command = [sys.executable, "-m", "sparring", "serve", "--host", "127.0.0.1", "--port", "0", *options]
+def local_server(*options: str, python: str = sys.executable) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+    """Run `sparring serve` on a free loopback port. Yields its websocket URL and its process.
+
+    `python` may be that of another installation.
+    """
+    command = [python, "-m", "sparring", "serve", "--host", "127.0.0.1", "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         relay = threading.Thread(target=sys.stderr.writelines, args=[process.stderr])

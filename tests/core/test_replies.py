@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sparring import _core
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
+from tests.support.wire import tick
 
 SIZES = st.sampled_from([0, 1, 15, 16, 63, 64, 255, 256, 600])
 
@@ -27,30 +28,29 @@ def expected_columns(ids, views, inputs, buttons, packed):
     bots=SIZES,
     plan_ticks=st.sampled_from([0, 4, 15, 16, 32]),
     buttons=st.dictionaries(st.text("xyé", min_size=1, max_size=40), st.integers(0, len(c.BUTTONS) - 1), max_size=9),
-    fields=st.dictionaries(st.sampled_from(["type", "tick", "errors"]), st.integers(0, 2**53)),
+    number=st.integers(0, 53).flatmap(lambda bits: st.sampled_from([2**bits - 1, 2**bits])),
+    more=st.sampled_from([{}, {"errors": []}, {"errors": [{"id": 1}], "routes": []}]),
     packed=st.booleans(),
 )
-def test_a_reply_is_byte_for_byte_what_msgpack_would_write(bots, plan_ticks, buttons, fields, packed):
+def test_a_reply_is_byte_for_byte_what_msgpack_would_write(bots, plan_ticks, buttons, number, more, packed):
     rng, convention = np.random.default_rng(bots), Convention("godot")
     ids, views = 2 ** rng.integers(0, 32, bots) - 1, rng.uniform(-180, 180, (bots, 1 + plan_ticks, 2))
     inputs = np.hstack([rng.uniform(-1, 1, (bots, 2)), rng.integers(0, 2, (bots, len(c.BUTTONS)))])
-    actions = _core.Actions(ids.tolist(), views, inputs)
-    reply = _core.ReplyFormat(convention.core, list(buttons.items())).pack(msgpack.packb(fields), actions, packed)
+    actions, answered = _core.Actions(ids.tolist(), views, inputs), _core.Tick()
+    answered.read(msgpack.packb(tick(number, [])), convention.core, 0)
+    reply = _core.ReplyFormat(convention.core, list(buttons.items())).pack(
+        answered, 0.1234, msgpack.packb(more), actions, packed
+    )
     columns = expected_columns(ids, convention.game_views(views), inputs, buttons.items(), packed)
-    assert reply == msgpack.packb(fields | columns)
+    assert reply == msgpack.packb(
+        {"type": "actions", "tick": number, **columns, "skipped": 0, "server_ms": 0.123, **more}
+    )
 
 
 @pytest.mark.parametrize(
-    ("fields", "ids", "buttons"),
-    [
-        (b"", [1], []),
-        (b"\x90", [1], []),
-        (b"\x80", [1, 2], []),
-        (b"\x80", [1], [("x", 99)]),
-        (b"\x80", [1], [("x" * 256, 0)]),
-    ],
+    ("more", "ids", "buttons"), [(b"\x90", [1], []), (b"\x80", [1, 2], []), (b"\x80", [1], [("x", 99)])]
 )
-def test_parts_that_do_not_fit_are_refused(fields, ids, buttons):
+def test_parts_that_do_not_fit_are_refused(more, ids, buttons):
     actions = _core.Actions(ids, np.zeros((1, 1, 2)), np.zeros((1, 7)))
     with pytest.raises((ValueError, IndexError)):
-        _core.ReplyFormat(Convention("unity").core, buttons).pack(fields, actions, False)
+        _core.ReplyFormat(Convention("unity").core, buttons).pack(_core.Tick(), 0, more, actions, False)

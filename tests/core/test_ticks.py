@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sparring import _core
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
+from sparring.protocol.tick import repack
 from tests.support.wire import tick
 
 CANONICAL = _core.Convention((0, 1, 2), (1, 1, 1), (1, 1), 1)
@@ -18,7 +19,7 @@ NUMBERS = st.floats() | st.integers(-2, 2) | st.sampled_from([1e9, 1e9 + 1, 1.00
 
 def read(message, convention=CANONICAL):
     each = _core.Tick()
-    each.read(message, convention, 1000)
+    each.read(repack(message), convention, 1000)
     return each
 
 
@@ -80,8 +81,8 @@ def test_the_ends_of_each_range_are_accepted():
 def test_a_refused_message_leaves_nothing_in_the_next():
     each = read(tick(0, [1, 2], yaw=[math.nan, 0], fired=[True, True]))
     with pytest.raises(_core.BadMessageError):
-        each.read(tick(1, [1, 2, 3], pitch=[0]), CANONICAL, 1000)
-    each.read(tick(2, [4]), CANONICAL, 1000)
+        each.read(repack(tick(1, [1, 2, 3], pitch=[0])), CANONICAL, 1000)
+    each.read(repack(tick(2, [4])), CANONICAL, 1000)
     np.testing.assert_array_equal(each.states, read(tick(2, [4])).states)
     assert each.faults == []
 

@@ -4,6 +4,7 @@ import timeit
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 import onnxruntime
@@ -14,7 +15,8 @@ from sparring.aim.windows import Windows
 from sparring.arrays import Array
 
 LARGE_WINDOW_BYTES = 64 << 10
-"""Such windows are stepped where they lie if they are neighbours. Smaller ones are copied sooner than bound."""
+"""Such windows are stepped where they lie if they are neighbours, which the core helps them to be.
+Smaller ones are copied sooner than bound."""
 MAX_BATCH, MAX_LARGE_BATCH = 256, 128
 """Bots in a call, with small and with large windows."""
 TIMED_BOTS = 32
@@ -39,7 +41,7 @@ class _Binding:
     """The graph's inputs and outputs, for one size of call."""
 
     io: onnxruntime.IOBinding
-    first_slot: int | None = None
+    first_place: int | None = None
     """Of the windows that are bound, unless those are the stage."""
 
 
@@ -70,14 +72,18 @@ class Runner:
         call = partial(self._session.run_with_iobinding, self._bound(bots))
         return min(timeit.repeat(call, number=1, repeat=3)) / bots
 
-    def run(self) -> None:
-        """Step every frame in `batch`, and leave their outputs in it."""
-        frames = len(self.batch)
+    def run(self) -> float:
+        """Step every frame in `batch`, and leave their outputs in it. Returns the seconds spent in onnxruntime."""
+        frames, spent_s = len(self.batch), 0.0
         for first in range(0, frames, self.max_batch):
             count = min(self.max_batch, frames - first)
-            self._session.run_with_iobinding(self._bound(count, self._call.load(first, count)))
+            binding = self._bound(count, self._call.load(first, count))
+            started_s = perf_counter()
+            self._session.run_with_iobinding(binding)
+            spent_s += perf_counter() - started_s
             self._call.store()
             self._on_call(count)
+        return spent_s
 
     def step(self, slots: Array, features: Array, intent: Array) -> Array:
         """Feed each slot (n,) one frame, and return the network's outputs (n, output_width)."""
@@ -88,25 +94,25 @@ class Runner:
             self.batch.clear()
         return self.batch.outputs[: len(slots)].copy()
 
-    def _bound(self, count: int, first_slot: int | None = None) -> onnxruntime.IOBinding:
+    def _bound(self, count: int, first_place: int | None = None) -> onnxruntime.IOBinding:
         binding = self._bindings.get(count)
         if binding is None:
-            binding = self._bindings[count] = _Binding(self._session.io_binding(), first_slot)
+            binding = self._bindings[count] = _Binding(self._session.io_binding(), first_place)
             call, io = self._call, binding.io
             _bind(io.bind_input, "features", call.features[:count])
             _bind(io.bind_input, "intent", call.intent[:count])
             _bind(io.bind_input, "identity", call.identity[:count, 0])
             _bind(io.bind_input, "phase", call.phase[:count, 0])
             _bind(io.bind_output, "outputs", call.outputs[:count])
-            self._bind_windows(io, count, first_slot)
-        elif binding.first_slot != first_slot:
-            binding.first_slot = first_slot
-            self._bind_windows(binding.io, count, first_slot)
+            self._bind_windows(io, count, first_place)
+        elif binding.first_place != first_place:
+            binding.first_place = first_place
+            self._bind_windows(binding.io, count, first_place)
         return binding.io
 
-    def _bind_windows(self, io: onnxruntime.IOBinding, count: int, first_slot: int | None) -> None:
+    def _bind_windows(self, io: onnxruntime.IOBinding, count: int, first_place: int | None) -> None:
         """With one buffer as both past and present, attention writes the new rows in place."""
-        windows = self._stage if first_slot is None else self.windows.cache[:, first_slot:]
+        windows = self._stage if first_place is None else self.windows.cache[:, first_place:]
         buffers = self.windows.buffers(windows[:, :count])
         for tense, bind in (("past", io.bind_input), ("present", io.bind_output)):
             for name, buffer in zip(cache_names(self._shape.layers, tense), buffers, strict=True):

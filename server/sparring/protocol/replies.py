@@ -7,6 +7,8 @@ from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring.protocol.codec import decode, pack
 
+NO_ERRORS = pack({"errors": []})
+"""The further fields of nearly every reply."""
 _UNCONVERTED = _core.Convention((0, 1, 2), (1, 1, 1), (1, 1), 1)
 
 
@@ -19,4 +21,5 @@ def action_columns(
 ) -> dict[str, object]:
     """`views` (n, 1 + plan_ticks, 2) are in the game's convention; `inputs` (n, 7) are the axes, then every button."""
     actions = _core.Actions(ids.astype(int).tolist(), views, inputs)
-    return decode(reply_format(_UNCONVERTED, buttons).pack(pack({}), actions, packed))
+    reply = decode(reply_format(_UNCONVERTED, buttons).pack(_core.Tick(), 0, pack({}), actions, packed))
+    return {name: column for name, column in reply.items() if isinstance(column, list | bytes)}

@@ -1,11 +1,15 @@
 """A `tick` message, read and checked by the core, and the words for what it refuses."""
 
+import sys
 from difflib import get_close_matches
 from typing import Any, NamedTuple
+
+import msgpack
 
 from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
+from sparring.protocol.codec import decode
 from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotFault, ProtocolError, quoted
 from sparring.protocol.messages import TickHeader
@@ -25,20 +29,33 @@ class Tick(NamedTuple):
 
 def parse_tick(fields: dict[str, Any], convention: Convention, max_bots: int) -> Tick:
     """A message as arrays. A match leaves its ticks in the core."""
-    tick = _core.Tick()
+    tick, message = _core.Tick(), repack(fields)
     try:
-        tick.read(fields, convention.core, max_bots)
+        tick.read(message, convention.core, max_bots)
     except REFUSALS as refusal:
-        raise protocol_error(refusal, fields) from refusal
+        raise protocol_error(refusal, message) from refusal
     header = TickHeader(**{key: fields[key] for key in TickHeader.model_fields if key in fields})
     faults = [invalid_value(bot, column, value) for bot, column, value in tick.faults if column]
     return Tick(header, tick.states, faults)
 
 
-def protocol_error(refusal: Exception, fields: dict[str, Any]) -> ProtocolError:
+def repack(fields: dict[str, Any]) -> bytes:
+    """A decoded tick as msgpack, which is all that the core reads."""
+    try:
+        return bytes(msgpack.packb(fields, default=_nearest_float, unicode_errors="replace"))
+    except ValueError as error:
+        raise ProtocolError("bad_message", "the message is nested too deeply") from error
+
+
+def _nearest_float(integer: int) -> float:
+    """JSON's integers have no limit, and msgpack's have."""
+    return float(min(max(integer, -sys.float_info.max), sys.float_info.max))
+
+
+def protocol_error(refusal: Exception, message: bytes) -> ProtocolError:
     """The client's error for one of REFUSALS."""
     if isinstance(refusal, _core.UnknownKeyError):
-        key = next(key for key in fields if key not in _KEYS)
+        key = next(key for key in decode(message) if key not in _KEYS)
         hints = "".join(f" (did you mean {near}?)" for near in get_close_matches(str(key[:64]), _KEYS, 1))
         return ProtocolError("bad_message", f"{quoted(key)}: unknown key{hints}")
     return ProtocolError("stale_tick" if isinstance(refusal, _core.StaleTickError) else "bad_message", str(refusal))

@@ -46,6 +46,7 @@ class Metrics:
         self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call", _BATCH_BUCKETS)
         seconds = partial(histograms.add, edges=_SECONDS_BUCKETS)
         self.tick_seconds = seconds("sparring_tick_seconds", "From a tick's arrival to its reply")
+        self.onnx_seconds = seconds("sparring_onnx_seconds", "A batch's time inside onnxruntime")
         self.decode, self.queue, self.inference, self.encode = (
             seconds("sparring_stage_seconds", "A tick's time in each stage; for inference, a batch's", stage=stage)
             for stage in ("decode", "queue", "inference", "encode")

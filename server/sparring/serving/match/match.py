@@ -17,9 +17,11 @@ from typing import Any, Protocol
 
 from websockets.frames import CloseCode
 
+from sparring import _core
 from sparring.protocol import columns as c
 from sparring.protocol.codec import decode, encode
 from sparring.protocol.faults import ProtocolError
+from sparring.protocol.tick import repack
 from sparring.serving.match.admission import Admission
 from sparring.serving.match.session import Reply, Session
 from sparring.serving.match.ticks import Ticks
@@ -88,10 +90,10 @@ class Match:
             self._greet(frame, binary)
             return
         try:
-            fields = decode(frame)
-            if fields.get("type") in ("tick", "replay"):
-                self._take_tick(fields, binary, arrived_s)
-                self._metrics.decode.observe(self._now() - started_s)
+            if isinstance(frame, bytes) and _core.is_tick(frame):
+                self._take_tick(frame, binary, arrived_s, started_s)
+            elif (fields := decode(frame)).get("type") in ("tick", "replay"):
+                self._take_tick(repack(fields), binary, arrived_s, started_s)
             else:
                 self._held = partial(self._control, fields, binary)
         except ProtocolError as error:
@@ -181,14 +183,15 @@ class Match:
             self._ticks = Ticks(self._session, self._admission.resources)
             self._send(self._admission.welcome(self._session), binary)
 
-    def _take_tick(self, fields: dict[str, Any], binary: bool, arrived_s: float) -> None:
-        self._ticks.take(fields, binary, arrived_s, merge=self.state in (WAITING, QUEUED, BEHIND))
+    def _take_tick(self, message: bytes, binary: bool, arrived_s: float, started_s: float) -> None:
+        self._ticks.take(message, binary, arrived_s, merge=self.state in (WAITING, QUEUED, BEHIND))
         if self.state is IDLE:
             self.state = WAITING
         elif self.state is STEPPING:
             self.state = BEHIND
         if self._ticks.replays_a_frame():
             self._held = _nothing  # so that no later tick is merged into it
+        self._metrics.decode.observe(self._now() - started_s)
 
     def _expects_more(self) -> bool:
         """Whether the waiting tick is better merged with what is to come."""

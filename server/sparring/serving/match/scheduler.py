@@ -66,7 +66,7 @@ class Scheduler:
     def _run(self) -> bool:
         """Returns whether the model ran."""
         try:
-            self._pool.runner.run()
+            self._metrics.onnx_seconds.observe(self._pool.runner.run())
         except Exception:
             logger.exception("a batch of model %r failed", self._pool.manifest.name, extra={"event": "batch_failed"})
             return False

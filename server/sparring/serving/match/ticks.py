@@ -1,15 +1,12 @@
 """The way of a match's ticks through the core: take, begin, end. `Match` says when each happens."""
 
-from itertools import starmap
-from typing import Any
-
 from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring.protocol import journal
 from sparring.protocol.codec import decode, encode, pack
 from sparring.protocol.faults import BotFault, ProtocolError
-from sparring.protocol.replies import reply_format
+from sparring.protocol.replies import NO_ERRORS, reply_format
 from sparring.protocol.tick import REFUSALS, invalid_value, protocol_error
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.session import Session
@@ -26,6 +23,7 @@ class Ticks:
         self._tick_s, self._packed = 1 / session.hello.tick_rate, session.hello.packed_replies
         self._clock = _core.GameClock(self._tick_s, session.hello.plan_ticks)
         self._format = reply_format(self._convention, session.model.manifest.buttons)
+        self._actions = self._pool.actions
         self._incoming, self.waiting, self.running = _core.Tick(), _core.Tick(), _core.Tick()
 
     def make_room(self) -> None:
@@ -33,14 +31,14 @@ class Ticks:
         for tick in (self._incoming, self.waiting, self.running):
             tick.reserve(len(self._roster))
 
-    def take(self, fields: dict[str, Any], binary: bool, arrived_s: float, merge: bool) -> None:
+    def take(self, message: bytes, binary: bool, arrived_s: float, merge: bool) -> None:
         """Check a message, record its people, and make it the waiting tick; or raise ProtocolError."""
         tick = self._incoming
         try:
-            tick.read(fields, self._convention, self._max_bots)
+            tick.read(message, self._convention, self._max_bots)
             gap = self._clock.advance(tick)
         except REFUSALS as refusal:
-            raise protocol_error(refusal, fields) from refusal
+            raise protocol_error(refusal, message) from refusal
         tick.binary = binary
         tick.arrived_s = tick.first_arrived_s = arrived_s
         self._roster.core.assign_slots(tick)
@@ -80,7 +78,7 @@ class Ticks:
             self._pool.end_tick(tick)
         if tick.replay:
             return None
-        reply = self._failure(tick) if failed else self._actions(tick, started_s)
+        reply = self._failure(tick) if failed else self._reply(tick, started_s)
         ended_s = self._now()
         metrics.encode.observe(ended_s - started_s)
         metrics.tick_seconds.observe(ended_s - tick.arrived_s)
@@ -90,22 +88,21 @@ class Ticks:
             metrics.missed.inc()
         return reply
 
-    def _actions(self, tick: _core.Tick, now_s: float) -> bytes | str:
-        actions = self._pool.actions
-        fields = {
-            "type": "actions",
-            "tick": tick.number,
-            "skipped": tick.skipped,
-            "server_ms": round((now_s - tick.arrived_s) * 1e6) / 1000,
-            "errors": list(starmap(self._report, tick.faults)),
-        }
+    def _reply(self, tick: _core.Tick, now_s: float) -> bytes | str:
+        further = self._further_fields(tick) if self._session.navigation or tick.faults else NO_ERRORS
+        server_ms = 1000 * (now_s - tick.arrived_s)
+        reply = self._format.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
+        return reply if tick.binary else encode(decode(reply), binary=False)
+
+    def _further_fields(self, tick: _core.Tick) -> bytes:
+        """Its errors and its routes. Bots that navigate are steered here too."""
+        fields: dict[str, object] = {"errors": [self._report(*fault) for fault in tick.faults]}
         if navigation := self._session.navigation:
+            actions = self._actions
             if routes := navigation.after(tick.states, actions.views, inputs := actions.inputs):
                 fields["routes"] = routes
             actions.inputs = inputs
-        if tick.binary:
-            return self._format.pack(pack(fields), actions, self._packed)
-        return encode(decode(self._format.pack(pack(fields), actions, False)), binary=False)
+        return pack(fields)
 
     def _failure(self, tick: _core.Tick) -> bytes | str:
         error = ProtocolError("inference_failed", "the model failed on this tick; see the server's log")
