@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -33,10 +34,15 @@ class Target:
     """By setting, the likeliest best first. A server with nothing to tune has one, named ""."""
     meter: Meter
     token: str | None = None
+    spin: bool = False
+    """Whether the generator has a core to itself."""
 
     @property
     def url(self) -> str:
         return next(iter(self.urls.values()))
+
+    def measure(self, load: Load) -> Results:
+        return run_load(self.url, load, self.token, self.meter, spin=self.spin)
 
     def run(self, setting: str, load: Load, confirming: bool) -> Results:
         """A load that fails while a virtual machine's host holds its cores back says nothing of the server."""
@@ -49,10 +55,11 @@ class Target:
         return results
 
     def _run_once(self, url: str, load: Load, confirming: bool) -> Results:
+        run = partial(run_load, url, token=self.token, spin=self.spin)
         if confirming:
-            return run_load(url, load, self.token, self.meter, give_up_share=MISSED_SHARE)
+            return run(load, meter=self.meter, give_up_share=MISSED_SHARE)
         probe = replace(load, seconds=min(PROBE_S, load.seconds))
-        return run_load(url, probe, self.token, warm_up_s=PROBE_WARM_UP_S, give_up_share=PROBE_GIVE_UP_SHARE)
+        return run(probe, warm_up_s=PROBE_WARM_UP_S, give_up_share=PROBE_GIVE_UP_SHARE)
 
 
 @dataclass
@@ -146,12 +153,13 @@ class Search:
 
 
 def find_capacity(target: Target, load: Load, earlier: Results | None = None, curve: bool = False) -> Results:
-    """`earlier` is this server's capacity at another tick rate, from which the search takes its start."""
+    """`earlier` is this server's capacity at some tick rate. The search starts from it, and with its setting."""
     with joined(target.url, replace(load, matches=1), target.token, Tally()) as (_, welcome):
         limits = welcome["limits"]
     most = limits["max_bots"] // load.bots
     settings, estimate = list(target.urls), 1
     if earlier:
+        settings.sort(key=lambda setting: setting != earlier["setting"])
         estimate = int(earlier["capacity_bots"] / load.bots * earlier["tick_rate"] / load.tick_rate)
     return Search(target.run, load, min(most, limits.get("max_connections", most))).find(settings, estimate, curve)
 

@@ -95,9 +95,7 @@ def bench(
 
 
 def _one_load(target: "Target", load: "Load") -> tuple["Results", str]:
-    from sparring_bench.load import run_load
-
-    results = run_load(target.url, load, target.token, target.meter)
+    results = target.measure(load)
     if results["p50_ms"] is None:
         raise SparringError(f"none of the {results['ticks']} measured ticks was answered")
     lines = [f"{load.matches} matches of {load.bots} bots at {load.tick_rate:g} Hz, for {load.seconds:g} s"]

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from sparring import _core
 from sparring.errors import SparringError
 from sparring_bench.links import Link, open_link
 from sparring_bench.match import Match, Tally
@@ -35,7 +36,11 @@ _REVIEW_S, _RETRY_S = 0.05, 0.0002
 class Schedule:
     """Plays `warm_ticks` and then `ticks` measured ticks of every match, in one thread."""
 
-    def __init__(self, matches: list[Match], tick_rate: float, spread_s: float, warm_ticks: int, ticks: int) -> None:
+    def __init__(
+        self, matches: list[Match], tick_rate: float, spread_s: float, warm_ticks: int, ticks: int, spin: bool = False
+    ) -> None:
+        self._spin, self.spun_s = spin, 0.0
+        """The time that it has spent polling in vain."""
         self._matches, self._tick_s = matches, 1 / tick_rate
         self._warm_ticks, self._all_ticks = warm_ticks, warm_ticks + ticks
         self._selector = selectors.DefaultSelector()
@@ -60,8 +65,10 @@ class Schedule:
                     heapq.heapreplace(due, (due_s + self._tick_s, at, played + 1))
                 else:
                     heapq.heappop(due)
-            else:
+            elif not self._spin:
                 self._listen(due_s - now_s)
+            elif not self._listen(0):
+                self.spun_s += monotonic() - now_s
             if now_s > review_s:
                 review_s = now_s + _REVIEW_S
                 self._listen(0)  # a generator that is always behind would otherwise never read
@@ -82,24 +89,27 @@ class Schedule:
     def close(self) -> None:
         self._selector.close()
 
-    def _listen(self, timeout_s: float) -> None:
+    def _listen(self, timeout_s: float) -> bool:
+        """Returns whether anything came."""
         if self._blocked:
             for link in self._blocked:
                 link.flush()
             self._blocked, timeout_s = {link for link in self._blocked if link.unsent}, min(timeout_s, _RETRY_S)
         # epoll rounds a timeout up to whole milliseconds, which would be charged to the server. select does not.
-        if hasattr(self._selector, "fileno"):
+        if timeout_s and hasattr(self._selector, "fileno"):
             if not select.select([self._selector.fileno()], [], [], timeout_s)[0]:
-                return
+                return False
             timeout_s = 0
-        for key, _ in self._selector.select(timeout_s):
+        ready = self._selector.select(timeout_s)
+        for key, _ in ready:
             for message in key.data.link.receive():
                 key.data.take_reply(message, monotonic())
+        return bool(ready)
 
 
-def frame_s(tick_rate: float, frame_rate: float) -> float:
+def frame_s(tick_rate: float) -> float:
     """The time between a bot's steps of the model: a whole number of ticks."""
-    return max(1, round(tick_rate / frame_rate)) / tick_rate
+    return _core.frame_stride(1 / tick_rate) / tick_rate
 
 
 @contextmanager
@@ -123,28 +133,34 @@ def run_load(
     meter: Meter = dict,
     warm_up_s: float | None = None,
     give_up_share: float = 1.0,
+    spin: bool = False,
 ) -> Results:
     """The warm-up fills the model's windows unless it is given. The run ends early once it has missed more than
-    `give_up_share` of all the ticks that it was to measure."""
+    `give_up_share` of all the ticks that it was to measure.
 
-    def sample() -> dict[str, float]:
-        return meter() | {"wall_s": monotonic(), "own_cpu_s": process_time()}
+    `spin` polls in place of sleeping, for a generator with a core of its own. A virtual machine can take milliseconds
+    to wake a core, which would be charged to the server.
+    """
+
+    def sample(plan: Schedule) -> dict[str, float]:
+        return meter() | {"wall_s": monotonic(), "own_cpu_s": process_time() - plan.spun_s}
 
     tally, ticks = Tally(), max(1, round(load.seconds * load.tick_rate))
     allowed = give_up_share * ticks * load.matches * (1 - load.loss)
     with joined(url, load, token, tally) as (matches, welcome), ThreadPoolExecutor(1) as reader:
         # Matches are spread over a model frame and not a tick, or at 128 Hz all would step on the same tick in four.
-        spread_s = frame_s(load.tick_rate, welcome["model"]["frame_rate"])
+        spread_s = frame_s(load.tick_rate)
         if warm_up_s is None:
             warm_up_s = (welcome["model"]["window"] + 1) * spread_s
         gc.freeze()  # a full collection over everything imported would take several ticks
-        with closing(Schedule(matches, load.tick_rate, spread_s, math.ceil(warm_up_s * load.tick_rate), ticks)) as plan:
+        warm_ticks = math.ceil(warm_up_s * load.tick_rate)
+        with closing(Schedule(matches, load.tick_rate, spread_s, warm_ticks, ticks, spin)) as plan:
             plan.play(until_s=plan.measured_from_s - METER_LEAD_S)
-            before = reader.submit(sample)
+            before = reader.submit(sample, plan)
             plan.play(hopeless=lambda: give_up_share < 1 and tally.late + plan.overdue() > allowed)
             plan.settle()
         gc.unfreeze()
-        return _results(tally, before.result(), sample())
+        return _results(tally, before.result(), sample(plan))
 
 
 def _results(tally: Tally, before: dict[str, float], after: dict[str, float]) -> Results:
@@ -171,6 +187,7 @@ def _results(tally: Tally, before: dict[str, float], after: dict[str, float]) ->
         "mean_batch_size": rate("sparring_batch_size_sum", per="sparring_batch_size_count"),
         "server_cpu_cores": rate("process_cpu_seconds_total"),
         "server_us_per_bot_frame": rate("process_cpu_seconds_total", per="sparring_batch_size_sum", scale=1e6),
+        "onnx_share": rate("sparring_onnx_seconds_sum", per="process_cpu_seconds_total"),
         "server_memory_mb": memory and memory / 1e6,
         "generator_cpu_cores": rate("own_cpu_s"),
         "generator_delay_p99_ms": percentile_ms(tally.send_delays_s, 99),

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
@@ -39,12 +40,12 @@ def apart(server: AbstractContextManager[T], workers: int = 1) -> Iterator[T]:
 
 @contextmanager
 def own_server(
-    model: str, max_bots: int = MAX_BOTS, workers: int = 1, more: Sequence[str] = ()
+    model: str, max_bots: int = MAX_BOTS, workers: int = 1, more: Sequence[str] = (), python: str = sys.executable
 ) -> Iterator[tuple[Target, Popen[str]]]:
     """`sparring serve` with one thread a worker, apart from the generator."""
     options = ["--model", model, "--max-bots", str(max_bots), "--threads", "1", "--workers", str(workers), *more]
-    with apart(local_server(*options), workers) as (url, process):
-        yield Target({"": url}, partial(read_metrics, url)), process
+    with apart(local_server(*options, python=python), workers) as (url, process):
+        yield Target({"": url}, partial(read_metrics, url), spin=len(CORES) > workers), process
 
 
 def describe_machine(workers: int = 1) -> str:

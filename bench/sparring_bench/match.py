@@ -61,18 +61,17 @@ class Match:
             self._tally.send_delays_s.append(now_s - due_s)
 
     def take_reply(self, message: bytes, now_s: float) -> None:
-        reply, tally, waiting = msgpack.unpackb(message), self._tally, self.waiting
-        if reply["type"] != "actions" or reply["errors"]:
+        tally, waiting = self._tally, self.waiting
+        if not self.script.follow(message):
             tally.errors += 1
             return
-        self.script.follow(reply)
         # A merged tick is answered by the reply that took its place.
-        while waiting and waiting[0][0] <= reply["tick"]:
+        while waiting and waiting[0][0] <= self.script.applied_tick:
             tick, due_s, measured = waiting.popleft()
             if measured:
                 tally.latencies_s.append(now_s - due_s)
                 tally.late += now_s - due_s > self._tick_s
-                tally.skipped += tick < reply["tick"]
+                tally.skipped += tick < self.script.applied_tick
 
     def close(self) -> None:
         if isinstance(self.link, WebSocketLink):

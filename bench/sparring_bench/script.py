@@ -1,8 +1,9 @@
 """What a match of a load says: bots that stand and watch a strafing target, and look where they were told to."""
 
 import random
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import msgpack
 import numpy as np
@@ -13,6 +14,9 @@ MAX_BOTS = 10_240
 """What a server that is searched may hold."""
 PATH_TICKS = 128
 _PACKED = {"i": "<i4", "f": "<f4", "b": "u1"}
+_VIEWS = re.compile(rb"\xa4tick(.{1,9}?)\xa2id.*?(\xa3yaw.*?)\xa8plan_yaw", re.DOTALL)
+"""A reply's tick number and its `yaw` and `pitch` fields, as Sparring lays them out. Unpacking all of a reply would
+take the generator longer than the tick took the server."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,9 @@ class Load:
 class Script:
     def __init__(self, load: Load, rng: random.Random) -> None:
         self._load, self._rng = load, rng
-        self._pack = msgpack.Packer().pack
-        self.tick = self._applied_tick = -1
-        self._yaw = self._pitch = self._column(np.zeros(load.bots))
+        self._pack: Callable[[object], bytes] = msgpack.Packer().pack
+        self.tick = self.applied_tick = -1
+        self._views = self._pack(dict.fromkeys(("yaw", "pitch"), self._column(np.zeros(load.bots))))[1:]
         ids, offsets = np.arange(load.bots), [rng.random() for _ in range(load.bots)]
         sway = np.sin(2 * np.pi * (np.arange(PATH_TICKS)[:, None] / PATH_TICKS + offsets))
         targets = np.stack([np.full_like(sway, 1200), 150 * sway, np.full_like(sway, 100)], axis=-1)
@@ -44,7 +48,7 @@ class Script:
             "visible": self._column(np.ones(load.bots, bool)),
         }
         # All that does not depend on a reply is encoded once. A map's entries follow its one-byte header.
-        header = msgpack.Packer().pack_map_header(len(fixed) + 1 + len(self._changing()))
+        header = msgpack.Packer().pack_map_header(len([*fixed, "target", "tick", "applied_tick", "yaw", "pitch"]))
         self._starts = [header + self._pack({**fixed, "target": self._column(each)})[1:] for each in targets]
 
     def hello(self, token: str | None = None) -> bytes:
@@ -61,14 +65,19 @@ class Script:
 
     def next_tick(self) -> bytes:
         self.tick += 1
-        message: bytes = self._starts[self.tick % PATH_TICKS] + self._pack(self._changing())[1:]
-        return message
+        numbers = self._pack({"tick": self.tick, "applied_tick": self.applied_tick})
+        return b"".join((self._starts[self.tick % PATH_TICKS], numbers[1:], self._views))
 
-    def follow(self, actions: dict[str, Any]) -> None:
-        self._applied_tick, self._yaw, self._pitch = actions["tick"], actions["yaw"], actions["pitch"]
-
-    def _changing(self) -> dict[str, object]:
-        return {"tick": self.tick, "applied_tick": self._applied_tick, "yaw": self._yaw, "pitch": self._pitch}
+    def follow(self, reply: bytes) -> bool:
+        """Look where a reply says, unless it is anything but actions with no errors."""
+        if b"\xa6errors\x90" in reply[-32:] and (found := _VIEWS.search(reply)):
+            self.applied_tick, self._views = msgpack.unpackb(found[1]), found[2]
+            return True
+        fields = msgpack.unpackb(reply)
+        if fields["type"] != "actions" or fields["errors"]:
+            return False
+        self.applied_tick, self._views = fields["tick"], self._pack({key: fields[key] for key in ("yaw", "pitch")})[1:]
+        return True
 
     def _column(self, values: Array) -> object:
         return values.astype(_PACKED[values.dtype.kind]).tobytes() if self._load.packed else values.tolist()

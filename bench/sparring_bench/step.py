@@ -6,6 +6,7 @@ Run `python -m sparring_bench.step`; it needs the `train` extra.
 import statistics
 import time
 from collections.abc import Callable, Mapping
+from itertools import cycle
 from typing import NamedTuple
 
 import click
@@ -21,7 +22,8 @@ from sparring_models.network import INTENT_WIDTH
 
 BATCH = 64
 ROUND_S = 0.25
-LAYOUTS = {"neighbouring": False, "scattered": True}
+LAYOUTS = {"neighbouring": (False, False), "scattered": (True, False), "scattered, ever-changing": (True, True)}
+"""Whether the slots are scattered, and whether each call has other ones."""
 
 
 class Design(NamedTuple):
@@ -31,14 +33,19 @@ class Design(NamedTuple):
     """A cost for each bot that is worked out and not run."""
 
 
-def cached_step(bundle: Bundle, bots: int = BATCH, scattered: bool = True) -> Design:
+def cached_step(bundle: Bundle, bots: int = BATCH, scattered: bool = True, changing: bool = False) -> Design:
     """The served step, gathering and writing back included, on full windows."""
     rng = np.random.default_rng(0)
-    runner, slots = Runner(bundle, 4 * bots), rng.permutation(4 * bots)[:bots] if scattered else np.arange(bots)
+    runner, slots = Runner(bundle, 4 * bots), rng.permutation(4 * bots) if scattered else np.arange(4 * bots)
     features, intent = rng.normal(0, 0.5, (bots, len(FEATURES))), np.zeros((bots, INTENT_WIDTH))
+    groups = cycle([slots[:bots], slots[1 : bots + 1]] if changing else [slots[:bots]])
+
+    def call() -> object:
+        return runner.step(next(groups), features, intent)
+
     for _ in range(bundle.manifest.architecture.window):
-        runner.step(slots, features, intent)
-    return Design(lambda: runner.step(slots, features, intent), bots)
+        call()
+    return Design(call, bots)
 
 
 def recomputed_window(bundle: Bundle, bots: int = 1) -> Design:
@@ -82,9 +89,9 @@ def main(bots: int, rounds: int) -> None:
     designs = {f"`paper`, window recomputed in fp32, {n} a call": recomputed_window(paper, n) for n in (1, bots)}
     recomputed = list(designs)
     for bundle in (paper, load_bundle("compact")):
-        for layout, scattered in LAYOUTS.items():
+        for layout, how in LAYOUTS.items():
             name = f"`{bundle.manifest.name}`, rolling cache in int8, {bots} a call in {layout} slots"
-            designs[name], cache_mb[name] = cached_step(bundle, bots, scattered), cache_bytes(bundle) / 1e6
+            designs[name], cache_mb[name] = cached_step(bundle, bots, *how), cache_bytes(bundle) / 1e6
         designs[f"`{bundle.manifest.name}`, the limit, {bots} a call"] = limit(bundle, bots)
     costs = microseconds_per_bot(designs, rounds)
     rows = [

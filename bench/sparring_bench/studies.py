@@ -22,6 +22,11 @@ _append = click.option("--append", is_flag=True, help="Keep the folder's results
 @click.option("--server", "servers", type=click.Choice(_SERVERS), multiple=True, default=_SERVERS)
 @click.option("--tick-rate", "tick_rates", type=TICK_RATE, multiple=True, default=TICK_RATES)
 @click.option("--seconds", type=SECONDS, default=5.0, help="Measured time of a confirming run.")
+@click.option("--rounds", type=click.IntRange(1), default=1, help="The servers take turns this many times.")
+@click.option(
+    "--release", "releases", type=(str, click.Path(exists=True, dir_okay=False)), multiple=True, metavar="NAME PYTHON",
+    help="Also run the Sparring that another Python has installed.",
+)  # fmt: skip
 @_out
 @_append
 def compare(
@@ -29,16 +34,18 @@ def compare(
     servers: tuple[str, ...],
     tick_rates: tuple[float, ...],
     seconds: float,
+    rounds: int,
+    releases: tuple[tuple[str, str], ...],
     out: Path,
     append: bool,
 ) -> None:
     """Find the capacity of Sparring and of its peers. Repeat an option to choose several."""
     with needs_extra("peers"):
-        from sparring_bench.compare import Comparison
+        from sparring_bench.compare import Comparison, contestants
 
     comparison = Comparison(out, append)
     try:
-        click.echo(comparison.run(models, servers, tick_rates, seconds))
+        click.echo(comparison.run(models, contestants(servers, releases), tick_rates, seconds, rounds))
     finally:
         comparison.plot()
     if comparison.failed:

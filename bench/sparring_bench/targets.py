@@ -8,14 +8,13 @@ from statistics import mean
 from typing import Literal, NamedTuple
 
 import click
-import msgpack
 import numpy as np
 
 from sparring.aim.bundle import load_bundle
 from sparring.arrays import Array
 from sparring_bench import step
-from sparring_bench.capacity import Target, find_capacity
-from sparring_bench.load import Results, run_load
+from sparring_bench.capacity import find_capacity
+from sparring_bench.load import Results
 from sparring_bench.machine import own_server
 from sparring_bench.peers.adapter import Games
 from sparring_bench.report import Report, cell, table
@@ -50,14 +49,14 @@ def frame_cost(seconds: float) -> Iterator[Ratio]:
         with own_server(model) as (server, _):
             for _ in range(2):
                 windows_us.append(step.microseconds_per_bot(recomputed, rounds=3)["window"])
-                frames_us.append(_run(server, Load(bots=bots, seconds=seconds))["server_us_per_bot_frame"])
+                frames_us.append(server.measure(Load(bots=bots, seconds=seconds))["server_us_per_bot_frame"])
         name = f"The paper-size window recomputed / the whole server's CPU for a `{model}` frame, one match of {bots}"
         yield Ratio(name, mean(windows_us), mean(frames_us), "µs", "at least", target)
 
 
 def step_against_limit(seconds: float) -> Iterator[Ratio]:
     paper = load_bundle("paper")
-    designs = {layout: step.cached_step(paper, scattered=scattered) for layout, scattered in step.LAYOUTS.items()}
+    designs = {layout: step.cached_step(paper, step.BATCH, *how) for layout, how in step.LAYOUTS.items()}
     costs = step.microseconds_per_bot(designs | {"limit": step.limit(paper)}, _rounds(seconds))
     for layout in designs:
         name = f"The `paper` step for {step.BATCH} bots in {layout} slots / the limit"
@@ -66,14 +65,14 @@ def step_against_limit(seconds: float) -> Iterator[Ratio]:
 
 def tick_rates(seconds: float) -> Iterator[Ratio]:
     with own_server("paper") as (server, _):
-        fast, slow = (_run(server, Load(tick_rate=rate, seconds=2 * seconds)) for rate in (128, 30))
+        fast, slow = (server.measure(Load(tick_rate=rate, seconds=2 * seconds)) for rate in (128, 30))
     name = "CPU for one `paper` match of 10 at 128 Hz / at 30 Hz"
     yield Ratio(name, fast["server_cpu_cores"], slow["server_cpu_cores"], "cores", "at most", 2)
 
 
 def latency(seconds: float) -> Iterator[Ratio]:
     with own_server("compact") as (server, _):
-        results = _run(server, Load(tick_rate=128, seconds=2 * seconds))
+        results = server.measure(Load(tick_rate=128, seconds=2 * seconds))
     yield Ratio(
         "p99 of one `compact` match of 10 / a 128 Hz tick", results["p99_ms"], 1000 / 128, "ms", "at most", 0.25
     )
@@ -85,7 +84,7 @@ def scale(seconds: float) -> Iterator[Ratio]:
         load, runs = Load(seconds=seconds if model == "compact" else seconds / 4), []
         for bots in (1000, 100):
             with own_server(model, max_bots=bots) as (server, _):
-                runs.append(_run(server, replace(load, matches=bots // load.bots)))
+                runs.append(server.measure(replace(load, matches=bots // load.bots)))
         many, few = runs
         if model == "compact":
             name = f"CPU for a `compact` frame with 1,000 bots ({many['missed_share']:.0%} of ticks late) / with 100"
@@ -103,7 +102,7 @@ def slots(seconds: float) -> Iterator[Ratio]:
         designs = {"scattered": scattered, "dense": _tick_in_process(model, np.arange(step.BATCH))}
         costs = step.microseconds_per_bot(designs, _rounds(seconds))
         name = f"A `{model}` frame with {step.BATCH} bots scattered over {SCATTERED_SLOTS:,} slots / side by side"
-        yield Ratio(name, costs["scattered"], costs["dense"], "µs", "at most", NEXT_TO_NOTHING)
+        yield Ratio(name, costs["scattered"], costs["dense"], "µs", "at most", 1.15)
 
 
 def workers(seconds: float) -> Iterator[Ratio]:
@@ -145,10 +144,6 @@ def _cells(row: Results) -> list[object]:
     return [row["name"], parts, row["ratio"], f"{row['sense']} {row['target']:g}", row["met"]]
 
 
-def _run(server: Target, load: Load) -> Results:
-    return run_load(server.url, load, meter=server.meter)
-
-
 def _rounds(seconds: float) -> int:
     return max(1, round(seconds / 2 / step.ROUND_S))
 
@@ -160,7 +155,7 @@ def _tick_in_process(model: str, slot_order: Array) -> step.Design:
     games.answer([(0, script.spawn())])
 
     def play() -> None:
-        script.follow(msgpack.unpackb(games.answer([(0, script.next_tick())])[0]))
+        script.follow(games.answer([(0, script.next_tick())])[0])
 
     for _ in range(load_bundle(model).manifest.architecture.window):
         play()

@@ -29,8 +29,9 @@ def play(ask, ticks=6):
     ask(script.spawn())
     replies = []
     for _ in range(ticks):
-        replies.append(msgpack.unpackb(ask(script.next_tick())))
-        script.follow(replies[-1])
+        reply = ask(script.next_tick())
+        assert script.follow(reply)
+        replies.append(msgpack.unpackb(reply))
     return [{name: value for name, value in each.items() if name not in ("skipped", "server_ms")} for each in replies]
 
 

@@ -4,7 +4,7 @@ The peers therefore differ from it only in how messages arrive, are batched and 
 """
 
 import gc
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
@@ -21,7 +21,7 @@ from sparring.arrays import Array
 from sparring.protocol.codec import decode, pack, validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Hello, Spawn
-from sparring.protocol.replies import reply_format
+from sparring.protocol.replies import NO_ERRORS, reply_format
 from sparring_bench.script import MAX_BOTS
 
 
@@ -64,7 +64,7 @@ class Games:
     ) -> None:
         order = range(MAX_BOTS) if slot_order is None else slot_order.tolist()
         self._slots, self._pool = cycle(order), Pool(load_bundle(model), len(order))
-        self._run = self._pool.runner.run
+        self._run: Callable[[], object] = self._pool.runner.run
         if window_graph:
             self._run = Recomputer(self._pool, len(order), window_graph.read_bytes()).run
         if one_bot_a_call:
@@ -74,17 +74,17 @@ class Games:
 
     def answer(self, messages: Sequence[tuple[Hashable, bytes]]) -> list[bytes]:
         """The replies to some matches' messages, at most one from each. Their ticks make one batch."""
-        taken = [self._take(key, decode(message)) for key, message in messages]
+        taken = [self._take(key, message) for key, message in messages]
         self._run()
         self._pool.core.end_frames()
         return [self._reply(each) if isinstance(each, _Game) else each for each in taken]
 
-    def _take(self, key: Hashable, fields: dict[str, Any]) -> _Game | bytes:
+    def _take(self, key: Hashable, message: bytes) -> _Game | bytes:
         """A tick's game, or any other message's reply."""
-        if fields["type"] != "tick":
-            return pack(self._control(key, fields))
+        if not _core.is_tick(message):
+            return pack(self._control(key, decode(message)))
         game = self._games[key]
-        game.tick.read(fields, game.convention, MAX_BOTS)
+        game.tick.read(message, game.convention, MAX_BOTS)
         game.clock.advance(game.tick)
         game.roster.assign_slots(game.tick)
         game.clock.answer(game.tick)
@@ -93,8 +93,7 @@ class Games:
 
     def _reply(self, game: _Game) -> bytes:
         self._pool.core.end_tick(game.tick)
-        fields = {"type": "actions", "tick": game.tick.number, "errors": game.tick.faults}
-        return game.format.pack(pack(fields), self._pool.core.actions, game.hello.packed_replies)
+        return game.format.pack(game.tick, 0, NO_ERRORS, self._pool.core.actions, game.hello.packed_replies)
 
     def _control(self, key: Hashable, fields: dict[str, Any]) -> dict[str, Any]:
         manifest = self._pool.manifest
