@@ -25,7 +25,7 @@ from sparring_bench.load import Results, frame_s
 from sparring_bench.machine import CORES, apart, own_server
 from sparring_bench.peers.launch import PEERS, Peer, peer_server
 from sparring_bench.plot import plot_latency
-from sparring_bench.report import Report, cell, table
+from sparring_bench.report import Report, cell, rounded, table
 from sparring_bench.script import Load
 
 OURS = "Sparring"
@@ -114,7 +114,7 @@ class Comparison:
                 found = about | find_capacity(target, load, before[-1] if before else found, curve=True)
                 if rate == max(tick_rates) and found["capacity_bots"]:
                     found["lone_match"] = target.run(found["setting"], load, confirming=True)
-                self._new.append(found)
+                self._new.append(rounded(found))
                 self._save()
                 spent_s = time.monotonic() - started_s
                 click.echo(

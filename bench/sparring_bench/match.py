@@ -62,7 +62,7 @@ class Match:
 
     def take_reply(self, message: bytes, now_s: float) -> None:
         tally, waiting = self._tally, self.waiting
-        if not self.script.follow(message):
+        if not self.script.take_reply(message):
             tally.errors += 1
             return
         # A merged tick is answered by the reply that took its place.

@@ -43,7 +43,7 @@ class Report:
     def save(self, results: dict[str, Any], markdown: str) -> None:
         commands = [f"`{run['command']}` on {run['machine']}." for run in self._runs]
         texts = {
-            ".json": json.dumps({"format": FORMAT_VERSION, "runs": self._runs} | _rounded(results), indent=1),
+            ".json": json.dumps({"format": FORMAT_VERSION, "runs": self._runs} | results, indent=1),
             ".md": "\n\n".join([*commands, markdown]),
         }
         for suffix, text in texts.items():
@@ -53,11 +53,12 @@ class Report:
             draft.replace(self.path.with_suffix(suffix))
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
+    """Results with five figures to each float."""
     if isinstance(value, dict):
-        return {key: _rounded(each) for key, each in value.items()}
+        return {key: rounded(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [_rounded(each) for each in value]
+        return [rounded(each) for each in value]
     return float(f"{value:.5g}") if isinstance(value, float) else value
 
 

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import msgpack
 import numpy as np
@@ -68,15 +69,19 @@ class Script:
         numbers = self._pack({"tick": self.tick, "applied_tick": self.applied_tick})
         return b"".join((self._starts[self.tick % PATH_TICKS], numbers[1:], self._views))
 
-    def follow(self, reply: bytes) -> bool:
-        """Look where a reply says, unless it is anything but actions with no errors."""
+    def follow(self, actions: dict[str, Any]) -> None:
+        self.applied_tick = actions["tick"]
+        self._views = self._pack({"yaw": actions["yaw"], "pitch": actions["pitch"]})[1:]
+
+    def take_reply(self, reply: bytes) -> bool:
+        """Follow a reply, unless it is anything but actions with no errors."""
         if b"\xa6errors\x90" in reply[-32:] and (found := _VIEWS.search(reply)):
             self.applied_tick, self._views = msgpack.unpackb(found[1]), found[2]
             return True
         fields = msgpack.unpackb(reply)
         if fields["type"] != "actions" or fields["errors"]:
             return False
-        self.applied_tick, self._views = fields["tick"], self._pack({key: fields[key] for key in ("yaw", "pitch")})[1:]
+        self.follow(fields)
         return True
 
     def _column(self, values: Array) -> object:

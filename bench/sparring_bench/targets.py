@@ -155,7 +155,7 @@ def _tick_in_process(model: str, slot_order: Array) -> step.Design:
     games.answer([(0, script.spawn())])
 
     def play() -> None:
-        script.follow(games.answer([(0, script.next_tick())])[0])
+        script.take_reply(games.answer([(0, script.next_tick())])[0])
 
     for _ in range(load_bundle(model).manifest.architecture.window):
         play()

@@ -30,7 +30,7 @@ def play(ask, ticks=6):
     replies = []
     for _ in range(ticks):
         reply = ask(script.next_tick())
-        assert script.follow(reply)
+        assert script.take_reply(reply)
         replies.append(msgpack.unpackb(reply))
     return [{name: value for name, value in each.items() if name not in ("skipped", "server_ms")} for each in replies]
 
@@ -117,3 +117,28 @@ def test_the_table_sets_sparring_against_the_best_peer():
         "| The limit | 3,333 | 3,125 |",
         "| Sparring against the best peer | 3 | no peer holds a match |",
     ]
+
+
+def test_the_table_gives_the_median_round_and_counts_no_release_of_ours_as_a_peer():
+    found = {"Sparring": [900, 100, 1000], "Sparring old": [400, 450, 500], "Mosec": [300, 300, 200]}
+    searches = [
+        {"server": server, "model": "compact", "tick_rate": 30, "capacity_bots": bots, "limited_by": "the server"}
+        for server, rounds in found.items()
+        for bots in rounds
+    ]
+    lines = compare.capacity_table(searches, {"compact": {"us_per_bot_frame": 10}}).splitlines()
+    assert lines[2] == "| Sparring | 900 (100 to 1,000) |"
+    assert lines[-2:] == ["| Sparring against the best peer | 3 |", "| Sparring against Sparring old | 2 |"]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_the_generator_follows_a_reply_unread_as_it_would_if_it_unpacked_it(packed):
+    games, (quick, slow) = Games("compact"), (Script(Load(bots=20, packed=packed), Random(0)) for _ in range(2))
+    games.answer([(0, quick.hello())])
+    games.answer([(0, quick.spawn())])
+    for _ in range(300):
+        message = quick.next_tick()
+        assert message == slow.next_tick()
+        [reply] = games.answer([(0, message)])
+        assert quick.take_reply(reply)
+        slow.follow(msgpack.unpackb(reply))

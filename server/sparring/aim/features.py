@@ -3,6 +3,7 @@
 The last axis of each array is the bots.
 """
 
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,7 @@ FEATURES = _core.FEATURES
 ACTION_FEATURES = FEATURES[: FEATURES.index("error_yaw")]
 """Those of the bot's last action, which the paper's model takes as a token of its own."""
 
-
-class _Memory(NamedTuple):
-    count: int  # type: ignore[assignment]
-
-
-MEMORY = _Memory(_core.MEMORY_CELLS)
+MEMORY = SimpleNamespace(count=_core.MEMORY_CELLS)
 """A bot carries `count` float64 cells from one frame to the next, which only the core reads. Zeros are a fresh bot."""
 
 
