@@ -2,9 +2,10 @@
 ARG BASE=python:3.12-slim
 
 FROM ${BASE} AS build
-# Python's own images have its headers already.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends g++ $(test -e /usr/local/bin/python3 || echo python3-dev)
+# The core needs a compiler and Python's headers, which Python's own images have. This stage is left behind.
+RUN needs="$(command -v g++ >/dev/null || echo g++)" \
+    && { python3-config --includes >/dev/null 2>&1 || needs="$needs python3-dev"; } \
+    && if [ -n "$needs" ]; then apt-get update && apt-get install --yes --no-install-recommends $needs; fi
 COPY . /src
 # Bytecode is compiled after trimming, and kept: the server's user cannot write it, and would compile at every start.
 RUN python3 -m venv /opt/sparring \

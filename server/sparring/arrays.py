@@ -14,12 +14,6 @@ def wrap_deg(angle_deg: Array) -> Array:
     return wrapped
 
 
-def clamp(values: Array, low: Array | float, high: Array | float) -> Array:
-    """`np.clip`, which on a few values takes several times as long."""
-    clamped: Array = np.minimum(np.maximum(values, low), high)
-    return clamped
-
-
 def bearing_deg(offset: Array) -> Array:
     """The view (..., 2) that looks along a canonical offset (..., 3)."""
     x, y, z = offset[..., 0], offset[..., 1], offset[..., 2]

@@ -23,6 +23,7 @@ PUBLIC = {
     "sparring.aim.pool": "Actions Pool",
     "sparring.aim.runner": "Runner",
     "sparring.errors": "SparringError",
+    "sparring.local": "http_get local_server read_metrics",
     "sparring.navigation.maps": "load_map",
     "sparring.protocol.codec": "decode encode validate",
     "sparring.protocol.columns": "blank_states",
