@@ -1,4 +1,4 @@
-"""Each SDK, built once. `example(url)` is a command; `replay(cases)` plays golden cases."""
+"""Each SDK, built once. `example(url)` and `record(*args)` are commands; `replay(cases)` plays golden cases."""
 
 import fcntl
 import json
@@ -18,6 +18,7 @@ from tests.clients.processes import node
 from tests.support.tools import lacking, program
 
 DRIVERS = CLIENTS.parent / "tests" / "clients" / "drivers"
+RECORD = DRIVERS / "record"
 SECONDS = "600"
 
 
@@ -40,7 +41,7 @@ def built_once(tmp_path_factory, build):
     return folder
 
 
-def msgpack_sdk(example, driver):
+def msgpack_sdk(example, driver, record):
     def framed(case):
         return case | {"events": [event | {"frame": msgpack.packb(event.get("message"))} for event in case["events"]]}
 
@@ -49,7 +50,9 @@ def msgpack_sdk(example, driver):
         records.feed(run(*driver, stdin=msgpack.packb([framed(case) for case in cases])))
         return [{"sends": msgpack.unpackb(bytes(each["sends"]))} if "sends" in each else each for each in records]
 
-    return SimpleNamespace(example=lambda url: [*example, url, SECONDS], replay=replay)
+    return SimpleNamespace(
+        example=lambda url: [*example, url, SECONDS], replay=replay, record=lambda *args: [*record, *args]
+    )
 
 
 @pytest.fixture(scope="session")
@@ -61,7 +64,9 @@ def python():
 @pytest.fixture(scope="session")
 def javascript():
     command = node(CLIENTS / "javascript" / "example.js")
-    return SimpleNamespace(example=lambda url: [*command, url, SECONDS])
+    return SimpleNamespace(
+        example=lambda url: [*command, url, SECONDS], record=lambda *args: node(RECORD / "record.mjs", *args)
+    )
 
 
 def build_cpp(build):
@@ -76,13 +81,14 @@ def build_cpp(build):
     with ThreadPoolExecutor() as pool:
         example = pool.submit(run, cmake, "--build", build)
         run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
+        run(compiler, *strict, *flags, "-frtti", "-pthread", RECORD / "record.cpp", "-o", build / "record")
         example.result()
 
 
 @pytest.fixture(scope="session")
 def cpp(tmp_path_factory):
     build = built_once(tmp_path_factory, build_cpp)
-    return msgpack_sdk([build / "example"], [build / "golden"])
+    return msgpack_sdk([build / "example"], [build / "golden"], [build / "record"])
 
 
 def build_csharp(build):
@@ -97,13 +103,15 @@ def build_csharp(build):
 @pytest.fixture(scope="session")
 def csharp(tmp_path_factory):
     build, dotnet = built_once(tmp_path_factory, build_csharp), program("dotnet")
-    return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in ("Example", "Golden")))
+    names = "Example", "Golden", "Record"
+    return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in names))
 
 
 @pytest.fixture(scope="session")
 def godot(tmp_path_factory):
     project = shutil.copytree(CLIENTS / "godot", tmp_path_factory.mktemp("godot") / "project")
     shutil.copy(DRIVERS / "golden.gd", project)
+    shutil.copy(RECORD / "record.gd", project)
     command = [program("godot3-server"), "--path", project, "-s"]
 
     def replay(cases):
@@ -114,7 +122,10 @@ def godot(tmp_path_factory):
     def example(url):
         return [*command, "example.gd", f"--url={url}", f"--seconds={SECONDS}"]
 
-    return SimpleNamespace(example=example, replay=replay, project=project)
+    def record(*args):
+        return [*command, "record.gd", f"--given={','.join(args)}"]
+
+    return SimpleNamespace(example=example, replay=replay, record=record, project=project)
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ def check(case, outcomes):
         where = f"event {number}: {event['do']}"
         for key in ("sends", "actions", "routes", "faults"):
             assert outcome.get(key, []) == event.get(key, []), where
-        for key in event.keys() & {"status", "maps", "retry_within_s"}:
+        for key in event.keys() & {"status", "maps", "retry_within_s", "unrecorded_ticks"}:
             assert outcome[key] == event[key], where
         if "rejects" in event:
             assert event["rejects"] in outcome["rejection"], where

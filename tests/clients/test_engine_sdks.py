@@ -11,7 +11,8 @@ pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
 def outcomes(case, records):
     """A driver writes a record for each thing that came of an event, and then one for the status."""
     for event in case["events"]:
-        outcome = {key: [] for key in ("sends", "actions", "routes", "faults", "maps", "retry_within_s")}
+        keys = "sends", "actions", "routes", "faults", "maps", "retry_within_s", "unrecorded_ticks"
+        outcome = {key: [] for key in keys}
         while "status" not in (record := next(records)):
             [(key, value)] = record.items()
             outcome[key].append(value)
@@ -19,6 +20,7 @@ def outcomes(case, records):
         yield record | {
             **outcome,
             "retry_within_s": next(iter(outcome["retry_within_s"]), None),
+            "unrecorded_ticks": outcome["unrecorded_ticks"][0],
             "actions": [] if "rejects" in event else list(served(event.get("states", []), outcome["actions"])),
             "faults": [fault for fault in faults if fault["code"] != "invalid_state"],
             "rejection": "".join(fault["message"] for fault in faults if fault["code"] == "invalid_state"),

@@ -36,6 +36,7 @@ answer(given.map(({ options, events }) => {
   const play = {
     open() { if (!socket.onopen) retry(); socket.onopen(); },
     close: () => socket.onclose?.({ code: 1006 }),
+    finish() { client.close(); play.close(); },
     receive: ({ message }) => socket.onmessage({ data: JSON.stringify(message) }),
     spawn: ({ bot: { id, player, ...rest } }) => (player ? client.spawnPlayer(id, player) : client.spawn(id, rest)),
     configure: ({ bot: { id, ...controls } }) => client.configure(id, controls),
@@ -53,7 +54,8 @@ answer(given.map(({ options, events }) => {
   return events.map((event) => {
     outcome = { sends: [], faults: [], actions: [] };
     try { play[event.do](event); } catch (error) { outcome.rejection = error.message; }
-    return { ...outcome, status: client.status, maps: client.maps, retry_within_s: waitMs / 1000 };
+    const { status, maps, unrecordedTicks } = client;
+    return { ...outcome, status, maps, unrecorded_ticks: unrecordedTicks, retry_within_s: waitMs / 1000 };
   });
 }));
 """

@@ -28,9 +28,10 @@ def play_event(match, event):
             match.opened()
         case "close":
             return {"retry_within_s": match.closed()}
+        case "finish":
+            match.recording.finish()
         case "receive":
-            faults = match.receive(event["message"])
-            return {"faults": [{key: value for key, value in vars(f).items() if value is not None} for f in faults]}
+            return {"faults": match.receive(event["message"])}
         case "spawn" | "configure" | "navigate":
             getattr(match, event["do"])(event["bot"])
         case "despawn":
@@ -60,6 +61,9 @@ def test_it_matches_the_golden_messages(case):
     match = Match(hello, lambda message: frames.append(msgpack.packb(message)), limit)
     for event in case["events"]:
         outcome = play_event(match, event) | {"maps": [vars(each) for each in match.maps]}
+        faults = [*outcome.get("faults", ()), *match.recording.take_faults()]
+        outcome["faults"] = [{key: value for key, value in vars(f).items() if value is not None} for f in faults]
+        outcome["unrecorded_ticks"] = match.recording.unrecorded_ticks
         outcomes.append(outcome | {"sends": list(map(msgpack.unpackb, frames)), "status": match.status})
         frames.clear()
     golden.check(case, outcomes)

@@ -19,6 +19,8 @@ export class SparringClient {
   #socket = null;
   #retry = null;
   #silence = null;
+  #closing = null;
+  #onClosed;
 
   /**
    * Start connecting. Options other than these are the fields of `hello`, such as `engine` and `tick_rate`.
@@ -28,7 +30,7 @@ export class SparringClient {
    * @param {(fault: {code: string, message: string, id?: number}) => void} [options.onFault]
    * @param {() => void} [options.onReady] called after each `welcome`, once the bots have been sent back
    * @param {number} [options.timeout_s] how long a server that owes an answer may be silent
-   * @param {number} [options.max_unanswered_ticks] further ticks are dropped
+   * @param {number} [options.max_unanswered_ticks] further ticks are dropped, unless they name a person
    * @param {typeof WebSocket} [options.WebSocket]
    */
   constructor(
@@ -72,6 +74,11 @@ export class SparringClient {
     return this.#match.welcome?.maps ?? [];
   }
 
+  /** How many of people's ticks the server is not known to have taken. Those that await a reply are left out. */
+  get unrecordedTicks() {
+    return this.#match.recording.unrecordedTicks;
+  }
+
   /** Add a bot, or start a live one afresh. `settings` may hold `seed`, `identity`, `skill` and the other controls. */
   spawn(id, settings = {}) {
     this.#match.spawn({ ...settings, id });
@@ -106,15 +113,37 @@ export class SparringClient {
    * @returns {Map<number, object>} by id. A bot with no plan is left out: release its buttons and run your own logic.
    */
   step(tick, states, time) {
-    const actions = this.#match.step(tick, states, time);
-    this.#watchSilence();
-    return actions;
+    try {
+      return this.#match.step(tick, states, time);
+    } finally {
+      this.#watchSilence();
+      this.#reportLosses();
+    }
   }
 
+  /**
+   * Hang up, once people's ticks have been answered or the server is lost.
+   *
+   * @returns {Promise<void>} resolved then, when `unrecordedTicks` is final
+   */
   close() {
     this.#match.status = "closed";
     clearTimeout(this.#retry);
+    this.#closing ??= new Promise((resolve) => (this.#onClosed = resolve));
+    if (!this.#match.awaitsRecording) this.#finish();
+    return this.#closing;
+  }
+
+  #finish() {
     this.#hangUp();
+    this.#match.recording.finish();
+    this.#onClosed();
+    this.#reportLosses();
+  }
+
+  #reportLosses() {
+    const { faults } = this.#match.recording;
+    while (faults.length) this.#onFault(faults.shift());
   }
 
   #connect() {
@@ -142,6 +171,8 @@ export class SparringClient {
     this.#watchSilence();
     if (message.type === "welcome") this.#onReady?.();
     for (const fault of faults) this.#onFault(fault);
+    this.#reportLosses();
+    if (this.#closing && !this.#match.awaitsRecording) this.#finish();
   }
 
   #watchSilence() {
@@ -156,9 +187,11 @@ export class SparringClient {
   }
 
   #lose(reason) {
+    if (this.#closing) return this.#finish();
     this.#hangUp();
     this.#retry = setTimeout(() => this.#connect(), 1000 * this.#match.lost() * (0.5 + Math.random() / 2));
     if (!this.#match.moving) this.#onFault({ code: "disconnected", message: `${this.#url}: ${reason}` });
+    this.#reportLosses();
   }
 
   #hangUp() {

@@ -4,6 +4,7 @@ import { Backoff, QUICK_WAITS_S } from "./backoff.js";
 import { Bot } from "./bot.js";
 import { plannedAction, toColumns } from "./columns.js";
 import { History } from "./history.js";
+import { BACKLOG, NO_CONNECTION, Recording, REFUSED } from "./recording.js";
 
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"];
 const CONTROL_REPLIES = ["spawned", "configured", "despawned", "navigating"];
@@ -14,6 +15,7 @@ export class Match {
   status = "connecting";
   welcome = null;
   refusal = null;
+  recording = new Recording();
   #hello;
   #send;
   #maxUnanswered;
@@ -38,6 +40,10 @@ export class Match {
     return this.status === "connecting" || this.#unanswered.length > 0;
   }
 
+  get awaitsRecording() {
+    return this.#unanswered.length > 0 && this.recording.pending;
+  }
+
   /** Between a drain and the next welcome, for as long as a failed attempt is no fault. */
   get moving() {
     return this.status === "connecting" && this.#backoff.planned;
@@ -50,6 +56,7 @@ export class Match {
   /** Returns the longest wait before the next attempt, in seconds. */
   lost() {
     if (this.status === "ready") this.status = "connecting";
+    this.recording.abandon();
     return this.#backoff.nextWaitS();
   }
 
@@ -59,6 +66,7 @@ export class Match {
     if (CONTROL_REPLIES.includes(message.type)) return this.#takeControlReply(message);
     if (message.type === "actions") {
       this.#takePlans(message);
+      this.recording.answered(message);
       return [...this.#takeTickErrors(message), ...this.#takeRoutes(message)];
     }
     if (message.type === "welcome") this.#begin(message);
@@ -96,9 +104,22 @@ export class Match {
 
   /** Returns each bot's action for tick + 1, which the game is taken to apply. */
   step(tick, states, time) {
-    const columns = toColumns(states);
+    const people = states.map(({ id }) => id).filter((id) => this.#bots.get(id)?.spawn.player);
+    let columns;
+    try {
+      columns = toColumns(states);
+    } catch (error) {
+      this.recording.lose(tick, people, REFUSED);
+      throw error;
+    }
     this.#history.keep(tick, time, columns);
-    if (this.status === "ready" && this.#unanswered.length < this.#maxUnanswered) this.#sendTick(tick, time, columns);
+    const limit = Math.max(this.#maxUnanswered, people.length ? this.recording.maxUnanswered : 0);
+    if (this.status === "ready" && this.#unanswered.length < limit) {
+      this.#sendTick(tick, time, columns);
+      this.recording.sent(tick, people, this.#unanswered.length);
+    } else {
+      this.recording.lose(tick, people, this.status === "ready" ? BACKLOG : NO_CONNECTION);
+    }
     this.#appliedTick = this.#answeredTick;
     const actions = columns.id.map((id) => [id, plannedAction(this.#bots.get(id)?.plan, tick)]);
     return new Map(actions.filter(([, action]) => action));
@@ -117,6 +138,7 @@ export class Match {
 
   #begin(welcome) {
     this.#history.fit(welcome);
+    this.recording.fit(welcome);
     this.#replayDue = welcome.features.includes("replay");
     [this.status, this.welcome, this.#backoff] = ["ready", welcome, new Backoff()];
     this.#sentTick = this.#answeredTick = this.#appliedTick = -1;
@@ -124,7 +146,7 @@ export class Match {
     for (const [, bot] of [...this.#bots].sort(([a], [b]) => a - b)) this.#bringBack(bot);
   }
 
-  #takeError({ code, message, skipped = 0 }) {
+  #takeError({ code, message, tick, skipped = 0 }) {
     const fault = { code, message };
     if (this.status === "connecting" && FINAL_CODES.includes(fault.code)) {
       [this.status, this.refusal] = ["refused", fault];
@@ -132,6 +154,7 @@ export class Match {
     this.#crowded ||= fault.code === "rate_limited";
     // The newest, since an error may overtake the replies that will settle older ticks.
     this.#unanswered.splice(-1 - skipped);
+    if (tick !== undefined) this.recording.answered({ tick, skipped });
     return this.moving ? [] : [fault];
   }
 

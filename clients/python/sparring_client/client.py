@@ -81,6 +81,11 @@ class Client:
         """The maps that bots can navigate. The first is the default."""
         return self._match.maps
 
+    @property
+    def unrecorded_ticks(self) -> int:
+        """How many of people's ticks the server is not known to have taken. Those that await a reply are left out."""
+        return self._match.recording.unrecorded_ticks
+
     def spawn(self, id: int, *, seed: int | None = None, **controls: Unpack[Controls]) -> None:
         """Add a bot, or start a live one afresh."""
         with self._changed:
@@ -126,9 +131,7 @@ class Client:
         A bot is left out until its first reply arrives, and whenever its plan runs out. The game should then release
         its buttons and let its own logic take over.
         """
-        with self._changed:
-            self._match.send_tick(tick, states, time)
-            return self._match.actions(tick, states)
+        return self._exchange.step(tick, states, time)
 
     def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
         """Send this tick and wait for its reply, so that seeded bots repeat exactly.
@@ -143,4 +146,5 @@ class Client:
         return self._exchange.take_faults()
 
     def close(self) -> None:
+        """Wait up to `timeout_s` for the server to answer people's ticks, count the rest as unrecorded, and hang up."""
         self._exchange.close()

@@ -38,12 +38,19 @@ class Exchange:
             self.close()
             raise
 
+    def step(self, tick: int, states: Sequence[BotState], time: float | None) -> dict[int, Action]:
+        with self.changed:
+            self._send_tick(tick, states, time)
+            return self.match.actions(tick, states)
+
     def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None) -> dict[int, Action]:
         with self.changed:
-            if self.match.status != "ready" and not self.match.moving:
-                fault = self.refusal or Fault("disconnected", f"the client is {self.match.status}")
-                raise ClientError(fault.code, fault.message)
-            self._failure = None
+            try:
+                self._wait_for_room()
+            except ClientError:
+                self.match.drop_tick(tick, states)
+                self._report_losses()
+                raise
             while not self._ask(tick, states, time):
                 pass
             actions = self.match.actions(tick, states)
@@ -56,17 +63,36 @@ class Exchange:
         return faults
 
     def close(self) -> None:
+        with self.changed:
+            self.changed.wait_for(lambda: not self.match.awaits_recording, self._timeout_s)
         self._link.close()
         with self.changed:
+            self.match.recording.finish()
+            self._report_losses()
+            if self.match.status != "closed" and (ticks := self.match.recording.unrecorded_ticks):
+                logger.warning("unrecorded: %d of people's ticks in all", ticks)
             self.match.status, self._failure = "closed", Fault("disconnected", "the client is closed")
             self.changed.notify_all()
+
+    def _wait_for_room(self) -> None:
+        if self.match.status != "ready" and not self.match.moving:
+            fault = self.refusal or Fault("disconnected", f"the client is {self.match.status}")
+            raise ClientError(fault.code, fault.message)
+        self._failure = None
+        self._wait(lambda: self.match.can_send_tick)
+
+    def _send_tick(self, tick: int, states: Sequence[BotState], time: float | None) -> None:
+        try:
+            self.match.send_tick(tick, states, time)
+        finally:
+            self._report_losses()
 
     def _ask(self, tick: int, states: Sequence[BotState], time: float | None) -> bool:
         """Whether the tick was answered before the match moved to another server."""
         match = self.match
         self._wait(lambda: match.can_send_tick)
         match.answered_tick, welcome = min(match.answered_tick, tick - 1), match.welcome
-        match.send_tick(tick, states, time)
+        self._send_tick(tick, states, time)
         self._wait(lambda: match.answered_tick >= tick or match.welcome is not welcome)
         return match.answered_tick >= tick
 
@@ -97,16 +123,22 @@ class Exchange:
             if faults and not self.match.welcome:
                 self._busy = faults[0] if faults[0].code in _BUSY_CODES else None
             self._report(faults)
+            self._report_losses()
             return not (was_ready and self.match.moving)
 
     def _lost(self, reason: str) -> float | None:
         with self.changed:
             wait_s = self.match.closed()
+            self._report_losses()
             if self.match.status == "refused":
                 return None
             if not self.match.moving:
                 self._report([Fault("disconnected", reason)])
             return wait_s
+
+    def _report_losses(self) -> None:
+        if faults := self.match.recording.take_faults():
+            self._report(faults)
 
     def _report(self, faults: list[Fault]) -> None:
         self._faults.extend(faults)

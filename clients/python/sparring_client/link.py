@@ -58,7 +58,7 @@ class Link:
         self._signal(self._has_unsent)
 
     def close(self) -> None:
-        """Waits a moment for what is unsent, so that the last ticks of a recorded person arrive."""
+        """Waits up to a second for what is unsent."""
         self._signal(self._closing)
         self._thread.join()
 

@@ -6,6 +6,7 @@ from sparring_client.backoff import QUICK_WAITS_S, Backoff
 from sparring_client.bot import Bot
 from sparring_client.columns import planned_action, to_columns
 from sparring_client.history import History
+from sparring_client.recording import BACKLOG, NO_CONNECTION, REFUSED, Recording
 from sparring_client.types import Action, BotState, Fault, MapInfo, Route, Status
 from sparring_client.wire import Message, given
 
@@ -17,6 +18,7 @@ class Match:
     def __init__(self, hello: Message, send: Callable[[Message], None], max_unanswered_ticks: int) -> None:
         self.status: Status = "connecting"
         self.welcome: Message = {}
+        self.recording = Recording()
         self.answered_tick = self._sent_tick = self._applied_tick = -1
         self._hello, self._send, self._max_unanswered = hello, send, max_unanswered_ticks
         self._bots: dict[int, Bot] = {}
@@ -28,6 +30,10 @@ class Match:
     @property
     def awaits_server(self) -> bool:
         return self.status == "connecting" or self._unanswered > 0
+
+    @property
+    def awaits_recording(self) -> bool:
+        return self._unanswered > 0 and self.recording.pending
 
     @property
     def can_send_tick(self) -> bool:
@@ -49,6 +55,7 @@ class Match:
         """Returns the longest wait before the next attempt, in seconds."""
         if self.status == "ready":
             self.status = "connecting"
+        self.recording.abandon()
         return self._backoff.next_wait_s()
 
     def receive(self, message: Message) -> list[Fault]:
@@ -57,10 +64,12 @@ class Match:
             self._start(message)
         elif kind == "draining" and self.status == "ready":
             self.status, self._backoff = "connecting", Backoff((0, *QUICK_WAITS_S), planned=True)
+            self.recording.abandon()
         elif kind == "error":
             return self._take_error(message)
         elif kind == "actions":
             self._take_plans(message)
+            self.recording.answered(message)
             return [*self._take_tick_errors(message), *self._take_routes(message)]
         elif kind in _CONTROL_REPLIES:
             return self._take_control_reply(message)
@@ -88,9 +97,16 @@ class Match:
         return self._bots[bot].route if bot in self._bots else None
 
     def send_tick(self, tick: int, states: Sequence[BotState], time: float | None) -> None:
-        header, columns = given(tick=tick, time=time), to_columns(states)
+        people = self._people(states)
+        try:
+            header, columns = given(tick=tick, time=time), to_columns(states)
+        except ValueError:
+            self.recording.lose(tick, people, REFUSED)
+            raise
         self._history.keep(header, columns)
-        if not self.can_send_tick:
+        limit = max(self._max_unanswered, self.recording.max_unanswered if people else 0)
+        if self.status != "ready" or self._unanswered >= limit:
+            self.drop_tick(tick, states)
             return
         if self._replay_due:
             self._replay_due = False
@@ -100,6 +116,10 @@ class Match:
         self._send({"type": "tick", **header, "applied_tick": min(self._applied_tick, tick - 1), **columns})
         self._sent_tick = max(self._sent_tick, tick)
         self._unanswered += 1
+        self.recording.sent(tick, people, self._unanswered)
+
+    def drop_tick(self, tick: int, states: Sequence[BotState]) -> None:
+        self.recording.lose(tick, self._people(states), BACKLOG if self.status == "ready" else NO_CONNECTION)
 
     def actions(self, tick: int, states: Sequence[BotState]) -> dict[int, Action]:
         """Each bot's action for tick + 1, which the game is taken to apply. Bots with no plan that far are left out."""
@@ -110,8 +130,12 @@ class Match:
                 actions[state.id] = action
         return actions
 
+    def _people(self, states: Sequence[BotState]) -> list[int]:
+        return [int(state.id) for state in states if (bot := self._bots.get(state.id)) and "player" in bot.spawn]
+
     def _start(self, welcome: Message) -> None:
         self._history.fit(welcome)
+        self.recording.fit(welcome)
         self._replay_due = "replay" in welcome["features"]
         self.status, self.welcome, self._backoff = "ready", welcome, Backoff()
         self.answered_tick = self._sent_tick = self._applied_tick = -1
@@ -125,6 +149,8 @@ class Match:
             self.status = "refused"
         self._crowded |= fault.code == "rate_limited"
         self._unanswered = max(self._unanswered - 1 - error.get("skipped", 0), 0)
+        if "tick" in error:
+            self.recording.answered(error)
         return [] if self.moving else [fault]
 
     def _take_control_reply(self, reply: Message) -> list[Fault]:

@@ -19,6 +19,7 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
         {
             case "open": match.Opened(); break;
             case "close": Say("retry_within_s", match.Closed()); break;
+            case "finish": match.Recording.Finish(); break;
             case "receive": match.Receive((byte[])e["frame"]); break;
             case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
             case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
@@ -46,6 +47,7 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
         }
         while (match.Faults.TryDequeue(out var fault)) Say("faults", Fields(fault));
         foreach (var map in match.Maps) Say("maps", Fields(map));
+        Say("unrecorded_ticks", match.Recording.UnrecordedTicks);
         Say("status", match.Status.ToString().ToLower());
     }
 }

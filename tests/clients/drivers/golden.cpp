@@ -53,6 +53,7 @@ std::vector<Action> play(Match& match, const object& event) {
     const auto verb = get<std::string>(event, "do");
     if (verb == "open") match.opened();
     if (verb == "close") say("retry_within_s", match.closed());
+    if (verb == "finish") match.finish();
     if (verb == "despawn") match.despawn(get<Id>(event, "id"));
     if (verb == "receive") {
         msgpack::sbuffer frame;
@@ -103,6 +104,7 @@ void play_case(const object& golden) {
             say("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id));
         }
         for (const auto& map : match.maps()) say("maps", wire::Map().set("name", map.name).set("regions", map.regions));
+        say("unrecorded_ticks", match.unrecorded_ticks());
         const char* names[] = {"connecting", "ready", "refused"};
         say("status", std::string(names[static_cast<int>(match.status())]));
     }

@@ -25,6 +25,7 @@ func play_case(golden):
 			say("faults", session.faults.pop_front())
 		for map in session.maps:
 			say("maps", map)
+		say("unrecorded_ticks", session.recording.unrecorded_ticks)
 		say("status", session.status)
 
 
@@ -34,6 +35,8 @@ func play(session, event):
 			session.opened()
 		"close":
 			say("retry_within_s", session.closed())
+		"finish":
+			session.recording.finish()
 		"receive":
 			session.receive(event["message"])
 		"spawn", "configure":

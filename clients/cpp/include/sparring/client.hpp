@@ -2,11 +2,14 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <cstdio>
 #include <exception>
 #include <memory>
 #include <optional>
 #include <random>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -15,7 +18,7 @@
 
 namespace sparring {
 
-// Use it from one thread. No call waits for the network.
+// Use it from one thread. Only closing it waits for the network, and only for people's ticks.
 class Client {
 public:
     Client(const Options& options, std::unique_ptr<Transport> transport)
@@ -24,13 +27,23 @@ public:
           match_(options, [this](std::string message) { transport_->send(std::move(message)); }) {}
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
-    ~Client() { transport_->close(); }
+    ~Client() {
+        const auto told = unrecorded_ticks();
+        close(1);
+        if (const long long untold = unrecorded_ticks() - told) {
+            std::fprintf(stderr, "sparring: unrecorded: %lld of people's ticks were unanswered at the end\n", untold);
+        }
+    }
 
     Status status() const { return match_.status(); }
     // Why the status is `refused`.
     const std::optional<Fault>& refusal() const { return match_.refusal(); }
     // The errors since the last call.
     std::vector<Fault> take_faults() { return match_.take_faults(); }
+    // How many of people's ticks the server is not known to have taken. Those that await a reply are left out.
+    std::int64_t unrecorded_ticks() const { return match_.unrecorded_ticks(); }
+    // Whether a person's tick awaits a reply, so that `close` would wait.
+    bool awaits_recording() const { return match_.awaits_recording(); }
 
     // Add a bot, or start a live one afresh.
     void spawn(Id id, const Controls& controls = {}, std::optional<Id> seed = {}) { match_.spawn(id, controls, seed); }
@@ -58,7 +71,7 @@ public:
     // Keep the connection going. `step` does this too, so call it only on frames with no tick, as in a pause.
     void update() {
         if (!open_) {
-            if (status() == Status::refused || Clock::now() < retry_at_) return;
+            if (closed_ || status() == Status::refused || Clock::now() < retry_at_) return;
             open_ = true;
             heard_at_ = Clock::now();
             transport_->open(url_);
@@ -68,6 +81,20 @@ public:
         if (!stale) take_events();
         if (open_ && !match_.awaits_server()) heard_at_ = Clock::now();
         if (open_ && silent()) lose("the server was silent for 10 s");
+    }
+
+    // Wait up to `wait_s` for the server to answer people's ticks, count the rest as unrecorded, and hang up for good.
+    void close(double wait_s = 10) {
+        const auto give_up = Clock::now() + std::chrono::duration<double>(wait_s);
+        while (awaits_recording()) {
+            take_events();
+            if (Clock::now() >= give_up) break;
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        if (!std::exchange(closed_, true)) transport_->close();
+        open_ = false;
+        match_.closed();
+        match_.finish();
     }
 
 private:
@@ -107,7 +134,7 @@ private:
     std::string url_;
     std::unique_ptr<Transport> transport_;
     Match match_;
-    bool open_ = false;
+    bool open_ = false, closed_ = false;
     Clock::time_point heard_at_, retry_at_ = Clock::now();
     std::minstd_rand random_{std::random_device()()};
 };

@@ -1,6 +1,7 @@
 // A match across connections, with no I/O and no clock: what to send, and which action each bot takes.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -13,6 +14,7 @@
 #include "controls.hpp"
 #include "history.hpp"
 #include "navigation.hpp"
+#include "recording.hpp"
 #include "roster.hpp"
 #include "types.hpp"
 #include "wire.hpp"
@@ -30,13 +32,16 @@ public:
               [this](std::string control) {
                   if (status_ == Status::ready) send_(std::move(control));
               },
-              [this](Fault fault) { report(std::move(fault)); }) {}
+              [this](Fault fault) { report(std::move(fault)); }),
+          recording_([this](Fault fault) { report(std::move(fault)); }) {}
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
 
     Status status() const { return status_; }
     const std::optional<Fault>& refusal() const { return refusal_; }
     bool awaits_server() const { return status_ == Status::connecting || unanswered_ > 0; }
+    bool awaits_recording() const { return unanswered_ > 0 && recording_.pending(); }
+    std::int64_t unrecorded_ticks() const { return recording_.unrecorded_ticks(); }
     // Between a drain and the next welcome, for as long as a failed attempt is no fault.
     bool moving() const { return status_ == Status::connecting && backoff_.planned(); }
     const std::vector<MapInfo>& maps() const { return maps_; }
@@ -54,8 +59,12 @@ public:
     // Returns the longest wait before the next attempt, in seconds.
     double closed() {
         if (status_ == Status::ready) status_ = Status::connecting;
+        recording_.abandon();
         return backoff_.next_wait_s();
     }
+
+    // The game has closed the client.
+    void finish() { recording_.finish(); }
 
     // Throws if the frame is not a Sparring message.
     void receive(std::string_view frame) {
@@ -70,6 +79,7 @@ public:
         } else if (type == "draining" && status_ == Status::ready) {
             status_ = Status::connecting;
             backoff_ = Backoff::after_drain();
+            recording_.abandon();
         }
     }
 
@@ -92,11 +102,13 @@ public:
 
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time) {
         auto message = wire::stamped("tick", tick, time);
+        const auto people = roster_.people(states);
         if (const auto partial = wire::write_columns(states, message)) {
             report({"invalid_state", *partial + " is given for only some of the bots", std::nullopt});
+            recording_.lose(tick, people, detail::Recording::refused);
         } else {
             history_.keep(tick, time, states);
-            if (status_ == Status::ready && unanswered_ < options_.max_unanswered_ticks) send_tick(tick, message);
+            offer_tick(tick, message, people);
         }
         applied_tick_ = answered_tick_;
         std::vector<Action> actions;
@@ -123,6 +135,7 @@ private:
 
     void start(const msgpack::object& welcome) {
         history_.fit(welcome);
+        recording_.fit(welcome);
         maps_ = wire::read_maps(welcome);
         replay_due_ = false;
         for (const auto& name : wire::get<std::vector<std::string>>(welcome, "features"))
@@ -132,6 +145,16 @@ private:
         answered_tick_ = applied_tick_ = -1;
         unanswered_ = 0;
         roster_.move_to_new_connection();
+    }
+
+    void offer_tick(Tick tick, wire::Map& message, const std::vector<Id>& people) {
+        if (status_ != Status::ready) return recording_.lose(tick, people, detail::Recording::no_connection);
+        const bool room_for_people = !people.empty() && unanswered_ < recording_.max_unanswered();
+        if (unanswered_ >= options_.max_unanswered_ticks && !room_for_people) {
+            return recording_.lose(tick, people, detail::Recording::backlog);
+        }
+        send_tick(tick, message);
+        recording_.sent(tick, people, unanswered_);
     }
 
     void send_tick(Tick tick, wire::Map& message) {
@@ -152,6 +175,7 @@ private:
         backoff_ = Backoff::after_loss();
         count_answered(answered_tick_ >= roster_.sent_tick ? unanswered_ : 1 + wire::get<int>(reply, "skipped"));
         roster_.take_actions(answered_tick_, reply);
+        recording_.answered(reply);
     }
 
     void take_error(const msgpack::object& error) {
@@ -164,6 +188,7 @@ private:
         roster_.crowded |= fault.code == "rate_limited";
         count_answered(1 + wire::get_or(error, "skipped", 0));
         if (!moving()) report(std::move(fault));
+        if (wire::find(error, "tick")) recording_.answered(error);
     }
 
     void count_answered(int ticks) { unanswered_ = ticks < unanswered_ ? unanswered_ - ticks : 0; }
@@ -172,6 +197,7 @@ private:
     std::function<void(std::string)> send_;
     History history_;
     detail::Roster roster_;
+    detail::Recording recording_;
     Backoff backoff_;
     Status status_ = Status::connecting;
     std::optional<Fault> refusal_;

@@ -46,6 +46,14 @@ public:
     Bot* find(Id id) { return bots_.count(id) ? &bots_.at(id) : nullptr; }
     std::optional<Route> route(Id id) const { return bots_.count(id) ? bots_.at(id).route : std::nullopt; }
 
+    std::vector<Id> people(const std::vector<BotState>& states) const {
+        std::vector<Id> ids;
+        for (const auto& state : states) {
+            if (bots_.count(state.id) && bots_.at(state.id).person) ids.push_back(state.id);
+        }
+        return ids;
+    }
+
     void spawn(Id id, wire::Map fields, bool person, std::int64_t first_serial) {
         auto& bot = bots_[id] = Bot();
         bot.spawn = std::move(fields);

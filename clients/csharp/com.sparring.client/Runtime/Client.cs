@@ -1,10 +1,14 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Threading;
 
 namespace Sparring
 {
-    /// <summary>One match on a Sparring server, kept connected. Use it from one thread. No call waits for the network.</summary>
+    /// <summary>
+    /// One match on a Sparring server, kept connected. Use it from one thread. Only closing it waits for the network, and
+    /// only for people's ticks.
+    /// </summary>
     public sealed class Client : IDisposable
     {
         const double SilenceS = 10;
@@ -25,7 +29,7 @@ namespace Sparring
             match = new Match(options, frame => connection.Send(frame));
         }
 
-        /// <summary>Raised from inside Step and Update, so on the game's thread.</summary>
+        /// <summary>Raised from inside Step, Update, Close and Dispose, so on the game's thread.</summary>
         public event Action<Fault> Faulted;
 
         public Status Status => match.Status;
@@ -33,6 +37,10 @@ namespace Sparring
         public Fault Refusal => match.Refusal;
         /// <summary>The maps that bots can navigate. The first is the default.</summary>
         public IReadOnlyList<MapInfo> Maps => match.Maps;
+        /// <summary>How many of people's ticks the server is not known to have taken. Those that await a reply are left out.</summary>
+        public long UnrecordedTicks => match.Recording.UnrecordedTicks;
+        /// <summary>Whether a person's tick awaits a reply, so that Close would wait.</summary>
+        public bool AwaitsRecording => match.AwaitsRecording;
 
         double NowS => clock.Elapsed.TotalSeconds;
         bool Silent => NowS - heardAtS > SilenceS;
@@ -55,7 +63,9 @@ namespace Sparring
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null)
         {
             Update();
-            return match.Step(tick, states, time);
+            var actions = match.Step(tick, states, time);
+            RaiseFaults();
+            return actions;
         }
 
         /// <summary>Keep the connection going. Step does this too, so call it only on frames with no tick.</summary>
@@ -70,13 +80,30 @@ namespace Sparring
             if (!stale) TakeEvents();
             if (!match.AwaitsServer) heardAtS = NowS;
             if (connection != null && Silent) Lose($"the server was silent for {SilenceS} s");
-            while (match.Faults.TryDequeue(out var fault)) Faulted?.Invoke(fault);
+            RaiseFaults();
         }
 
-        public void Dispose()
+        /// <summary>Wait up to waitS for the server to answer people's ticks, count the rest as unrecorded, and hang up for good.</summary>
+        public void Close(double waitS = SilenceS)
         {
+            var giveUpS = NowS + waitS;
+            while (AwaitsRecording)
+            {
+                TakeEvents();
+                if (NowS >= giveUpS) break;
+                Thread.Sleep(1);
+            }
             Drop();
             retryAtS = double.PositiveInfinity;
+            match.Recording.Finish();
+            RaiseFaults();
+        }
+
+        public void Dispose() => Close(1);
+
+        void RaiseFaults()
+        {
+            while (match.Faults.TryDequeue(out var fault)) Faulted?.Invoke(fault);
         }
 
         void TakeEvents()

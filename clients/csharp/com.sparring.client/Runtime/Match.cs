@@ -21,13 +21,16 @@ namespace Sparring
         {
             (this.options, this.send, history) = (options, send, new History(options.TickRate));
             Bots = new Roster(options.TickRate, SendControl, Faults);
+            Recording = new Recording(Faults);
         }
 
         public Roster Bots { get; }
+        public Recording Recording { get; }
         public Status Status { get; private set; }
         public Fault Refusal { get; private set; }
         public Queue<Fault> Faults { get; } = new Queue<Fault>();
         public bool AwaitsServer => Status == Status.Connecting || unanswered > 0;
+        public bool AwaitsRecording => unanswered > 0 && Recording.Pending;
         /// <summary>Between a drain and the next welcome, for as long as a failed attempt is no fault.</summary>
         public bool Moving => Status == Status.Connecting && backoff.Planned;
         public IReadOnlyList<MapInfo> Maps { get; private set; } = Array.Empty<MapInfo>();
@@ -49,6 +52,7 @@ namespace Sparring
         public double Closed()
         {
             if (Status == Status.Ready) Status = Status.Connecting;
+            Recording.Abandon();
             return backoff.NextWaitS();
         }
 
@@ -61,6 +65,7 @@ namespace Sparring
                 case "welcome": Start(message); break;
                 case "draining" when Status == Status.Ready:
                     (Status, backoff) = (Status.Connecting, Backoff.AfterDrain());
+                    Recording.Abandon();
                     break;
                 case "error": TakeError(message); break;
                 case "actions": TakeActions(message); break;
@@ -79,15 +84,31 @@ namespace Sparring
 
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time)
         {
-            var message = Columns.Write("tick", tick, time, states);
+            var people = Bots.People(states);
+            Map message;
+            try
+            {
+                message = Columns.Write("tick", tick, time, states);
+            }
+            catch (ArgumentException)
+            {
+                Recording.Lose(tick, people, Recording.Refused);
+                throw;
+            }
             history.Keep(tick, time, states);
-            if (Status == Status.Ready && unanswered < options.MaxUnansweredTicks)
+            var limit = Math.Max(options.MaxUnansweredTicks, people.Length > 0 ? Recording.MaxUnanswered : 0);
+            if (Status == Status.Ready && unanswered < limit)
             {
                 if (replayDue) SendReplay();
                 message["applied_tick"] = Math.Min(appliedTick, tick - 1);
                 send(MsgPack.Encode(message));
                 Bots.SentTick = Math.Max(Bots.SentTick, tick);
                 unanswered++;
+                Recording.Sent(tick, people, unanswered);
+            }
+            else
+            {
+                Recording.Lose(tick, people, Status == Status.Ready ? Recording.Backlog : Recording.NoConnection);
             }
             appliedTick = answeredTick;
             return states.Select(state => Bots.ActionFor(tick, state)).ToArray();
@@ -96,6 +117,7 @@ namespace Sparring
         void Start(Map welcome)
         {
             history.Fit(welcome);
+            Recording.Fit(welcome);
             Maps = Columns.Entries(welcome, "maps").Select(entry => new MapInfo(entry)).ToArray();
             replayDue = ((List<object>)welcome["features"]).Contains("replay");
             (Status, backoff, unanswered) = (Status.Ready, new Backoff(), 0);
@@ -119,6 +141,7 @@ namespace Sparring
             (answeredTick, backoff) = ((long)reply["tick"], Backoff.AfterLoss());
             unanswered = answeredTick >= Bots.SentTick ? 0 : Math.Max(unanswered - 1 - (long)reply["skipped"], 0);
             Bots.TakeActions(answeredTick, reply);
+            Recording.Answered(reply);
         }
 
         void TakeError(Map error)
@@ -128,6 +151,7 @@ namespace Sparring
             Bots.Crowded |= fault.Code == "rate_limited";
             unanswered = Math.Max(unanswered - 1 - (long)error.GetValueOrDefault("skipped", 0L), 0);
             if (!Moving) Faults.Enqueue(fault);
+            if (error.ContainsKey("tick")) Recording.Answered(error);
         }
     }
 }

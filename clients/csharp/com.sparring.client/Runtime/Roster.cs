@@ -40,6 +40,9 @@ namespace Sparring
         public bool Replays(int id, long serial) =>
             bots.TryGetValue(id, out var bot) && serial >= bot.FirstSerial && !bot.Spawn.ContainsKey("player");
 
+        public int[] People(IReadOnlyList<BotState> states) =>
+            states.Select(state => state.Id).Where(id => bots.TryGetValue(id, out var bot) && bot.Spawn.ContainsKey("player")).ToArray();
+
         public BotAction ActionFor(long tick, BotState state) =>
             bots.TryGetValue(state.Id, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
                 ? bot.Plan[tick - bot.PlanTick]

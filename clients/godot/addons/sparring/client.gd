@@ -45,6 +45,16 @@ func get_route(id):
 	return _session.bots.route(int(id))
 
 
+# How many of people's ticks the server is not known to have taken. Those that await a reply are left out.
+func get_unrecorded_ticks():
+	return _session.recording.unrecorded_ticks
+
+
+# Whether a person's tick awaits a reply, so that `close` would wait.
+func awaits_recording():
+	return _session.awaits_recording()
+
+
 # Add a bot, or start a live one afresh. `settings` holds its seed and controls, or a recorded person's `player`.
 func spawn(id, settings = {}):
 	_session.spawn(int(id), settings)
@@ -76,14 +86,34 @@ func step(tick, states, time = null):
 	return actions
 
 
+# Wait up to `wait_s` for the server to answer people's ticks, count the rest as unrecorded, and hang up for good.
+func close(wait_s = SILENCE_S):
+	_hang_up(wait_s)
+	_socket_script = null
+	_report()
+
+
 func _process(_delta):
 	_update()
 	_report()
 
 
 func _exit_tree():
+	_hang_up(1.0)
+	_report()
+
+
+func _hang_up(wait_s):
+	if _socket != null:
+		var give_up_s = _socket_script.now_s() + wait_s
+		while awaits_recording():
+			_take_events(_socket_script.now_s())
+			if _socket_script.now_s() >= give_up_s:
+				break
+			OS.delay_msec(1)
 	if _socket != null:
 		_drop()
+	_session.recording.finish()
 
 
 func _update():
@@ -120,13 +150,13 @@ func _take_events(now_s):
 		else:
 			_lose(event[1] if event[0] == "closed" else "the server sent something that is not a Sparring message")
 			return
-		_flush()
+	_flush()
 
 
+# What the socket has no room for stays in the outbox, since the engine would drop it.
 func _flush():
-	for message in _session.outbox:
-		_socket.send(message)
-	_session.outbox.clear()
+	while _session.outbox.size() > 0 and _socket.has_room():
+		_socket.send(_session.outbox.pop_front())
 
 
 func _report():
@@ -144,4 +174,5 @@ func _lose(reason):
 func _drop():
 	_socket.close()
 	_socket = null
+	_session.outbox.clear()
 	_retry_at_s = _socket_script.now_s() + _session.closed() * _random.randf_range(0.5, 1.0)

@@ -70,6 +70,15 @@ func first_serials():
 	return serials
 
 
+func people(states):
+	var ids = []
+	for state in states:
+		var id = int(state.get("id", -1))
+		if _bots.has(id) and _bots[id].spawn.has("player"):
+			ids.append(id)
+	return ids
+
+
 func action(tick, state):
 	var bot = _bots.get(int(state.get("id", -1)))
 	if bot != null and bot.reply != null:

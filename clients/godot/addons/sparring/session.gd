@@ -3,6 +3,7 @@
 const Backoff = preload("backoff.gd")
 const Columns = preload("columns.gd")
 const History = preload("history.gd")
+const Recording = preload("recording.gd")
 const Roster = preload("roster.gd")
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"]
 
@@ -12,6 +13,7 @@ var maps = []
 var bots = Roster.new()
 var outbox = bots.outbox  # messages, for the owner to send
 var faults = bots.faults  # {code, message, id}, for the owner to report
+var recording = Recording.new(faults)
 
 var _hello = {"type": "hello", "protocol": 1, "engine": "godot", "plan_ticks": 8}
 var _max_unanswered = 256
@@ -34,6 +36,10 @@ func awaits_server():
 	return status == "connecting" or _unanswered > 0
 
 
+func awaits_recording():
+	return _unanswered > 0 and recording.pending()
+
+
 # Between a drain and the next welcome, for as long as a failed attempt is no fault.
 func moving():
 	return status == "connecting" and _backoff.planned
@@ -47,6 +53,7 @@ func opened():
 func closed():
 	if status == "ready":
 		_set_status("connecting")
+	recording.abandon()
 	return _backoff.next_wait_s()
 
 
@@ -57,6 +64,7 @@ func receive(message):
 	elif type == "draining" and status == "ready":
 		_set_status("connecting")
 		_backoff.restart(Backoff.AFTER_DRAIN)
+		recording.abandon()
 	elif type == "error":
 		_take_error(message)
 	elif type == "actions":
@@ -73,12 +81,18 @@ func step(tick, states, time):
 	var header = {"tick": tick} if time == null else {"tick": tick, "time": time}
 	var columns = {}
 	var lacking = Columns.write(states, columns)
+	var people = bots.people(states)
 	if lacking != "":
 		bots.report("invalid_state", "%s is missing for some of the bots" % lacking)
+		recording.lose(tick, people, Recording.REFUSED)
 	else:
 		_history.keep(header, header.get("time", float(tick) / bots.tick_rate), columns)
-		if status == "ready" and _unanswered < _max_unanswered:
+		var limit = max(_max_unanswered, recording.max_unanswered if people.size() > 0 else 0)
+		if status == "ready" and _unanswered < limit:
 			_send_tick(tick, Columns.merged(columns, header))
+			recording.sent(tick, people, _unanswered)
+		else:
+			recording.lose(tick, people, Recording.BACKLOG if status == "ready" else Recording.NO_CONNECTION)
 	_applied_tick = _answered_tick
 	var actions = []
 	for state in states:
@@ -93,6 +107,7 @@ func _set_status(newer):
 
 func _start(welcome):
 	_history.fit(welcome)
+	recording.fit(welcome)
 	_backoff.restart(Backoff.UNPROVEN)
 	_replay_due = "replay" in welcome["features"]
 	maps = welcome.get("maps", [])
@@ -121,6 +136,7 @@ func _take_actions(reply):
 	_backoff.restart(Backoff.AFTER_LOSS)
 	_unanswered = 0 if _answered_tick >= bots.sent_tick else max(_unanswered - 1 - reply["skipped"], 0)
 	bots.take_actions(_answered_tick, reply)
+	recording.answered(reply)
 
 
 func _take_error(error):
@@ -131,3 +147,5 @@ func _take_error(error):
 	_unanswered = max(_unanswered - 1 - error.get("skipped", 0), 0)
 	if not moving():
 		bots.report(error["code"], error["message"])
+	if error.has("tick"):
+		recording.answered(error)

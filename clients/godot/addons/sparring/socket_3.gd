@@ -32,6 +32,14 @@ func open(url):
 		_on_failed()
 
 
+# Godot 3.2 can neither measure what it has queued nor limit it.
+func has_room():
+	var peer = _client.get_peer(1)
+	if not peer.has_method("get_current_outbound_buffered_amount") or not peer.is_connected_to_host():
+		return true
+	return peer.call("get_current_outbound_buffered_amount") < BUFFER_KIB * 1024 / 2
+
+
 func send(message):
 	var connected = _client.get_connection_status() == WebSocketClient.CONNECTION_CONNECTED
 	if connected and _client.get_peer(1).put_packet(encode(message).to_utf8()) != OK:

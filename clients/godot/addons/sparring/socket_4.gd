@@ -31,6 +31,12 @@ func open(url):
 		_events.append(["closed", "could not connect"])
 
 
+func has_room():
+	if _peer.get_ready_state() != WebSocketPeer.STATE_OPEN:
+		return true
+	return _peer.get_current_outbound_buffered_amount() < BUFFER_BYTES / 2
+
+
 func send(message):
 	if _peer.get_ready_state() == WebSocketPeer.STATE_OPEN and _peer.send_text(encode(message)) != OK:
 		_events.append(["closed", "a message could not be sent"])
