@@ -8,13 +8,17 @@ HEADERS = $(shell .venv-dev/bin/python -c \
 NEEDS_COMPILER = @command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null \
 	|| { echo "Sparring needs a C++17 compiler: install g++ (Linux) or Xcode's command line tools (macOS)." >&2; exit 1; }
 
-.PHONY: run test lint sanitize fuzz
+.PHONY: run test test-asyncio lint sanitize fuzz
 
 run: .venv/installed
 	.venv/bin/sparring demo $(ARGS)
 
 test: .venv-dev/installed
 	.venv-dev/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The serving tests again on asyncio's own event loop, which is all that Windows has.
+test-asyncio: .venv-dev/installed
+	PYTHONPATH=$(CURDIR)/tests/support/no_uvloop $(MAKE) test ARGS="tests/serving $(ARGS)"
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from sparring.errors import SparringError, needs_extra
-from sparring_bench.studies import SECONDS, TICK_RATE, TICK_RATES, compare, soak, targets
+from sparring_bench.studies import SECONDS, TICK_RATE, TICK_RATES, compare, soak, stalls, targets
 
 if TYPE_CHECKING:
     from sparring_bench.capacity import Target
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 commands = click.Group()
 
 
-@commands.group(invoke_without_command=True, commands=[compare, targets, soak])
+@commands.group(invoke_without_command=True, commands=[compare, targets, stalls, soak])
 @click.option("--url", help="A running server's ws:// or wss://HOST:PORT/v1/play.  [default: start one]")
 @click.option("--model", metavar="NAME_OR_PATH", help="[default: the server's]")
 @click.option("--token", envvar="SPARRING_TOKEN", help="The server's token.")

@@ -21,7 +21,7 @@ TIMEOUT_S = 30.0
 MATCH_KEY_BYTES = 8
 _READ_BYTES = 1 << 16
 _FINAL, _MASKED = 0x80, 0x80
-_BINARY, _CLOSE, _PING, _PONG = 2, 8, 9, 10
+_TEXT, _BINARY, _CLOSE, _PING, _PONG = 1, 2, 8, 9, 10
 _NOT_NOW = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 _CONTENT_LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 
@@ -80,7 +80,9 @@ class WebSocketLink(Link):
             if protocol.handshake_exc:
                 raise ConnectionError(protocol.handshake_exc)
 
-    def frame(self, message: bytes, opcode: int = _BINARY) -> bytes:
+    def frame(self, message: bytes | str, opcode: int = _BINARY) -> bytes:
+        if isinstance(message, str):
+            message, opcode = message.encode(), _TEXT
         size, mask = len(message), randbytes(4)
         if size < 126:
             head = struct.pack("!BB", _FINAL | opcode, _MASKED | size)
@@ -168,4 +170,10 @@ def open_link(url: str) -> Link:
     except BaseException:
         connected.close()
         raise
+    return link
+
+
+def open_websocket(url: str) -> WebSocketLink:
+    link = open_link(url)
+    assert isinstance(link, WebSocketLink), "only Mosec has another kind"
     return link

@@ -7,18 +7,27 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import cache
 from random import Random
 
+import msgpack
+
 from sparring.errors import SparringError
-from sparring_bench.links import open_link
+from sparring.serving.server import allow_many_sockets
+from sparring_bench.links import open_link, open_websocket
 from sparring_bench.load import Schedule, joined
 from sparring_bench.match import Match, Tally
 from sparring_bench.script import Load
+from sparring_bench.stalls import Sender
+from sparring_bench.worst import MAX_BYTES, Case, churn, worst_cases
 
 FLOOD_TICKS = 10_000
 OVERSIZE_BYTES = 2 << 20
+CROWD, CROWD_A_SECOND = 1200, 200
+"""More strangers than a worker has room for, and how fast they come."""
+WORST_EVERY_S = 1.0
 LONGEST_S = 30.0
 """The most that a client stays, or stays away. It is longer than the soaked server waits for a hello or a tick."""
 
@@ -65,8 +74,68 @@ def says_no_hello(match: Match, stay_s: float, load: Load) -> None:
     time.sleep(stay_s)
 
 
+def sends_the_worst(match: Match, stay_s: float, load: Load) -> None:
+    for _ in range(1 + int(stay_s / WORST_EVERY_S)):
+        _send(match, match.rng.choice(_worst()))
+        time.sleep(min(stay_s, WORST_EVERY_S))
+
+
+def churns_its_bots(match: Match, stay_s: float, load: Load) -> None:
+    _send(match, churn(rounds=1 + int(stay_s)))
+
+
+def brings_a_crowd(match: Match, stay_s: float, load: Load) -> None:
+    """Strangers who say nothing, half a request, junk or most of a long message, and stay."""
+    address, unfinished = match.link.socket.getpeername(), match.link.frame(bytes(MAX_BYTES))[:-1]
+    with ExitStack() as stack:
+        for _ in range(min(CROWD, 1 + int(stay_s * CROWD_A_SECOND))):
+            said = match.rng.choice([b"", b"GET /healthz HTTP/1.1\r\nHo", b"\x16\x03 junk\r\n\r\n", None])
+            stranger = open_link(_url(match)).socket if said is None else socket.create_connection(address)
+            stack.enter_context(stranger).setblocking(False)
+            with suppress(OSError):
+                stranger.send(match.rng.choice([b"", unfinished]) if said is None else said)
+            time.sleep(1 / CROWD_A_SECOND)
+        time.sleep(max(0, stay_s - CROWD / CROWD_A_SECOND))
+
+
+def is_recorded_badly(match: Match, stay_s: float, load: Load) -> None:
+    """People, one of whose ticks in ten has what a recording could not hold."""
+    people = [{"id": bot, "player": f"player {bot}" if bot else "\0"} for bot in range(load.bots)]
+    match.link.send(msgpack.packb({"type": "spawn", "bots": people}))
+    match.link.socket.setblocking(False)
+    for number in range(1 + int(stay_s * load.tick_rate)):
+        tick = msgpack.unpackb(match.script.next_tick()) | {"time": 1000 + number / load.tick_rate}
+        if number % 10 == 9:
+            tick |= match.rng.choice([{"time": None}, {"target_height": [1e-8] * load.bots}])
+        match.link.send(msgpack.packb(tick))
+        match.link.receive()
+        time.sleep(1 / load.tick_rate)
+
+
+@cache
+def _worst() -> list[Case]:
+    return list(worst_cases(seed=0))
+
+
+def _url(match: Match) -> str:
+    return "ws://{}:{}/v1/play".format(*match.link.socket.getpeername())
+
+
+def _send(match: Match, case: Case) -> None:
+    """On a connection of its own."""
+    link = open_websocket(_url(match))
+    with link.socket:
+        sender = Sender(link, case)
+        sender.start()
+        while not sender.has_finished():
+            time.sleep(0.005)
+
+
 Misdeed = Callable[[Match, float, Load], None]
-MISDEEDS: tuple[Misdeed, ...] = (never_reads, floods, freezes, sends_garbage, sends_too_much, says_no_hello)
+MISDEEDS: tuple[Misdeed, ...] = (
+    *(never_reads, floods, freezes, sends_garbage, sends_too_much, says_no_hello),
+    *(sends_the_worst, churns_its_bots, brings_a_crowd, is_recorded_badly),
+)
 
 
 def make_mischief(url: str, load: Load) -> Counter[str]:
@@ -74,6 +143,7 @@ def make_mischief(url: str, load: Load) -> Counter[str]:
 
     Raises SparringError if one of them cannot join, or a churning match is dropped.
     """
+    allow_many_sockets()
     os.nice(10)  # the steady matches share this core, and their ticks must leave on time
     until_s = time.monotonic() + load.seconds
     with ThreadPoolExecutor(load.matches + len(MISDEEDS)) as threads:

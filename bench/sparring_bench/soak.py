@@ -1,5 +1,6 @@
 """A long run under churn and misbehaving clients, looking for crashes, leaked slots and growing memory."""
 
+import math
 import multiprocessing
 import time
 from collections.abc import Sequence
@@ -21,9 +22,14 @@ from sparring_bench.match import Tally
 from sparring_bench.mischief import MISDEEDS, make_mischief
 from sparring_bench.report import Report, cell, table
 from sparring_bench.script import Load
+from sparring_bench.stalls import everything_on
+from sparring_bench.worst import BOTS
+from sparring_models.recordings.journal import read_journal
 
 SHARE_OF_CAPACITY, CHURNING_SHARE = 0.7, 0.1
 MAX_DRIFT = 0.05
+LARGE_MATCHES = 3
+"""Of the misbehaving clients, that may have all of a connection's bots at once."""
 SAMPLES = 100
 EMPTYING_S = 5.0
 _SERVER_OPTIONS = ("--idle-seconds", "10")
@@ -53,7 +59,8 @@ def run_soak(
     churning = replace(load, matches=max(1, round(CHURNING_SHARE * matches)))
     steady = replace(load, matches=matches - churning.matches)
     # A client may be back before the server has seen it go.
-    full = replace(load, matches=steady.matches + 2 * (churning.matches + len(MISDEEDS)))
+    most_matches = steady.matches + 2 * (churning.matches + len(MISDEEDS)) + math.ceil(LARGE_MATCHES * BOTS / load.bots)
+    full = replace(load, matches=most_matches)
     about = (
         f"{load.seconds / 60:.3g} minutes of `{model}` at {load.tick_rate:g} Hz with {matches * load.bots:,} bots, "
         f"for a capacity of {capacity_bots:,}: {steady.matches} steady matches and {churning.matches} that come and go."
@@ -62,7 +69,8 @@ def run_soak(
 
     samples: list[dict[str, float]] = []
     with (
-        own_server(model, full.matches * full.bots, workers, _SERVER_OPTIONS) as (server, process),
+        everything_on() as (options, recordings),
+        own_server(model, full.matches * full.bots, workers, [*options, *_SERVER_OPTIONS]) as (server, process),
         multiprocessing.get_context("spawn").Pool(2) as clients,
     ):
         playing = clients.apply_async(run_load, (server.url, steady, None, server.meter))
@@ -83,6 +91,7 @@ def run_soak(
             Check("Good matches refused or dropped", first or second or "none", "none", not (first or second)),
             Check("Errors to good matches", cell(errors), "0", not errors),
             _check_missed(played, max_missed_share),
+            _check_recordings(server, process, recordings),
         ]
     shown = ("ticks", "p50_ms", "p99_ms", "p99_9_ms", "server_cpu_cores", "generator_delay_p99_ms")
     counts = {name: played.get(name) for name in shown} | done
@@ -109,6 +118,19 @@ def _check_missed(played: Results, allowed: float) -> Check:
     if not played:
         return Check(name, _UNKNOWN, wanted, False)
     return Check(name, f"{played['missed_share']:.3%}", wanted, played["missed_share"] <= allowed)
+
+
+def _check_recordings(server: Target, process: Popen[str], folder: Path) -> Check:
+    name, wanted = "Recorded rows that training can read", "all"
+    if process.poll() is not None:
+        return Check(name, _UNKNOWN, wanted, False)
+    give_up_s = time.monotonic() + EMPTYING_S
+    while True:  # the last of them may be on their way to the disk
+        counted = server.meter()["sparring_recorded_rows_total"]
+        read = sum(len(episode.time_s) for path in folder.iterdir() for episode in read_journal(path))
+        if read == counted > 0 or time.monotonic() > give_up_s:
+            return Check(name, f"{cell(read)} of {cell(counted)}", wanted, read == counted > 0)
+        time.sleep(0.1)
 
 
 def _outcome(client: "AsyncResult[Any]") -> tuple[Results, str | None]:

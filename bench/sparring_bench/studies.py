@@ -1,4 +1,4 @@
-"""`sparring bench compare`, `targets` and `soak`: the long runs, which save their results in a folder."""
+"""`sparring bench compare`, `targets`, `stalls` and `soak`: the long runs, which save their results in a folder."""
 
 from pathlib import Path
 
@@ -63,6 +63,22 @@ def targets(parts: tuple[str, ...], seconds: float, out: Path, append: bool) -> 
         from sparring_bench.targets import run_targets
 
     click.echo(run_targets(parts, seconds, out, append))
+
+
+@click.command()
+@click.option("--model", default="compact", metavar="NAME_OR_PATH")
+@click.option("--seed", type=int, default=0)
+@click.option("--senders", type=click.IntRange(1, 256), default=1, help="Clients that send each message at once.")
+@click.option("--only", default="", metavar="TEXT", help="Send only the messages with this in their name.")
+@_out
+def stalls(model: str, seed: int, senders: int, only: str, out: Path) -> None:
+    """Time a match beside the worst messages of every type. Exits 1 past 25 ms of waiting or 60 MB."""
+    from sparring_bench.stalls import run_stalls
+
+    report, passed = run_stalls(model, seed, senders, out, only)
+    click.echo(report)
+    if not passed:
+        raise SparringError("a message kept the match waiting too long, or they took too much memory")
 
 
 @click.command()

@@ -68,4 +68,4 @@ groups:
         expr: increase(sparring_unrecorded_rows_total[5m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: Play is not being recorded, because the folder is full or cannot be written.
+          summary: People's ticks are not being recorded. The disk is full, failing or stalled, or the ticks are refused.

@@ -144,6 +144,7 @@ void bind_ticks(nb::module_& core) {
         .def_prop_ro("replay", [](const Tick& tick) { return tick.header.replay; })
         .def_prop_ro("number", [](const Tick& tick) { return tick.header.tick; })
         .def_prop_ro("time_s", [](const Tick& tick) { return tick.timing.time_s; })
+        .def_prop_ro("has_time", [](const Tick& tick) { return tick.header.time_s.has_value(); })
         .def_prop_ro("lag", [](const Tick& tick) { return tick.timing.lag; })
         .def_prop_rw("states", &get_states, &set_states)
         .def_prop_ro("people",
@@ -407,7 +408,8 @@ void bind_bots(const nb::module_& core) {
         .def("controls", [](const Pool& pool, std::size_t slot) { return pool.bots.at(slot).controls; })
         .def("configure", &configure)
         .def("needs_model", &needs_model)
-        .def("begin_tick", nb::overload_cast<Pool&, const Tick&>(&begin_tick))
+        .def("begin_tick", nb::overload_cast<Pool&, Tick&, std::size_t>(&begin_tick), "tick"_a,
+             "max_frames"_a = kAllFrames)
         .def("begin_rows", &begin_rows)
         .def("end_frames", &end_frames)
         .def("end_tick", nb::overload_cast<Pool&, const Tick&>(&end_tick))
@@ -422,6 +424,7 @@ void bind_constants(const nb::module_& core) {
     core.attr("FRAME_RATE") = kFrameRate;
     core.attr("MAX_COORDINATE") = kMaxCoordinate;
     core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
+    core.attr("MAX_KEYS") = kMaxKeys;
     core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
     core.attr("MAX_PLAN_TICKS") = kMaxPlanTicks;
     core.attr("MAX_REPLAY_TICKS") = kMaxReplayTicks;

@@ -75,7 +75,7 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state);
 // Set the bot on a new course, from where its promises end.
 void end_frame(Bot& bot, const Model& model, const float* outputs);
 
-// The inputs to send. The views are the plan's `reply_views`.
+// The inputs to send. The views are the plan's `reply`.
 Inputs end_tick(Bot& bot);
 
 }  // namespace sparring

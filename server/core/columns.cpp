@@ -82,6 +82,7 @@ void start_rows(Tick& tick, std::size_t count) {
     tick.people.clear();
     tick.faults.clear();
     tick.skipped = 0;
+    tick.begun = 0;
 }
 
 void set_value(State& state, const Column& column, std::size_t axis, double value) {

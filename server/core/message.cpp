@@ -191,7 +191,10 @@ std::size_t count_bots(const Item& ids, std::size_t max_bots) {
 bool is_tick(std::string_view message) {
     try {
         const Item map = take(message);
-        for (std::uint64_t entry = 0; map.type == Type::kMap && entry < map.size; ++entry) {
+        if (map.type != Type::kMap || map.size > kMaxKeys) {
+            return false;
+        }
+        for (std::uint64_t entry = 0; entry < map.size; ++entry) {
             if (text_of(head_of(take_value(message))) == "type") {
                 return is_tick_type(take(message));
             }

@@ -10,11 +10,14 @@
 
 namespace sparring {
 
+// More than any message has a use for.
+constexpr std::size_t kMaxKeys = 64;
+
 struct UnknownKey : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-// Whether the message is a map with one of those two types.
+// Whether the message is a map with one of those two types, and not too many keys.
 bool is_tick(std::string_view message);
 
 // A bot with a bad value goes into the tick's faults, and the others' states become canonical. Any other fault throws

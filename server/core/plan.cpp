@@ -30,22 +30,39 @@ std::size_t first_view(std::int64_t tick, const Timing& timing) {
     return place_of(tick, timing) * static_cast<std::size_t>(timing.plan_ticks + 1);
 }
 
-// The view that the reply to `reply_tick` gave for `tick`. Its last one holds for ever after.
-Angles promised(const Plan& plan, std::int64_t reply_tick, std::int64_t tick, const Timing& timing) {
-    const auto ahead = std::clamp<std::int64_t>(tick - reply_tick - 1, 0, timing.plan_ticks);
-    return plan.replies[first_view(reply_tick, timing) + static_cast<std::size_t>(ahead)];
+// Which view of the reply to `reply_tick` is for `tick`. Its last one holds for ever after.
+std::size_t ahead_of(std::int64_t reply_tick, std::int64_t tick, const Timing& timing) {
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(tick - reply_tick - 1, 0, timing.plan_ticks));
+}
+
+void keep_last_reply(Plan& plan, const Timing& timing) {
+    Promise* kept = &plan.earlier[first_view(plan.last_tick, timing)];
+    for (int ahead = 0; ahead <= timing.plan_ticks; ++ahead) {
+        const Angles view = plan.reply[static_cast<std::size_t>(ahead)];
+        kept[ahead] = {static_cast<float>(view.yaw), static_cast<float>(view.pitch)};
+    }
 }
 
 bool follows_late_reply(const Plan& plan, Angles view, const Timing& timing) {
-    return timing.lag > 0 && plan.reply_ticks[place_of(timing.applied_tick, timing)] == timing.applied_tick &&
-           within(wrap(view - promised(plan, timing.applied_tick, timing.tick, timing)), kFollowedDeg);
+    const std::int64_t applied = timing.applied_tick;
+    if (timing.lag == 0 || plan.reply_ticks[place_of(applied, timing)] != applied) {
+        return false;
+    }
+    const Promise promise = plan.earlier[first_view(applied, timing) + ahead_of(applied, timing.tick, timing)];
+    return within(wrap(view - Angles{promise.yaw, promise.pitch}), kFollowedDeg);
 }
 
 Angles planned(const Plan& plan, std::int64_t tick, const Timing& timing) {
-    return tick < plan.course.start_tick ? promised(plan, plan.last_tick, tick, timing) : view_on(plan.course, tick);
+    return tick < plan.course.start_tick ? plan.reply[ahead_of(plan.last_tick, tick, timing)]
+                                         : view_on(plan.course, tick);
 }
 
 }  // namespace
+
+void make_room(Plan& plan, int plan_ticks) {
+    plan.reply.resize(static_cast<std::size_t>(plan_ticks) + 1);
+    plan.earlier.resize(plan.reply.size() * static_cast<std::size_t>(plan_ticks + kSpareReplies));
+}
 
 void restart(Plan& plan, Angles view, std::int64_t tick) {
     plan.course = {tick, 1, view, {}};
@@ -53,10 +70,11 @@ void restart(Plan& plan, Angles view, std::int64_t tick) {
 }
 
 Anchoring anchor(Plan& plan, Angles view, const Timing& timing) {
+    keep_last_reply(plan, timing);
     const Angles expected = planned(plan, timing.tick, timing);
     const Angles moved = follows_late_reply(plan, view, timing) ? Angles{} : wrap(view - expected);
-    // The last reply is read here only for a tick at most a plan later, so it is never the one being overwritten.
-    Angles* reply = &plan.replies[first_view(timing.tick, timing)];
+    // The last reply is overwritten in order, each view from a later one of its own.
+    Angles* reply = plan.reply.data();
     for (int ahead = 0; ahead <= timing.plan_ticks; ++ahead) {
         reply[ahead] = wrap(limit_pitch(planned(plan, timing.tick + 1 + ahead, timing) + moved));
     }
@@ -67,14 +85,10 @@ Anchoring anchor(Plan& plan, Angles view, const Timing& timing) {
 
 void set_course(Plan& plan, const Course& course, const Timing& timing) {
     plan.course = course;
-    Angles* reply = &plan.replies[first_view(timing.tick, timing)];
+    Angles* reply = plan.reply.data();
     for (int ahead = timing.lag; ahead <= timing.plan_ticks; ++ahead) {
         reply[ahead] = wrap(view_on(course, timing.tick + 1 + ahead));
     }
-}
-
-const Angles* reply_views(const Plan& plan, const Timing& timing) {
-    return &plan.replies[first_view(timing.tick, timing)];
 }
 
 }  // namespace sparring

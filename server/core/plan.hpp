@@ -29,17 +29,21 @@ struct Course {
     Angles turn;
 };
 
+// A view in a reply that the game may still be following. A bot with the longest plan keeps over a thousand.
+struct Promise {
+    float yaw = 0;
+    float pitch = 0;
+};
+
 struct Plan {
     Course course;
-    std::int64_t last_tick = 0;   // the newest one answered
-    std::vector<Angles> replies;  // a ring of the last replies' views
+    std::int64_t last_tick = 0;    // the newest one answered
+    std::vector<Angles> reply;     // to that tick: 1 + plan_ticks views, for the next tick and those after it
+    std::vector<Promise> earlier;  // a ring of the replies before it
     std::array<std::int64_t, kMaxPlanTicks + kSpareReplies> reply_ticks{};
 };
 
-// The views in the ring of a match with plans this long.
-constexpr std::size_t views_kept(int plan_ticks) {
-    return static_cast<std::size_t>(plan_ticks + kSpareReplies) * static_cast<std::size_t>(plan_ticks + 1);
-}
+void make_room(Plan& plan, int plan_ticks);
 
 // Forget every promise, and hold this view.
 void restart(Plan& plan, Angles view, std::int64_t tick);
@@ -55,8 +59,5 @@ Anchoring anchor(Plan& plan, Angles view, const Timing& timing);
 
 // Take a new course, and rewrite this tick's reply from where it starts.
 void set_course(Plan& plan, const Course& course, const Timing& timing);
-
-// This tick's reply: 1 + plan_ticks views, for the next tick and those after it.
-const Angles* reply_views(const Plan& plan, const Timing& timing);
 
 }  // namespace sparring

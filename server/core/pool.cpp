@@ -9,8 +9,8 @@ namespace sparring {
 namespace {
 
 void check_timing(const Bot& bot, const Timing& timing) {
-    if (timing.lag < 0 || timing.lag > timing.plan_ticks || timing.plan_ticks > kMaxPlanTicks ||
-        views_kept(timing.plan_ticks) > bot.plan.replies.size()) {
+    if (timing.lag < 0 || timing.lag > timing.plan_ticks ||
+        static_cast<std::size_t>(timing.plan_ticks) >= bot.plan.reply.size()) {
         throw std::invalid_argument("a bot is spawned first, and its lag is within the plan that it was spawned for");
     }
 }
@@ -35,7 +35,7 @@ void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
     pool.bots.resize(std::max(pool.bots.size(), slot + 1));
     Bot& bot = pool.bots[slot] = Bot{};
     bot.seed = seed;
-    bot.plan.replies.resize(views_kept(plan_ticks));
+    make_room(bot.plan, plan_ticks);
 }
 
 void configure(Pool& pool, std::size_t slot, const Controls& controls) {
@@ -63,10 +63,17 @@ void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& 
     }
 }
 
-void begin_tick(Pool& pool, const Tick& tick) {
-    for (const Row& row : tick.rows) {
+bool begin_tick(Pool& pool, Tick& tick, std::size_t max_frames) {
+    const std::size_t frames_before = pool.batch->slots.size();
+    for (; tick.begun < tick.rows.size(); ++tick.begun) {
+        if (pool.batch->slots.size() - frames_before >= max_frames) {
+            return false;
+        }
+        const Row& row = tick.rows[tick.begun];
         begin_tick(pool, row.slot, row.state, tick.timing);
     }
+    tick.begun = 0;
+    return true;
 }
 
 void end_frames(Pool& pool) {
@@ -83,7 +90,7 @@ void end_tick(Pool& pool, std::size_t slot, std::int32_t id) {
     Bot& bot = pool.bots.at(slot);
     const Timing& timing = bot.current.timing;
     check_timing(bot, timing);
-    const Angles* views = reply_views(bot.plan, timing);
+    const Angles* views = bot.plan.reply.data();
     Actions& actions = pool.actions;
     actions.ids.push_back(id);
     actions.inputs.push_back(end_tick(bot));

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "batch.hpp"
@@ -31,9 +32,14 @@ void configure(Pool& pool, std::size_t slot, const Controls& controls);
 // Whether beginning this tick would add a frame to the batch.
 bool needs_model(const Pool& pool, const Tick& tick);
 
-// Begin a tick for one bot, or for all of a match's. Those whose frame is due join the batch.
+// Begin a tick for one bot, which joins the batch if its frame is due.
 void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& timing);
-void begin_tick(Pool& pool, const Tick& tick);
+
+constexpr std::size_t kAllFrames = std::numeric_limits<std::size_t>::max();
+
+// The same for a match's bots, until so many have joined. If that leaves some, it returns false, and the next call
+// goes on with them.
+bool begin_tick(Pool& pool, Tick& tick, std::size_t max_frames = kAllFrames);
 
 // Once the model has run: give each bot in the batch its outputs, and empty it.
 void end_frames(Pool& pool);

@@ -52,6 +52,7 @@ struct Tick {
     double arrived_s = 0;                                     // by the server's clock
     double first_arrived_s = 0;                               // of the oldest tick merged into it
     std::int64_t skipped = 0;                                 // how many were
+    std::size_t begun = 0;                                    // rows, while it is between two batches
     std::vector<std::pair<std::int32_t, std::size_t>> index;  // room for sorting its ids
 };
 

@@ -21,11 +21,11 @@ def needs_extra(name: str) -> Iterator[None]:
         ) from error
 
 
-def describe_invalid(error: ValidationError) -> str:
-    """The first few faults on one line, each with its field's path."""
+def describe_invalid(error: ValidationError, within: tuple[str | int, ...] = ()) -> str:
+    """The first few faults on one line, each with its field's path, which starts with `within`."""
     faults = []
     for fault in error.errors(include_input=False)[:5]:
-        field = ".".join(str(part)[:64] for part in fault["loc"])
+        field = ".".join(str(part)[:64] for part in (*within, *fault["loc"]))
         reason = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"][:200]
         faults.append(f"{field}: {reason}" if field else reason)
     return "; ".join(faults)

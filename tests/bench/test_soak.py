@@ -14,7 +14,7 @@ def test_a_short_soak_meets_every_kind_of_client_and_leaks_nothing(tmp_path, mon
     run_soak("compact", Load(seconds=1.5), capacity_bots=30, workers=1, max_missed_share=1, folder=tmp_path)
     saved = json.loads((tmp_path / "soak.json").read_text())
     assert {check["name"] for check in saved["checks"] if not check["passed"]} <= {"Memory drift"}
-    assert len(saved["checks"]) == 7
+    assert len(saved["checks"]) == 8
     assert {"respawns", *(misdeed.__name__ for misdeed in MISDEEDS)} <= saved["others"].keys()
     assert saved["steady"]["ticks"] == 45
 

@@ -131,4 +131,4 @@ tests:
         eval_time: 3m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "Play is not being recorded, because the folder is full or cannot be written."}
+            exp_annotations: {summary: "People's ticks are not being recorded. The disk is full, failing or stalled, or the ticks are refused."}

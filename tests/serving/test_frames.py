@@ -9,7 +9,7 @@ from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
 
 from sparring.serving.net.frames import server_frame, take_plain_frame
-from sparring.serving.net.websocket import WebSocket
+from sparring.serving.net.websocket import MessageLimits, WebSocket
 
 SIZES = st.sampled_from([0, 1, 125, 126, 127, 3000, 65_535, 65_536])
 LOOKS_LIKE_A_FRAME = Frame(Opcode.BINARY, b"").serialize(mask=True)[:2] + bytes(4)
@@ -32,7 +32,8 @@ def frames_of(message, fragmented):
 
 @given(st.lists(st.tuples(MESSAGES, st.booleans()), max_size=5), st.lists(st.integers(1, 140), max_size=12))
 def test_messages_arrive_whole_and_in_order_however_the_bytes_are_cut(messages, cuts):
-    socket, client, got = WebSocket(lambda *_: Mock(), 1 << 20), ClientProtocol(parse_uri("ws://test/")), []
+    socket = WebSocket(lambda *_: Mock(), MessageLimits(1 << 20, 1 << 20), Mock())
+    client, got = ClientProtocol(parse_uri("ws://test/")), []
     socket.connection_made(Mock(is_closing=lambda: False))
     socket.data_received(client.connect().serialize())
     wire = b"".join(unmasked(frame) for each in messages for frame in frames_of(*each))

@@ -11,7 +11,7 @@ from sparring.settings import Settings
 from tests.support.command import sparring
 from tests.support.process import running
 from tests.support.tools import loopback_certificate
-from tests.support.wire import HELLO, close_code, match, refusal, socket_to, tick
+from tests.support.wire import HELLO, close_code, eventually, match, refusal, socket_to, tick
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +28,7 @@ def test_the_token_guards_play_and_reload_and_is_never_logged(server):
     assert server.reload(Authorization="Bearer sésame".encode())[0] == 200
     with match(server.url, token="sésame") as wire:
         assert wire.spawn(1)["ids"] == [1]
+    eventually(lambda: "reloaded" in server.log)
     entries = [json.loads(line) for line in server.log.splitlines()]
     assert [(entry["level"], entry["event"]) for entry in entries] == [("info", "serving"), ("info", "reload")]
     assert "same" not in server.log
@@ -71,7 +72,7 @@ def test_a_page_may_connect_only_to_its_own_site(listening, origin, host, allowe
 def test_an_exposed_server_with_no_token_warns(tmp_path):
     with running(tmp_path, "--host", "0.0.0.0") as server:
         assert server.request("/readyz")[0] == 200
-        assert "set --token" in server.log
+        eventually(lambda: "set --token" in server.log)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

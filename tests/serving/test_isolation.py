@@ -94,24 +94,24 @@ def test_a_client_frozen_in_mid_frame_holds_only_its_own_slots(server):
         eventually(lambda: server.metric("sparring_bots") == 4)
 
 
-def batches(server, stage):
+def ticks(server, stage):
     return server.metric("sparring_stage_seconds_count", stage=stage)
 
 
 def during_a_batch(server, act):
-    """Call `act(plain)` while that match's batch runs, on ever larger batches until one outlasts the call.
+    """Call `act(plain)` while that match's tick is being stepped, on ever larger ones until one outlasts the call.
 
-    `act` returns how many batches of its own it ran.
+    `act` returns how many ticks of its own were answered.
     """
     for bots in np.repeat([250, 500, 1000, 2000], 8).tolist():
         eventually(lambda: server.metric("sparring_connections") <= 1 and server.metric("sparring_slots") <= 1)
-        begun, ended = batches(server, "queue"), batches(server, "inference")
+        begun, ended = ticks(server, "queue"), ticks(server, "encode")
         with deaf_match(server.url, bots, model="paper") as plain:
             plain.sendall(frame(tick(0, range(bots))) + frame({"type": "despawn", "ids": list(range(100))}))
-            while batches(server, "queue") == begun:
+            while ticks(server, "queue") == begun:
                 pass
             own = act(plain)
-            if batches(server, "inference") == ended + own:
+            if ticks(server, "encode") == ended + own:
                 return
     pytest.fail("every batch ended first")
 
@@ -171,6 +171,6 @@ def test_a_failed_onnx_call_fails_only_its_own_ticks(tmp_path):
         other.spawn(1)
         error = wire.ask(tick(0, [1, 2]))
         assert (error["code"], error["tick"]) == ("inference_failed", 0)
-        assert "Gather" in server.log
+        eventually(lambda: "Gather" in server.log)
         assert "Gather" not in error["message"]
         assert wire.ask(tick(1, [1]))["id"] == other.ask(tick(1, [1]))["id"] == [1]

@@ -29,7 +29,7 @@ class Matches(RuleBasedStateMachine):
         self.service, self.now_s, self.ticks = shared_service(), 0.0, 0
         self.service.admission.resources = replace(self.service.admission.resources, now=lambda: self.now_s)
         self.model = self.service.models.find(None)
-        self.scheduler, self.clients, self.owed = HandScheduler(self.model), {}, {}
+        self.scheduler, self.clients, self.owed = HandScheduler(self.model, max_frames=2), {}, {}
         for seat in range(3):
             self.connect(seat)
 
@@ -104,8 +104,9 @@ class Matches(RuleBasedStateMachine):
     @invariant()
     def a_matchs_state_says_where_the_scheduler_has_it(self):
         for match in (client.match for client in self.clients.values()):
-            assert (match.state is State.QUEUED) == (match in self.scheduler.queue)
-            assert (match.state in (State.STEPPING, State.BEHIND)) == (match in self.scheduler.batch)
+            queued, running = match in self.scheduler.queue, match in self.scheduler.batch
+            assert queued + running == (match.state in (State.QUEUED, State.STEPPING, State.BEHIND))
+            assert queued or match.state is not State.QUEUED
 
     @invariant()
     def replies_come_in_order(self):

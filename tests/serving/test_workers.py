@@ -62,7 +62,7 @@ def test_workers_and_threads_follow_the_affinity(tmp_path):
     with running(tmp_path, *options, prefix=one_core) as server:
         started = json.loads(server.log.splitlines()[0])
         assert (started["workers"], started["usable_cores"]) == (1, 1)
-        assert psutil.Process(server.process.pid).num_threads() < 4
+        assert psutil.Process(server.process.pid).num_threads() < 5
 
 
 @pytest.mark.parametrize(

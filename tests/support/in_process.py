@@ -23,8 +23,11 @@ class Client:
 
     def wake(self):
         self.match.proceed()
-        while self.inbox and self.match.listening:
-            self.match.receive(self.inbox.popleft(), 0)
+        while self.match.working or (self.inbox and self.match.listening):
+            if self.match.working:
+                self.match.work()
+            else:
+                self.match.receive(self.inbox.popleft(), 0)
             self.match.proceed()
 
     def send(self, frame):
@@ -37,7 +40,8 @@ class Client:
 class HandScheduler:
     """Takes a model's scheduler's place, so that the test says when each batch begins and ends."""
 
-    def __init__(self, model):
+    def __init__(self, model, max_frames=10_000):
+        self._max_frames = max_frames
         model.scheduler, self._pool, self.queue, self.batch = self, model.pool, [], []
 
     def enqueue(self, match):
@@ -46,7 +50,7 @@ class HandScheduler:
 
     def begin(self):
         matches, self.queue = self.queue, []
-        self.batch = [match for match in matches if match.join_batch()]
+        self.batch = [match for match in matches if match.join_batch(self._max_frames)]
 
     def end(self):
         self._pool.runner.run()

@@ -58,10 +58,14 @@ def frozen(process):
 
 
 @contextmanager
-def running(folder, *options, prefix=()):
-    """The server must end with no traceback in its log, unless the test clears `expect_clean_log`."""
+def running(folder, *options, prefix=(), prelude=""):
+    """The server must end with no traceback in its log, unless the test clears `expect_clean_log`.
+
+    `prelude` is Python that runs in the server's process first.
+    """
     log_path = folder / "server.log"
-    command = [*prefix, sys.executable, "-m", "sparring", "serve", "--port", "0", *map(str, options)]
+    start = ["-c", f"{prelude}\nfrom sparring.cli import main; main()"] if prelude else ["-m", "sparring"]
+    command = [*prefix, sys.executable, *start, "serve", "--port", "0", *map(str, options)]
     with log_path.open("w") as log, subprocess.Popen(command, stderr=log) as process:
         try:
             server = Server(process, log_path)

@@ -1,6 +1,7 @@
 """Read the journals that `sparring serve --record` writes."""
 
 import logging
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,10 @@ logger = logging.getLogger(__name__)
 
 
 def read_journal(path: Path) -> list[Episode]:
-    """A last entry that a crash cut short is left out, with a warning."""
-    times_s, people, blocks = [], [], []
-    hellos: dict[str, Declared] = {}
+    """A last entry that a crash cut short is left out with a warning, and so is an episode with a bad value."""
+    times_s: list[float] = []
+    blocks = []
+    rows_of: dict[tuple[str, str, Declared], list[int]] = defaultdict(list)
     with path.open("rb") as file:
         entries, read_bytes = msgpack.Unpacker(file), 0
         try:
@@ -28,21 +30,28 @@ def read_journal(path: Path) -> list[Episode]:
                 read_bytes = entries.tell()
             for time_s, theirs, block, hello in entries:
                 blocks.append(np.frombuffer(block, "<f8").reshape(len(theirs), len(header["columns"])))
-                times_s += [float(time_s)] * len(theirs)
-                people += [(str(player), str(episode)) for player, episode in theirs]
                 declared = Declared(hello["engine"], hello["units_per_metre"])
-                hellos |= {str(episode): declared for _, episode in theirs}
+                for player, episode in theirs:
+                    rows_of[str(player), str(episode), declared].append(len(times_s))
+                    times_s.append(float(time_s))
                 read_bytes = entries.tell()
         except (ValueError, TypeError, KeyError) as error:
             raise RecordingError(f"{path}: the journal is damaged after byte {read_bytes}") from error
     if lost_bytes := path.stat().st_size - read_bytes:
         logger.warning("%s: the last %d bytes are an unfinished entry, and are left out", path, lost_bytes)
-    if not people:
+    if not times_s:
         return []
-    table = dict(zip(header["columns"], np.concatenate(blocks).T, strict=True))
-    table["time"], (table["player"], table["episode"]) = np.array(times_s), np.array(people).T
-    episodes = to_episodes(str(path), table, np.arange(len(people)) + 1)
-    return [replace(episode, hello=hellos[episode.name]) for episode in episodes]
+    columns = dict(zip(header["columns"], np.concatenate(blocks).T, strict=True)) | {"time": np.array(times_s)}
+    episodes = []
+    for player, name, declared in sorted(rows_of, key=lambda key: key[:2]):
+        rows = np.array(rows_of[player, name, declared])
+        table = {column: values[rows] for column, values in columns.items()}
+        table |= {"player": np.full(len(rows), player), "episode": np.full(len(rows), name)}
+        try:
+            episodes += [replace(each, hello=declared) for each in to_episodes(str(path), table, rows + 1)]
+        except RecordingError as error:
+            logger.warning("%s; the %d rows of this episode of %r are left out", error, len(rows), player)
+    return episodes
 
 
 def _check_header(path: Path, header: object) -> None:

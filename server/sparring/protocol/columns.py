@@ -5,6 +5,7 @@ X forward at yaw 0; positive yaw turns left and positive pitch looks up. NaN mar
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -43,8 +44,12 @@ class Column:
         return [f"{self.name}_{axis}" for axis in "xyz"] if self.kind == "vector" else [self.name]
 
     def out_of_range(self, value: object) -> str:
+        return f"{value} is not {self._range}"
+
+    @cached_property
+    def _range(self) -> str:
         kind = "a whole number" if self.kind in ("integer", "boolean") else "a number"
-        return f"{value} is not {kind} from {self.low:.10g} to {self.high:.10g}"
+        return f"{kind} from {self.low:.10g} to {self.high:.10g}"
 
 
 COLUMNS = {fields[0]: Column(*fields) for fields in _core.COLUMNS}

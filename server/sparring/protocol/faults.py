@@ -8,6 +8,7 @@ MessageCode = Literal[
 ]  # fmt: skip
 BotCode = Literal[
     "unknown_bot", "unknown_identity", "invalid_value", "capacity", "expired", "unknown_map", "unknown_region",
+    "unrecorded",
 ]  # fmt: skip
 
 

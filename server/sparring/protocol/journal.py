@@ -1,5 +1,6 @@
 """The journal: the file in which a server records people. docs/recordings.md describes the format."""
 
+import uuid
 from typing import NamedTuple
 
 import msgpack
@@ -25,6 +26,10 @@ class Entry(NamedTuple):
     engine: str
     units_per_metre: float | None
     """The convention that the states came in is kept, so that a wrong one can be undone."""
+
+
+def new_episode(player: str) -> Person:
+    return Person(player, uuid.uuid4().hex[:16])
 
 
 def pack_header() -> bytes:

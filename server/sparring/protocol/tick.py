@@ -1,15 +1,13 @@
 """A `tick` message, read and checked by the core, and the words for what it refuses."""
 
-import sys
 from difflib import get_close_matches
 from typing import Any, NamedTuple
-
-import msgpack
 
 from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
-from sparring.protocol.codec import decode
+from sparring.protocol.bounded import Outline
+from sparring.protocol.codec import repack
 from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotFault, ProtocolError, quoted
 from sparring.protocol.messages import TickHeader
@@ -39,24 +37,11 @@ def parse_tick(fields: dict[str, Any], convention: Convention, max_bots: int) ->
     return Tick(header, tick.states, faults)
 
 
-def repack(fields: dict[str, Any]) -> bytes:
-    """A decoded tick as msgpack, which is all that the core reads."""
-    try:
-        return bytes(msgpack.packb(fields, default=_nearest_float, unicode_errors="replace"))
-    except ValueError as error:
-        raise ProtocolError("bad_message", "the message is nested too deeply") from error
-
-
-def _nearest_float(integer: int) -> float:
-    """JSON's integers have no limit, and msgpack's have."""
-    return float(min(max(integer, -sys.float_info.max), sys.float_info.max))
-
-
 def protocol_error(refusal: Exception, message: bytes) -> ProtocolError:
     """The client's error for one of REFUSALS."""
     if isinstance(refusal, _core.UnknownKeyError):
-        key = next(key for key in decode(message) if key not in _KEYS)
-        hints = "".join(f" (did you mean {near}?)" for near in get_close_matches(str(key[:64]), _KEYS, 1))
+        key = next(key for key in Outline(message).fields if key not in _KEYS)
+        hints = "".join(f" (did you mean {near}?)" for near in get_close_matches(key[:64], _KEYS, 1))
         return ProtocolError("bad_message", f"{quoted(key)}: unknown key{hints}")
     return ProtocolError("stale_tick" if isinstance(refusal, _core.StaleTickError) else "bad_message", str(refusal))
 

@@ -15,7 +15,7 @@ from sparring.protocol.faults import BotCode, MessageCode
 from sparring.serving.counts import Count, SharedCounts
 from sparring.serving.histograms import Histograms
 
-Refusal = Literal["bots", "connections", "rate", "size", "hello_timeout", "token", "origin", "draining"]
+Refusal = Literal["bots", "connections", "strangers", "rate", "size", "hello_timeout", "token", "origin", "draining"]
 _BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 _SECONDS_BUCKETS = (5e-5, 1e-4, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.006, 0.0078125, 0.015625, 0.0334, 0.1, 0.5)
 

@@ -1,17 +1,38 @@
 """The HTTP routes. `/v1/play` is served beside them, by `net/websocket.py`."""
 
+import asyncio
 from http import HTTPStatus
+from time import perf_counter
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
 from sparring.errors import SparringError
 from sparring.serving.service import Service
 
 
+class _Scrapes:
+    """Writing the metrics takes milliseconds. Requests that come together share one, and one follows another slowly."""
+
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._registry, self._free_s = registry, 0.0
+        self._next: asyncio.Task[bytes] | None = None
+
+    async def read(self) -> bytes:
+        self._next = self._next or asyncio.create_task(self._write())
+        return await asyncio.shield(self._next)
+
+    async def _write(self) -> bytes:
+        await asyncio.sleep(self._free_s - perf_counter())
+        self._next, started_s = None, perf_counter()
+        text = generate_latest(self._registry)
+        self._free_s = started_s + 3 * (perf_counter() - started_s)
+        return text
+
+
 def create_app(service: Service) -> FastAPI:
-    app = FastAPI(title="Sparring", openapi_url=None)
+    app, scrapes = FastAPI(title="Sparring", openapi_url=None), _Scrapes(service.metrics.registry)
 
     @app.get("/healthz")
     async def healthz() -> Response:
@@ -31,7 +52,7 @@ def create_app(service: Service) -> FastAPI:
 
     @app.get("/metrics")
     async def metrics() -> Response:
-        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(await scrapes.read(), media_type=CONTENT_TYPE_LATEST)
 
     @app.post("/v1/reload")
     async def reload(request: Request) -> Response:

@@ -31,7 +31,7 @@ def serve(settings: Settings, extend: Callable[[FastAPI, int], None] | None = No
     """Serve until told to stop. `extend` may add routes to each worker's app, and is told the port."""
     settings = replace(settings, workers=settings.workers or usable_cores())
     _check_tls(settings)
-    _allow_many_sockets()
+    allow_many_sockets()
     bundles = load_bundles(settings.models)
     with _listen(settings.host, settings.port) as listener:
         port = listener.getsockname()[1]
@@ -47,7 +47,7 @@ def serve(settings: Settings, extend: Callable[[FastAPI, int], None] | None = No
 
         if settings.workers == 1:
             service = Service(settings, bundles)
-            Worker(service, app(service), announce).run([listener])
+            Worker(service, app(service), listener, announce).run()
             return
         if not hasattr(os, "fork"):
             raise SparringError("--workers needs Linux or macOS; here, run one server a core, each on its own port")
@@ -92,7 +92,7 @@ def _check_tls(settings: Settings) -> None:
         raise SparringError(f"{files}: TLS needs {wanted} ({error})") from error
 
 
-def _allow_many_sockets() -> None:
+def allow_many_sockets() -> None:
     """The usual soft limit of 1,024 open files is below --max-connections."""
     if sys.platform != "win32":
         import resource

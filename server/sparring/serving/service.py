@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from http import HTTPStatus
 from time import monotonic, perf_counter
 
@@ -19,7 +20,9 @@ from sparring.serving.match.resources import Resources
 from sparring.serving.metrics import Metrics
 from sparring.serving.net.connection import Connection
 from sparring.serving.net.guards import Guards
-from sparring.serving.net.websocket import HandshakeError, WebSocket
+from sparring.serving.net.line import Line
+from sparring.serving.net.lobby import Lobby
+from sparring.serving.net.websocket import HandshakeError, MessageLimits, WebSocket
 from sparring.serving.recorder import Recorder
 from sparring.settings import Settings
 
@@ -27,6 +30,8 @@ logger = logging.getLogger(__name__)
 
 PLAY_PATH = "/v1/play"
 CHECKS_A_TURN = 32
+HELLO_BYTES = 8 << 10
+"""As much again for each whole kilobyte of the token, which JSON may spell in six bytes a letter."""
 
 
 class Service:
@@ -40,14 +45,17 @@ class Service:
             from sparring.navigation.live.service import NavigationService  # scipy is slow to import, and large
 
             self.navigation = NavigationService(settings.maps)
-        self.guards = Guards(settings)
+        self.guards, self.lobby, self._line = Guards(settings), Lobby(self.metrics), Line()
+        hello_bytes = HELLO_BYTES * (1 + len(settings.token or "") // 1024)
+        self._limits = MessageLimits(hello_bytes, settings.max_message_bytes)
         resources = Resources(settings, self.counts, self.metrics, self.models, recorder, self.navigation, perf_counter)
         self.admission = Admission(resources, self.guards.knows_token)
         self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
         """Gives reloaded bundles to the other workers."""
         self._helpers = [helper for helper in (recorder, self.navigation) if helper]
         self._connections: set[Connection] = set()
-        self._loading = asyncio.Lock()
+        self._recorder = recorder
+        self._reloading, self._loading = asyncio.Lock(), asyncio.Lock()
         self._drain_until_s = 0.0
 
     @property
@@ -89,32 +97,33 @@ class Service:
         for connection in list(self._connections):
             connection.match.tell_to_move(within_s)
 
-    def admit(self, socket: WebSocket, request: Request) -> Connection:
+    def open_websocket(self, leave_lobby: Callable[[], None]) -> WebSocket:
+        return WebSocket(partial(self._admit, leave_lobby), self._limits, leave_lobby)
+
+    def _admit(self, leave_lobby: Callable[[], None], socket: WebSocket, request: Request) -> Connection:
         if request.path.partition("?")[0] != PLAY_PATH:
             raise HandshakeError(HTTPStatus.NOT_FOUND, f"the websocket is at {PLAY_PATH}")
         origin, host = (next(iter(request.headers.get_all(name)), None) for name in ("Origin", "Host"))
         if not self.guards.allows_origin(origin, host):
             self.metrics.refused("origin")
             raise HandshakeError(HTTPStatus.FORBIDDEN, "this page's origin is not among the server's --allow-origin")
-        # The margin is for sockets that are yet to say hello, and so to be told `capacity`.
-        if len(self._connections) >= self.settings.max_connections + Settings.max_connections:
-            self.metrics.refused("connections")
-            raise HandshakeError(HTTPStatus.SERVICE_UNAVAILABLE, "too many sockets are open")
-        connection = Connection(socket, self.admission, self._connections.discard)
+        lines = self.lobby.line, self._line
+        connection = Connection(socket, self.admission, lines, leave_lobby, self._connections.discard)
         self._connections.add(connection)
         return connection
 
     async def reload(self) -> None:
         """Read the bundles again. If one is bad, raise SparringError and change nothing."""
         try:
-            bundles = await asyncio.to_thread(load_bundles, self.settings.models)
-            await self.adopt(bundles)
+            async with self._reloading:
+                bundles = await asyncio.to_thread(load_bundles, self.settings.models)
+                await self.adopt(bundles)
+                if self.publish:
+                    await self.publish(bundles)
         except SparringError as error:
             self.metrics.reloads["failed"].inc()
-            logger.error("reload refused, and the old models serve on: %s", error, extra={"event": "reload_failed"})
+            logger.error("reload failed, and old models serve on: %s", error, extra={"event": "reload_failed"})
             raise
-        if self.publish:
-            await self.publish(bundles)
         self.metrics.reloads["ok"].inc()
         versions = {bundle.manifest.name: bundle.manifest.version for bundle in bundles}
         logger.info("reloaded %s", versions, extra={"event": "reload", "models": versions})
@@ -128,6 +137,8 @@ class Service:
         every_s = min(1, self.settings.hello_timeout_s / 4, self.settings.idle_timeout_s / 4)
         while True:
             await asyncio.sleep(every_s)
+            if self._recorder:
+                self._recorder.check()
             for number, connection in enumerate(list(self._connections), 1):
                 if connection in self._connections:
                     connection.check()

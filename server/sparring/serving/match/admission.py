@@ -8,7 +8,7 @@ from sparring.protocol.faults import MessageCode, ProtocolError, quoted
 from sparring.protocol.messages import MAX_PLAN_TICKS, MAX_REPLAY_TICKS, PROTOCOL_VERSION, Hello
 from sparring.serving.counts import Count
 from sparring.serving.match.resources import Resources
-from sparring.serving.match.session import Reply, Session
+from sparring.serving.match.session import Session
 from sparring.serving.metrics import Refusal
 from sparring.serving.throttle import burst_size
 
@@ -42,7 +42,7 @@ class Admission:
         session.close()
         self.resources.counts.add(Count.MATCHES, -1)
 
-    def welcome(self, session: Session) -> Reply:
+    def welcome(self, session: Session) -> dict[str, object]:
         settings, navigation = self.resources.settings, self.resources.navigation
         optional = {"record": self.resources.recorder, "navigate": navigation}
         return {

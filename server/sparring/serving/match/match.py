@@ -5,31 +5,38 @@
                  +--------+--|-------------------+          |
                              +------------------------------+
 
-A tick on which no bot's frame is due is answered straight from WAITING. When the socket closes, a match in a batch is
-LEAVING until that ends, and any other is CLOSED.
+A tick on which no bot's frame is due is answered straight from WAITING, and one with many bots is STEPPING for several
+batches. When the socket closes, a match in a batch is LEAVING until that ends, and any other is CLOSED.
+
+All else that may take long is done in steps, a call of `work` each.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
-from functools import partial
-from typing import Any, Protocol
+from itertools import chain
+from typing import Protocol
 
 from websockets.frames import CloseCode
 
 from sparring import _core
 from sparring.protocol import columns as c
-from sparring.protocol.codec import decode, encode
-from sparring.protocol.faults import ProtocolError
-from sparring.protocol.tick import repack
+from sparring.protocol.bounded import Outline, Steps, as_json, as_msgpack
+from sparring.protocol.codec import encode, pack
+from sparring.protocol.faults import BotFault, ProtocolError
+from sparring.serving.match import control
 from sparring.serving.match.admission import Admission
-from sparring.serving.match.session import Reply, Session
+from sparring.serving.match.session import Session
 from sparring.serving.match.ticks import Ticks
+from sparring.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 CATCH_UP_S = 0.025
 """While more ticks are still to be read, the reply waits for them this long at most."""
+LONG_JSON = 64 << 10
+"""Converting a longer frame is a step by itself."""
 
 
 class State(Enum):
@@ -41,7 +48,7 @@ class State(Enum):
     QUEUED = auto()
     """The same, with a place in the queue for a batch."""
     STEPPING = auto()
-    """Its tick is in a batch, so its slots must not change."""
+    """Its tick is in a batch, or between two, so its slots must not change."""
     BEHIND = auto()
     """The same, and another tick waits."""
     LEAVING = auto()
@@ -49,6 +56,7 @@ class State(Enum):
 
 
 GREETING, IDLE, WAITING, QUEUED, STEPPING, BEHIND, LEAVING, CLOSED = State
+_DONE = object()
 
 
 class Socket(Protocol):
@@ -70,18 +78,21 @@ class Match:
     _ticks: Ticks
 
     def __init__(self, socket: Socket, admission: Admission, wake: Callable[[], None]) -> None:
-        """`wake` asks the owner for a turn: a call of `proceed`, and more input if the match is then `listening`."""
+        """`wake` asks the owner for a turn: `proceed`, then `work` if it is `working` or input if it is `listening`."""
         self._socket, self._admission, self._wake = socket, admission, wake
         self._metrics, self._now = admission.resources.metrics, admission.resources.now
         self.state, self._opened_s, self._binary = GREETING, self._now(), False
-        self._held: Callable[[], None] | None = None
+        self._max_bots = max(admission.resources.settings.max_connection_bots, Settings.max_connection_bots)
+        self._held: Iterator[None] | None = None
         """A message that waits for the ticks before it. That keeps replies in order, and the slots free to change."""
+        self.working: Iterator[None] | None = None
+        """A message or a reply that is under way. Nothing else of this match's goes on meanwhile."""
         self.refusals = 0
-        """Messages so far that were refused, in whole or in part."""
+        """Messages and entries of control messages that were refused so far."""
 
     @property
     def listening(self) -> bool:
-        return self._held is None and self.state is not LEAVING and self.state is not CLOSED
+        return not (self._held or self.working or self.state is LEAVING or self.state is CLOSED)
 
     def receive(self, frame: bytes | str, arrived_s: float) -> None:
         """Take a message, while `listening`. Then call `proceed`."""
@@ -90,44 +101,59 @@ class Match:
             self._greet(frame, binary)
             return
         try:
-            if isinstance(frame, bytes) and _core.is_tick(frame):
-                self._take_tick(frame, binary, arrived_s, started_s)
-            elif (fields := decode(frame)).get("type") in ("tick", "replay"):
-                self._take_tick(repack(fields), binary, arrived_s, started_s)
-            else:
-                self._held = partial(self._control, fields, binary)
+            message = as_msgpack(frame, self._max_bots)
         except ProtocolError as error:
-            self.reject(error, binary)
-
-    def reject(self, error: ProtocolError, binary: bool, overtake: bool = False) -> None:
-        """Answer a message with an error, while `listening`."""
-        self.refusals += 1
-        if overtake and not self._socket.blocked:
-            self._send(error.reply(), binary)
+            self._held = self._refuse(error, binary)
+            return
+        if binary or len(frame) <= LONG_JSON:
+            self._take(message, binary, arrived_s, started_s)
         else:
-            self._held = partial(self._send, error.reply(), binary)
+            self._work_on(self._take_later(message, arrived_s))
+
+    def drop(self, frame: bytes | str, error: ProtocolError) -> None:
+        """Answer a message with an error, ahead of other replies, while `listening`."""
+        if self._session.roster.people:
+            with suppress(ProtocolError):
+                self._ticks.count_dropped(as_msgpack(frame, self._max_bots))
+        refusal = self._refuse(error, isinstance(frame, bytes))
+        if self._socket.blocked:
+            self._held = refusal
+        else:
+            self._work_on(refusal)
 
     def proceed(self) -> None:
-        """Answer whatever can be answered now, or else queue for a batch."""
+        """Answer a tick if that can be done now, or else queue for a batch; and take up a message that was held."""
+        if self.working:
+            return
         if self.state is WAITING and not self._socket.blocked and not self._expects_more():
             if self._ticks.needs_model():
                 self.state = QUEUED
                 self._session.model.scheduler.enqueue(self)
             else:
                 self.state = IDLE
-                self._ticks.begin()
+                self._ticks.begin(max_frames=1)
                 self._reply(failed=False)
-        if self._held and self.state is IDLE and not self._socket.blocked:
-            held, self._held = self._held, None
-            held()
+        if self._held and self.state is IDLE and not (self.working or self._socket.blocked):
+            self.working, self._held = self._held, None
 
-    def join_batch(self) -> bool:
+    def work(self) -> None:
+        """Take one step, while `working`. Then call `proceed`."""
+        assert self.working
+        if next(self.working, _DONE) is _DONE:
+            self.working = None
+
+    def join_batch(self, max_frames: int) -> bool:
         """Its turn in the queue has come. False if it has closed meanwhile."""
-        if self.state is not QUEUED:
+        if self.state is LEAVING:
+            self._release()
+        if self.state is CLOSED:
             return False
-        self.state = STEPPING
         try:
-            self._ticks.begin()
+            if self.state is QUEUED:
+                self.state = STEPPING
+                self._ticks.begin(max_frames)
+            else:
+                self._ticks.begin_more(max_frames)
         except Exception:
             self.abort()
         return True
@@ -136,12 +162,15 @@ class Match:
         if self.state is LEAVING:
             self._release()
             return
+        if not (failed or self._ticks.all_begun):
+            self._session.model.scheduler.enqueue(self)
+            return
         self.state = WAITING if self.state is BEHIND else IDLE
         try:
             self._reply(failed)
         except Exception:
             self.abort()
-        if self._held or self.state is WAITING:
+        if self._held or self.working or self.state is WAITING:
             self._wake()
 
     def check(self) -> None:
@@ -156,7 +185,7 @@ class Match:
 
     def tell_to_move(self, within_s: float) -> None:
         if self.state is not GREETING:
-            self._send({"type": "draining", "within_s": within_s}, self._binary)
+            self._socket.send(encode({"type": "draining", "within_s": within_s}, self._binary))
 
     def abort(self) -> None:
         """For an exception of ours: it ends this match alone, and tells its client nothing of our insides."""
@@ -164,7 +193,7 @@ class Match:
         self._socket.close(CloseCode.INTERNAL_ERROR)
 
     def closed(self) -> None:
-        self._held = None
+        self._held = self.working = None
         if self.state is GREETING:
             self.state = CLOSED
         elif self.state in (STEPPING, BEHIND):
@@ -175,13 +204,30 @@ class Match:
     def _greet(self, frame: bytes | str, binary: bool) -> None:
         self._binary = binary
         try:
-            self._session = self._admission.join(decode(frame))
+            self._session = self._admission.join(Outline(as_msgpack(frame, self._max_bots)).fields)
         except ProtocolError as error:
             self._turn_away(error)
         else:
             self.state = IDLE
             self._ticks = Ticks(self._session, self._admission.resources)
-            self._send(self._admission.welcome(self._session), binary)
+            self._socket.send(encode(self._admission.welcome(self._session), binary))
+
+    def _work_on(self, steps: Iterator[None]) -> None:
+        """A batch may end, and owe a reply, while other work is under way."""
+        self.working = chain(self.working, steps) if self.working else steps
+
+    def _take(self, message: bytes, binary: bool, arrived_s: float, started_s: float) -> None:
+        try:
+            if _core.is_tick(message):
+                self._take_tick(message, binary, arrived_s, started_s)
+            else:
+                self._held = self._control(message, binary)
+        except ProtocolError as error:
+            self._held = self._refuse(error, binary)
+
+    def _take_later(self, message: bytes, arrived_s: float) -> Steps[None]:
+        self._take(message, False, arrived_s, self._now())
+        yield
 
     def _take_tick(self, message: bytes, binary: bool, arrived_s: float, started_s: float) -> None:
         self._ticks.take(message, binary, arrived_s, merge=self.state in (WAITING, QUEUED, BEHIND))
@@ -190,7 +236,7 @@ class Match:
         elif self.state is STEPPING:
             self.state = BEHIND
         if self._ticks.replays_a_frame():
-            self._held = _nothing  # so that no later tick is merged into it
+            self._held = iter(())  # so that no later tick is merged into it
         self._metrics.decode.observe(self._now() - started_s)
 
     def _expects_more(self) -> bool:
@@ -201,17 +247,33 @@ class Match:
         return tick.replay or (self._socket.has_input and self._now() - tick.first_arrived_s < CATCH_UP_S)
 
     def _reply(self, failed: bool) -> None:
-        if (reply := self._ticks.end(failed)) is not None:
+        if (reply := self._ticks.end(failed)) is None:
+            return
+        if self._ticks.running.binary:
             self._socket.send(reply)
+        else:
+            self._work_on(self._send_steps(reply, binary=False))
 
-    def _control(self, fields: dict[str, Any], binary: bool) -> None:
+    def _control(self, message: bytes, binary: bool) -> Steps[None]:
         try:
-            reply = self._session.control(fields)
+            reply = yield from control.answer(self._session, message, 2 * self._max_bots, self._count_fault)
         except ProtocolError as error:
-            reply = error.reply()
-        self._ticks.make_room()
-        self.refusals += reply["type"] == "error" or bool(reply["errors"])
-        self._send(reply, binary)
+            yield from self._refuse(error, binary)
+        else:
+            self._ticks.make_room()
+            yield from self._send_steps(reply, binary)
+
+    def _refuse(self, error: ProtocolError, binary: bool) -> Steps[None]:
+        self.refusals += 1
+        self._metrics.errors[error.code].inc()
+        return self._send_steps(pack(error.reply()), binary)
+
+    def _count_fault(self, fault: BotFault) -> None:
+        self.refusals += 1
+        self._metrics.errors[fault["code"]].inc()
+
+    def _send_steps(self, reply: bytes, binary: bool) -> Steps[None]:
+        self._socket.send(reply if binary else (yield from as_json(reply)))
 
     def _busy_ids(self) -> set[int]:
         """The bots of the ticks that are still to be answered."""
@@ -222,16 +284,9 @@ class Match:
     def _release(self) -> None:
         self.state = CLOSED
         self._admission.leave(self._session)
+        del self._session, self._ticks  # they may hold megabytes, and a match itself waits for the garbage collector
 
     def _turn_away(self, error: ProtocolError) -> None:
-        self._send(error.reply(), self._binary)
+        self._metrics.errors[error.code].inc()
+        self._socket.send(encode(error.reply(), self._binary))
         self._socket.close(CloseCode.POLICY_VIOLATION, error.code)
-
-    def _send(self, reply: Reply, binary: bool) -> None:
-        for fault in [reply] if reply["type"] == "error" else reply.get("errors", ()):
-            self._metrics.errors[fault["code"]].inc()
-        self._socket.send(encode(reply, binary))
-
-
-def _nothing() -> None:
-    pass

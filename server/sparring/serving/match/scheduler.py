@@ -2,6 +2,7 @@
 
 Nothing waits for a batch to fill: a batch is what arrived while the last one ran. A match has one place in the
 queue however much it sends, and gives its newest state when its turn comes, so overload costs every match alike.
+A tick with many bots is stepped a slice at a time, and goes to the back of the queue in between.
 """
 
 import asyncio
@@ -21,6 +22,8 @@ INLINE_S = 0.004
 the interpreter. Any other runs on the model's own thread, so that health checks and other models go on."""
 FULL_SHARE = 0.75
 """A batch closes at this share of the largest call, so that its last match seldom needs a call of its own."""
+SLICE_S, MIN_SLICE_BOTS = 0.002, 16
+"""One match's share of a batch."""
 STALLED_S = 0.05
 """After a batch this slow, the next is not expected to be short either."""
 
@@ -28,8 +31,8 @@ STALLED_S = 0.05
 class Batched(Protocol):
     """A match, as its scheduler knows it. Neither method may raise."""
 
-    def join_batch(self) -> bool:
-        """Begin its waiting tick, if it still has one. The tick's slots stay untouched until `leave_batch`."""
+    def join_batch(self, max_frames: int) -> bool:
+        """Begin its tick or the next slice of it, if it still has one. Its slots stay untouched until `leave_batch`."""
 
     def leave_batch(self, failed: bool) -> None: ...
 
@@ -38,6 +41,7 @@ class Scheduler:
     def __init__(self, pool: Pool, step_s: float, metrics: Metrics) -> None:
         """`step_s` is the time that one bot's step was measured to take."""
         self._pool, self._step_s, self._metrics = pool, step_s, metrics
+        self._slice_bots = min(max(int(SLICE_S / step_s), MIN_SLICE_BOTS), pool.runner.max_batch)
         self._waiting: deque[Batched] = deque()
         self._busy = self._stalled = False
         self._thread = ThreadPoolExecutor(1, "sparring-inference")
@@ -55,7 +59,7 @@ class Scheduler:
         runner, matches, started_s = self._pool.runner, [], perf_counter()
         while self._waiting and len(runner.batch) < runner.max_batch * FULL_SHARE:
             match = self._waiting.popleft()
-            if match.join_batch():
+            if match.join_batch(self._slice_bots):
                 matches.append(match)
         if len(runner.batch) * self._step_s < INLINE_S and not self._stalled:
             self._finish(matches, started_s, self._run())

@@ -1,13 +1,14 @@
 """The way of a match's ticks through the core: take, begin, end. `Match` says when each happens."""
 
+from collections import Counter
+from contextlib import suppress
+
 from sparring import _core
-from sparring.arrays import Array
-from sparring.protocol import columns as c
-from sparring.protocol import journal
-from sparring.protocol.codec import decode, encode, pack
+from sparring.protocol.codec import pack
 from sparring.protocol.faults import BotFault, ProtocolError
 from sparring.protocol.replies import NO_ERRORS, reply_format
 from sparring.protocol.tick import REFUSALS, invalid_value, protocol_error
+from sparring.serving.match.people import PeopleRecording
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.session import Session
 
@@ -16,7 +17,7 @@ class Ticks:
     """Three buffers take turns: one is read into, one waits, and one is being answered."""
 
     def __init__(self, session: Session, resources: Resources) -> None:
-        self._session, self._recorder = session, resources.recorder
+        self._session, self._recording = session, PeopleRecording(session, resources)
         self._metrics, self._now = resources.metrics, resources.now
         self._max_bots = resources.settings.max_connection_bots
         self._pool, self._roster, self._convention = session.model.pool.core, session.roster, session.convention.core
@@ -25,6 +26,11 @@ class Ticks:
         self._format = reply_format(self._convention, session.model.manifest.buttons)
         self._actions = self._pool.actions
         self._incoming, self.waiting, self.running = _core.Tick(), _core.Tick(), _core.Tick()
+        self._unrecorded: dict[int, BotFault] = {}
+        """The people of the waiting tick who were not recorded."""
+        self._running_unrecorded: list[BotFault] = []
+        self.all_begun = True
+        """Whether the running tick has no bots left for a later batch."""
 
     def make_room(self) -> None:
         """Call this when the roster may have grown, so that no tick has to allocate."""
@@ -38,6 +44,7 @@ class Ticks:
             tick.read(message, self._convention, self._max_bots)
             gap = self._clock.advance(tick)
         except REFUSALS as refusal:
+            self.count_dropped(message)
             raise protocol_error(refusal, message) from refusal
         tick.binary = binary
         tick.arrived_s = tick.first_arrived_s = arrived_s
@@ -46,11 +53,18 @@ class Ticks:
             self._metrics.gaps.inc(gap)
         if tick.replay:
             self._metrics.replayed.inc()
-        elif self._roster.people and (people := tick.people) is not None:
-            self._record(tick.time_s, people)
+        elif self._roster.people:
+            self._unrecorded |= {fault["id"]: fault for fault in self._recording.record(tick)}
         if merge:
             tick.merge(self.waiting)
         self._incoming, self.waiting = self.waiting, tick
+
+    def count_dropped(self, message: bytes) -> None:
+        """Count the people in a message that is not served as unrecorded, if it can be read as a tick."""
+        if self._roster.people:
+            with suppress(*REFUSALS):
+                self._incoming.read(message, self._convention, self._max_bots)
+                self._recording.count_dropped(self._incoming)
 
     def replays_a_frame(self) -> bool:
         return self.waiting.replay and self._clock.starts_frame(self.waiting)
@@ -59,20 +73,25 @@ class Ticks:
         self._clock.estimate_lag(self.waiting)
         return self._pool.needs_model(self.waiting)
 
-    def begin(self) -> None:
-        """Start to answer the waiting tick. Its bots whose frame is due join the model's batch."""
+    def begin(self, max_frames: int) -> None:
+        """Start to answer the waiting tick. So many of its bots whose frame is due join the model's batch."""
         tick = self.waiting
         self.waiting, self.running = self.running, tick
+        if self._unrecorded or self._running_unrecorded:
+            self._running_unrecorded, self._unrecorded = [*self._unrecorded.values()], {}
         self._clock.answer(tick)
         if not tick.replay:
             self._metrics.queue.observe(self._now() - tick.arrived_s)
             if navigation := self._session.navigation:
                 navigation.before(tick.time_s, states := tick.states)
                 tick.states = states
-        self._pool.begin_tick(tick)
+        self.all_begun = self._pool.begin_tick(tick, max_frames)
 
-    def end(self, failed: bool) -> bytes | str | None:
-        """The running tick's reply, once the batch has run. A replayed tick has none."""
+    def begin_more(self, max_frames: int) -> None:
+        self.all_begun = self._pool.begin_tick(self.running, max_frames)
+
+    def end(self, failed: bool) -> bytes | None:
+        """The running tick's reply as msgpack, once its batches have run. A replayed tick has none."""
         tick, metrics, started_s = self.running, self._metrics, self._now()
         if not failed:
             self._pool.end_tick(tick)
@@ -88,15 +107,19 @@ class Ticks:
             metrics.missed.inc()
         return reply
 
-    def _reply(self, tick: _core.Tick, now_s: float) -> bytes | str:
-        further = self._further_fields(tick) if self._session.navigation or tick.faults else NO_ERRORS
+    def _reply(self, tick: _core.Tick, now_s: float) -> bytes:
+        faults, further = tick.faults, NO_ERRORS
+        if faults or self._running_unrecorded or self._session.navigation:
+            further = self._further_fields(tick, [self._describe(*fault) for fault in faults])
         server_ms = 1000 * (now_s - tick.arrived_s)
-        reply = self._format.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
-        return reply if tick.binary else encode(decode(reply), binary=False)
+        return self._format.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
 
-    def _further_fields(self, tick: _core.Tick) -> bytes:
+    def _further_fields(self, tick: _core.Tick, faults: list[BotFault]) -> bytes:
         """Its errors and its routes. Bots that navigate are steered here too."""
-        fields: dict[str, object] = {"errors": [self._report(*fault) for fault in tick.faults]}
+        faults += self._running_unrecorded
+        for code, count in Counter(fault["code"] for fault in faults).items():
+            self._metrics.errors[code].inc(count)
+        fields: dict[str, object] = {"errors": faults}
         if navigation := self._session.navigation:
             actions = self._actions
             if routes := navigation.after(tick.states, actions.views, inputs := actions.inputs):
@@ -104,17 +127,10 @@ class Ticks:
             actions.inputs = inputs
         return pack(fields)
 
-    def _failure(self, tick: _core.Tick) -> bytes | str:
+    def _failure(self, tick: _core.Tick) -> bytes:
         error = ProtocolError("inference_failed", "the model failed on this tick; see the server's log")
         self._metrics.errors[error.code].inc()
-        return encode(error.reply() | {"tick": tick.number, "skipped": tick.skipped}, tick.binary)
+        return pack(error.reply() | {"tick": tick.number, "skipped": tick.skipped})
 
-    def _report(self, bot: int, column: str | None, value: float) -> BotFault:
-        fault = invalid_value(bot, column, value) if column else self._roster.missing(bot)
-        self._metrics.errors[fault["code"]].inc()
-        return fault
-
-    def _record(self, time_s: float, states: Array) -> None:
-        assert self._recorder, "people are spawned only where they are recorded"
-        people, hello = [self._roster.people[id_] for id_ in states[:, c.ID].tolist()], self._session.hello
-        self._recorder.record(journal.Entry(time_s, people, states, hello.engine, hello.units_per_metre))
+    def _describe(self, bot: int, column: str | None, value: float) -> BotFault:
+        return invalid_value(bot, column, value) if column else self._roster.missing(bot)

@@ -5,11 +5,12 @@ a queue and a task behind each message: a flood would hold the event loop, and a
 """
 
 import asyncio
+import contextlib
 from collections import deque
 from collections.abc import Callable
 from http import HTTPStatus
 from time import perf_counter
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request
@@ -18,12 +19,13 @@ from websockets.server import ServerProtocol
 
 from sparring.serving.net.frames import client_frame_bytes, server_frame, take_plain_frame
 
-PARSED_BYTES = 2048
+PARSED_BYTES, PARSED_HELLO_BYTES = 2048, 256
 """Parsed at a time. Even as empty frames, they take only a few milliseconds."""
 MAX_UNREAD_BYTES = 64 << 10
-"""Beyond this the input waits in the kernel, and then in the client."""
+"""Beyond this, or beyond one read until the hello, the input waits in the kernel, and then in the client."""
 MAX_FRAGMENTS = 4096
 PING_AFTER_S, LOST_AFTER_S, CLOSE_WITHIN_S = 20.0, 60.0, 2.0
+DISCARD_EVERY_S = 0.01
 _DATA = (Opcode.BINARY, Opcode.TEXT, Opcode.CONT)
 
 
@@ -41,14 +43,24 @@ class HandshakeError(Exception):
         self.status = status
 
 
+class MessageLimits(NamedTuple):
+    first_bytes: int
+    """Of all that comes until the first message is whole."""
+    later_bytes: int
+
+
 class WebSocket(asyncio.Protocol):
     """`admit` gives an accepted socket its owner, or raises HandshakeError."""
 
-    def __init__(self, admit: Callable[["WebSocket", Request], Owner], max_message_bytes: int) -> None:
-        self._admit, self._wire = admit, ServerProtocol(max_size=max_message_bytes)
-        self._max_message_bytes = max_message_bytes
+    def __init__(
+        self, admit: Callable[["WebSocket", Request], Owner], limits: MessageLimits, on_lost: Callable[[], None]
+    ) -> None:
+        self._admit, self._wire, self._on_lost = admit, ServerProtocol(max_size=limits.later_bytes), on_lost
+        self._limits, self._first = limits, True
         self._owner: Owner | None = None
-        self._unread = bytearray()
+        self.unread = bytearray()
+        self._parsed_bytes = 0
+        """Since the last whole message."""
         self._parser_holds = 0
         """Bytes that `_wire` was given and has not made into frames. While there are any, it must get the rest."""
         self._fragments: list[bytes] = []
@@ -61,7 +73,12 @@ class WebSocket(asyncio.Protocol):
 
     @property
     def has_input(self) -> bool:
-        return bool(self._messages or self._unread or (self._ending and self._owner))
+        return bool(self._messages or self.unread or (self._ending and self._owner))
+
+    @property
+    def backlog_bytes(self) -> int:
+        """What is still to be read, and what has been read of the next message."""
+        return len(self.unread) + self._parsed_bytes
 
     @property
     def blocked(self) -> bool:
@@ -70,18 +87,20 @@ class WebSocket(asyncio.Protocol):
 
     def receive(self) -> bytes | str | None:
         """The next message, if a little parsing completes one."""
-        if not self._messages and self._unread:
-            between_messages = not (self._parser_holds or self._fragments)
-            message = take_plain_frame(self._unread, self._max_message_bytes) if between_messages else None
+        if not self._messages and self.unread:
+            between_messages = not (self._parser_holds or self._fragments or self._first)
+            message = take_plain_frame(self.unread, self._limits.later_bytes) if between_messages else None
             if message is None:
                 self._parse()
-            if self._reading_paused and not self._unread:
+            if self._reading_paused and not self.unread:
                 self._pause_reading(False)
             if message is not None:
+                self._parsed_bytes = 0
                 return message
         if self._messages:
+            self._parsed_bytes = 0
             return self._messages.popleft()
-        if self._ending and not self._unread:
+        if self._ending and not self.unread:
             self._finish()
         return None
 
@@ -109,12 +128,15 @@ class WebSocket(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self._owner:
             self.heard_s, self._pinged = perf_counter(), False
-            self._unread += data
-            if len(self._unread) > MAX_UNREAD_BYTES:
+            self.unread += data
+            if len(self.unread) > (0 if self._first else MAX_UNREAD_BYTES):
                 self._pause_reading(True)
             self._owner.wake()
         elif not self._ending:
             self._shake_hands(data)
+        else:
+            self._pause_reading(True)
+            asyncio.get_running_loop().call_later(DISCARD_EVERY_S, self._pause_reading, False)
 
     def pause_writing(self) -> None:
         self._blocked_s = perf_counter()
@@ -126,6 +148,7 @@ class WebSocket(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._ending, self._blocked_s = True, None
+        self._on_lost()
         if self._owner:
             self._owner.wake()
 
@@ -133,6 +156,10 @@ class WebSocket(asyncio.Protocol):
         """uvicorn gives the whole request at once."""
         self._wire.receive_data(request_bytes)
         for request in cast(list[Request], self._wire.events_received()[:1]):
+            # We take up no offer, and the library would refuse an empty one, which some engines send.
+            for offer in ("Sec-WebSocket-Protocol", "Sec-WebSocket-Extensions"):
+                if offer in request.headers:
+                    del request.headers[offer]
             response = self._wire.accept(request)
             try:
                 if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
@@ -146,14 +173,19 @@ class WebSocket(asyncio.Protocol):
             self._transport.close()
 
     def _parse(self) -> None:
-        self._parser_holds += min(len(self._unread), PARSED_BYTES)
-        self._wire.receive_data(self._unread[:PARSED_BYTES])
-        del self._unread[:PARSED_BYTES]
+        size = min(len(self.unread), PARSED_HELLO_BYTES if self._first else PARSED_BYTES)
+        self._parser_holds += size
+        self._parsed_bytes += size
+        self._wire.receive_data(self.unread[:size])
+        del self.unread[:size]
         for frame in self._wire.events_received():
             self._collect(cast(Frame, frame))
+        self._first &= not self._messages
+        if self._first and self._parsed_bytes > self._limits.first_bytes:
+            self._wire.fail(CloseCode.MESSAGE_TOO_BIG, f"a hello has at most {self._limits.first_bytes} bytes")
         if self._wire.state is not State.OPEN:
             self._ending = True
-            self._unread.clear()
+            self.unread.clear()
         elif (pongs := self._wire.data_to_send()) and not (self.blocked or self._ending):
             self._transport.write(b"".join(pongs))
 
@@ -186,14 +218,16 @@ class WebSocket(asyncio.Protocol):
 
     def _finish(self) -> None:
         owner, self._owner, self._ending = self._owner, None, True
-        self._unread.clear()
+        self.unread.clear()
         self._messages.clear()
+        self._fragments.clear()
         self._flush()
         if not self._transport.is_closing():
             # Closing with input unread would reset the connection, and the client might never see why it ended.
             self._pause_reading(False)
             if self._transport.can_write_eof():
-                self._transport.write_eof()
+                with contextlib.suppress(OSError):  # asyncio's own loop raises if the client has gone
+                    self._transport.write_eof()
             elif self._wire.close_rcvd:
                 self._transport.close()
             asyncio.get_running_loop().call_later(CLOSE_WITHIN_S, self._transport.abort)

@@ -1,35 +1,29 @@
-"""A worker that is one of several. Its supervisor hands it connections, signals and reloaded bundles down a pipe."""
+"""A worker that is one of several. Its supervisor hands it connections, signals and reloaded bundles."""
 
 import asyncio
-import contextlib
+import logging
 import signal
 import socket
-import threading
-from multiprocessing.connection import Connection as Pipe
-from multiprocessing.reduction import recv_handle
-from typing import NamedTuple
+from time import monotonic
 
 from fastapi import FastAPI
 
 from sparring.aim.bundle import Bundle
+from sparring.errors import SparringError
 from sparring.serving.counts import Count
 from sparring.serving.service import Service
+from sparring.serving.workers.link import Channel, Generation, Report, SocketQueue
 from sparring.serving.workers.worker import Worker
 
-STARTED, SOCKET = "started", "socket"
-"""A worker's first message, and the supervisor's word before a socket's handle."""
+logger = logging.getLogger(__name__)
+
 ADOPT_WITHIN_S = 30
 
 
-class Generation(NamedTuple):
-    number: int
-    bundles: list[Bundle]
-
-
 class SupervisedWorker(Worker):
-    def __init__(self, service: Service, app: FastAPI, pipe: Pipe, generation: int) -> None:
-        super().__init__(service, app, self._report)
-        self._pipe, self._sending = pipe, asyncio.Lock()
+    def __init__(self, service: Service, app: FastAPI, channel: Channel, sockets: SocketQueue, generation: int) -> None:
+        super().__init__(service, app, sockets.exit, self._report)
+        self._channel, self._sockets = channel, sockets
         service.counts.set(Count.GENERATION, generation)
         service.publish = self._publish
 
@@ -38,50 +32,64 @@ class SupervisedWorker(Worker):
         if number == signal.SIGTERM:
             self.service.drain()
 
+    async def accept(self) -> socket.socket:
+        loop, handle = asyncio.get_running_loop(), self._sockets.exit.fileno()
+        while not (accepted := self._sockets.take()):
+            readable = asyncio.Event()
+            loop.add_reader(handle, readable.set)
+            try:
+                await readable.wait()
+            finally:
+                loop.remove_reader(handle)
+        accepted.setblocking(False)
+        return accepted
+
     def _report(self) -> None:
-        self._pipe.send(STARTED)
-        threading.Thread(target=self._listen, args=[asyncio.get_running_loop()], daemon=True).start()
+        asyncio.get_running_loop().add_reader(self._channel.socket.fileno(), self._listen)
+        self._tell(Report.STARTED)
 
-    def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
-        with contextlib.suppress(RuntimeError):  # the loop has closed
-            with contextlib.suppress(EOFError, OSError):
-                while True:
-                    message = self._pipe.recv()
-                    order = socket.socket(fileno=recv_handle(self._pipe)) if message == SOCKET else message
-                    loop.call_soon_threadsafe(self._obey, order)
-            loop.call_soon_threadsafe(self.service.drain)  # the supervisor has died
+    def _tell(self, message: Report | list[Bundle]) -> None:
+        self._channel.send(message)
+        asyncio.get_running_loop().add_writer(self._channel.socket.fileno(), self._flush)
 
-    def _obey(self, order: socket.socket | Generation | signal.Signals) -> None:
-        if isinstance(order, socket.socket):
-            self.spawn(self._serve_socket(order))
-        elif isinstance(order, Generation):
-            self.spawn(self._adopt(order))
-        elif order == signal.SIGTERM:
-            self.service.drain()
-        else:
-            super().on_signal(order)
+    def _flush(self) -> None:
+        self._channel.flush()
+        if not self._channel.unsent:
+            asyncio.get_running_loop().remove_writer(self._channel.socket.fileno())
 
-    async def _serve_socket(self, accepted: socket.socket) -> None:
-        def http() -> asyncio.Protocol:
-            arguments = {"config": self.config, "server_state": self.server_state, "app_state": {}}
-            return self.config.http_protocol_class(**arguments)
-
-        with contextlib.suppress(OSError):  # the client left, or spoke no TLS
-            await asyncio.get_running_loop().connect_accepted_socket(http, accepted, ssl=self.config.ssl)
+    def _listen(self) -> None:
+        try:
+            orders = self._channel.receive()
+        except EOFError:  # the supervisor has died
+            asyncio.get_running_loop().remove_reader(self._channel.socket.fileno())
+            orders = [signal.SIGTERM]
+        for order in orders:
+            if isinstance(order, Generation):
+                self.spawn(self._adopt(order))
+            elif order == signal.SIGHUP:
+                self.spawn(self.service.reload()).add_done_callback(lambda _: self._tell(Report.RELOAD_ENDED))
+            elif order == signal.SIGTERM:
+                self.service.drain()
+            else:
+                self.should_exit = True
 
     async def _adopt(self, generation: Generation) -> None:
-        await self.service.adopt(generation.bundles)
-        self.service.counts.set(Count.GENERATION, generation.number)
+        try:
+            await self.service.adopt(generation.bundles)
+        except SparringError as error:
+            logger.error("this worker keeps its old models: %s", error, extra={"event": "reload_failed"})
+        else:
+            self.service.counts.set(Count.GENERATION, generation.number)
 
     async def _publish(self, bundles: list[Bundle]) -> None:
-        """Returns once every ready worker serves them."""
-        counts = self.service.counts
-        async with self._sending:
-            old = max(counts.each(Count.GENERATION))
-            await asyncio.to_thread(self._pipe.send, bundles)
-            async with asyncio.timeout(ADOPT_WITHIN_S):
-                while any(
-                    ready and number <= old
-                    for ready, number in zip(counts.each(Count.READY), counts.each(Count.GENERATION), strict=True)
-                ):
-                    await asyncio.sleep(0.02)
+        """Returns once every ready worker serves them. One that hangs meanwhile is replaced, and so is not ready."""
+        old, give_up_s = max(self.service.counts.each(Count.GENERATION)), monotonic() + ADOPT_WITHIN_S
+        self._tell(bundles)
+        while behind := self._not_past(old):
+            if monotonic() > give_up_s:
+                raise SparringError(f"the workers {behind} did not take the new models within {ADOPT_WITHIN_S} s")
+            await asyncio.sleep(0.02)
+
+    def _not_past(self, generation: int) -> list[int]:
+        columns = map(self.service.counts.each, (Count.PID, Count.READY, Count.GENERATION))
+        return [pid for pid, ready, number in zip(*columns, strict=True) if ready and number <= generation]

@@ -1,4 +1,4 @@
-"""A service under uvicorn, with our own answers to signals: uvicorn's would close every match at once."""
+"""A service under uvicorn, with our own entrance and answers to signals: uvicorn's would close every match at once."""
 
 import asyncio
 import contextlib
@@ -12,23 +12,29 @@ import uvicorn
 from fastapi import FastAPI
 
 from sparring.errors import SparringError
-from sparring.serving.net.websocket import WebSocket
+from sparring.serving.net.entrance import Entrance
+from sparring.serving.net.http import REQUEST_WITHIN_S, HttpConnection
 from sparring.serving.service import Service
 
 RELOAD_SIGNALS = [signal.SIGHUP] if hasattr(signal, "SIGHUP") else []
+COLLECT_AFTER_OBJECTS = 20_000
+"""More than the lists and maps of one JSON message, which are soon freed without the collector."""
 
 
 class Worker(uvicorn.Server):
-    def __init__(self, service: Service, app: FastAPI, on_started: Callable[[], object]) -> None:
-        self.service, self._on_started, settings = service, on_started, service.settings
+    def __init__(self, service: Service, app: FastAPI, source: socket.socket, on_started: Callable[[], object]) -> None:
+        """New sockets come from `source`."""
+        self.service, self._source, self._on_started, settings = service, source, on_started, service.settings
         self._tasks: set[asyncio.Task[None]] = set()
-        websocket: Any = lambda **_: WebSocket(service.admit, settings.max_message_bytes)  # noqa: E731
+        source.setblocking(False)
         config = uvicorn.Config(
             app,
-            ws=websocket,
+            http="h11",
+            ws="none",
             lifespan="off",
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
+            timeout_keep_alive=min(REQUEST_WITHIN_S, settings.hello_timeout_s),  # type: ignore[arg-type]
             timeout_graceful_shutdown=1,
             log_config=None,
             log_level="warning",
@@ -53,7 +59,7 @@ class Worker(uvicorn.Server):
         else:
             self.should_exit = True
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         async def run() -> None:
             with contextlib.suppress(SparringError):  # the service has logged it
                 await work
@@ -61,11 +67,18 @@ class Worker(uvicorn.Server):
         task = asyncio.create_task(run())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def accept(self) -> socket.socket:
+        return (await asyncio.get_running_loop().sock_accept(self._source))[0]
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
+        await super().startup([])
         gc.freeze()  # a full collection over everything imported would take several ticks
+        gc.set_threshold(COLLECT_AFTER_OBJECTS)
         self.service.start()
+        entrance = Entrance(self.service.lobby, self._http, self.config.ssl, self.config.timeout_keep_alive)
+        self._accepting = self.spawn(entrance.keep_accepting(self.accept))
         self._on_started()
 
     async def on_tick(self, counter: int) -> bool:
@@ -73,5 +86,12 @@ class Worker(uvicorn.Server):
         return await super().on_tick(counter) or self.service.drained
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._accepting.cancel()
+        await asyncio.wait([self._accepting])
+        self._source.close()
         self.service.stop()
-        await super().shutdown(sockets)
+        await super().shutdown([])
+
+    def _http(self) -> HttpConnection:
+        service = self.service
+        return HttpConnection(self.config, self.server_state, service.lobby, service.metrics, service.open_websocket)

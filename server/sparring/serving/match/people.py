@@ -1,0 +1,64 @@
+"""Which of a match's people's rows go to the recorder. Training can read each; the others are counted and told."""
+
+import numpy as np
+
+from sparring import _core
+from sparring.protocol import columns as c
+from sparring.protocol import journal
+from sparring.protocol.faults import BotFault
+from sparring.serving.match.resources import Resources
+from sparring.serving.match.session import Session
+
+_NO_TIME = "time: earlier ticks had it, so a recorded person's must"
+
+
+class PeopleRecording:
+    def __init__(self, session: Session, resources: Resources) -> None:
+        self._people, self._hello = session.roster.people, session.hello
+        self._recorder, self._unrecorded = resources.recorder, resources.metrics.unrecorded
+        self._has_time = False
+
+    def record(self, tick: _core.Tick) -> list[BotFault]:
+        """Returns the faults of those who were not recorded, beyond the tick's own."""
+        assert self._recorder, "people are spawned only where they are recorded"
+        self._count_faults(tick)
+        if (states := tick.people) is None:
+            return []
+        ids = states[:, c.ID].astype(int).tolist()
+        if self._has_time and not tick.has_time:
+            self._unrecorded.inc(len(ids))
+            return [BotFault(id=id_, code="invalid_value", message=_NO_TIME) for id_ in ids]
+        if tick.has_time and not self._has_time:
+            self._has_time = True  # another clock, which may be behind the count of ticks
+            self._people.update({id_: journal.new_episode(person.player) for id_, person in self._people.items()})
+
+        # The game's values were in range, but a recording's must be so in metres and degrees.
+        faults, outside = [], (states < c.LOW) | (states > c.HIGH)
+        if outside.any():
+            bad, cells = outside.any(axis=1), outside.argmax(axis=1).tolist()
+            faults = [
+                _out_of_range(ids[row], cells[row], states[row, cells[row]]) for row in np.flatnonzero(bad).tolist()
+            ]
+            self._unrecorded.inc(len(faults))
+            states = states[~bad]
+            ids = states[:, c.ID].astype(int).tolist()
+        people = [self._people[id_] for id_ in ids]
+        entry = journal.Entry(tick.time_s, people, states, self._hello.engine, self._hello.units_per_metre)
+        if people and (trouble := self._recorder.record(entry)):
+            faults += [BotFault(id=id_, code="unrecorded", message=f"recording is paused: {trouble}") for id_ in ids]
+        return faults
+
+    def count_dropped(self, tick: _core.Tick) -> None:
+        """For a tick that was read, and goes no further."""
+        self._count_faults(tick)
+        self._unrecorded.inc(sum(id_ in self._people for id_ in tick.states[:, c.ID].tolist()))
+
+    def _count_faults(self, tick: _core.Tick) -> None:
+        if count := sum(id_ in self._people for id_, _, _ in tick.faults):
+            self._unrecorded.inc(count)
+
+
+def _out_of_range(id_: int, cell: int, value: float) -> BotFault:
+    column = c.COLUMN_AT[cell]
+    message = f"{column.name}: in a recording's metres and degrees, {column.out_of_range(float(value))}"
+    return BotFault(id=id_, code="invalid_value", message=message)

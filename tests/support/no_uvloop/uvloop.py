@@ -1,0 +1,1 @@
+raise ImportError("`make test-asyncio` puts this file ahead of the real uvloop")
