@@ -12,6 +12,7 @@ import pytest
 from sparring.local import http_get, local_server, read_metrics
 from sparring_client import BotState, Client
 from tests.deploy.programs import haproxy
+from tests.support.process import frozen
 from tests.support.seeds import shifted
 from tests.support.tools import program
 from tests.support.wire import match
@@ -94,6 +95,33 @@ def test_bots_act_again_within_a_second_of_their_replica_stopping(pool, stop, ex
         taken_over = read_metrics(spare)
         assert taken_over["sparring_bots"] == BOTS
         assert taken_over["sparring_replayed_ticks_total"] > 0
+
+
+def test_bots_act_again_within_two_seconds_of_their_replica_hanging(pool):
+    url, replicas = pool
+    with Client(url, engine="unreal", tick_rate=TICK_RATE, token=TOKEN) as client:
+        game = Game(client)
+        game.play_until(lambda: game.answered_tick > TICK_RATE)
+        spare, serving = sorted(replicas, key=lambda replica: read_metrics(replica)["sparring_bots"])
+        with frozen(replicas[serving]):
+            hung_at = game.tick
+            game.play_until(lambda: game.answered_tick > hung_at)
+        print(f"the wait for an answer was {game.tick - hung_at} ticks")
+        assert game.tick - hung_at < 2 * TICK_RATE
+        assert read_metrics(spare)["sparring_bots"] == BOTS
+
+
+def test_a_draining_replica_gets_no_new_match_and_keeps_those_that_it_has(pool):
+    url, replicas = pool
+    with match(url, token=TOKEN) as wire, ExitStack() as stack:
+        spare, serving = sorted(replicas, key=lambda replica: read_metrics(replica)["sparring_connections"])
+        replicas[serving].terminate()
+        assert wire.receive()["type"] == "draining"
+        time.sleep(2)  # many checks
+        for _ in range(3):
+            stack.enter_context(match(url, token=TOKEN))
+        assert read_metrics(spare)["sparring_connections"] == 3
+        assert wire.spawn(1)["ids"] == [1]
 
 
 def test_a_match_goes_to_the_replica_with_the_fewest_and_only_games_routes_are_passed_on(pool):
