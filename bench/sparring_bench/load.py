@@ -31,6 +31,7 @@ SETTLE_S = 1.0
 METER_LEAD_S = 0.3
 """The server is first read this long before the measured time, so that the reading delays no measured tick."""
 _REVIEW_S, _RETRY_S = 0.05, 0.0002
+_SELECT_LIMIT = 1024
 
 
 class Schedule:
@@ -96,7 +97,7 @@ class Schedule:
                 link.flush()
             self._blocked, timeout_s = {link for link in self._blocked if link.unsent}, min(timeout_s, _RETRY_S)
         # epoll rounds a timeout up to whole milliseconds, which would be charged to the server. select does not.
-        if timeout_s and hasattr(self._selector, "fileno"):
+        if timeout_s and hasattr(self._selector, "fileno") and self._selector.fileno() < _SELECT_LIMIT:
             if not select.select([self._selector.fileno()], [], [], timeout_s)[0]:
                 return False
             timeout_s = 0

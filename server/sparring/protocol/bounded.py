@@ -4,6 +4,7 @@ A megabyte can hold a million values, so a message is never unpacked whole. JSON
 first; it then becomes msgpack, and from there both go the same way.
 """
 
+import gc
 from collections.abc import Generator, Iterator
 from io import BytesIO
 from typing import Any, TypeVar
@@ -33,13 +34,15 @@ def as_msgpack(frame: bytes | str, max_bots: int) -> bytes:
         return frame
     if len(frame) > JSON_LISTS_A_BOT * max_bots:
         _check_counts(frame, max_bots)
+    gc.disable()  # it would search the lists again and again as they are made, and they are gone at once
     try:
-        fields = from_json(frame, cache_strings="keys")
+        return repack(from_json(frame, cache_strings="keys"))
     except ValueError as error:
         deep = "recursion limit" in str(error)
         reason = "the JSON is nested too deeply" if deep else f"the frame is not valid JSON: {error}"
         raise ProtocolError("bad_message", reason) from error
-    return repack(fields)
+    finally:
+        gc.enable()
 
 
 def as_json(reply: bytes) -> Steps[str]:

@@ -45,7 +45,8 @@ class Service:
             from sparring.navigation.live.service import NavigationService  # scipy is slow to import, and large
 
             self.navigation = NavigationService(settings.maps)
-        self.guards, self.lobby, self._line = Guards(settings), Lobby(self.metrics), Line()
+        self.guards, self._line = Guards(settings), Line(self.models.are_behind)
+        self.lobby = Lobby(Line(self.models.are_behind), self.metrics)
         hello_bytes = HELLO_BYTES * (1 + len(settings.token or "") // 1024)
         self._limits = MessageLimits(hello_bytes, settings.max_message_bytes)
         resources = Resources(settings, self.counts, self.metrics, self.models, recorder, self.navigation, perf_counter)

@@ -194,6 +194,7 @@ class Match:
 
     def closed(self) -> None:
         self._held = self.working = None
+        self._wake = lambda: None  # its owner is then freed now, and not by the garbage collector
         if self.state is GREETING:
             self.state = CLOSED
         elif self.state in (STEPPING, BEHIND):
@@ -284,7 +285,7 @@ class Match:
     def _release(self) -> None:
         self.state = CLOSED
         self._admission.leave(self._session)
-        del self._session, self._ticks  # they may hold megabytes, and a match itself waits for the garbage collector
+        del self._session, self._ticks  # megabytes, which need not wait for its place in a queue
 
     def _turn_away(self, error: ProtocolError) -> None:
         self._metrics.errors[error.code].inc()

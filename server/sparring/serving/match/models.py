@@ -77,6 +77,9 @@ class Models:
             raise ProtocolError("unknown_model", f"model: {quoted(name)} is not one of {', '.join(self.by_name)}")
         return self.by_name[name]
 
+    def are_behind(self) -> bool:
+        return any(model.scheduler.behind for model in self.by_name.values())
+
     def take_slot(self, model: Model) -> int | None:
         """The lowest free slot, which keeps the memory in use small; None when the server is full."""
         if not self._counts.claim(Count.SLOTS, self._settings.max_bots):

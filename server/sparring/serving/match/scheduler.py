@@ -44,6 +44,8 @@ class Scheduler:
         self._slice_bots = min(max(int(SLICE_S / step_s), MIN_SLICE_BOTS), pool.runner.max_batch)
         self._waiting: deque[Batched] = deque()
         self._busy = self._stalled = False
+        self.behind = False
+        """The last batch had no room for some match, or is still running."""
         self._thread = ThreadPoolExecutor(1, "sparring-inference")
 
     def enqueue(self, match: Batched) -> None:
@@ -64,6 +66,7 @@ class Scheduler:
         if len(runner.batch) * self._step_s < INLINE_S and not self._stalled:
             self._finish(matches, started_s, self._run())
         else:
+            self.behind = True
             running = asyncio.get_running_loop().run_in_executor(self._thread, self._run)
             running.add_done_callback(lambda done: self._finish(matches, started_s, done.result()))
 
@@ -82,7 +85,7 @@ class Scheduler:
         else:
             self._pool.runner.batch.clear()
         spent_s = perf_counter() - started_s
-        self._stalled = spent_s > STALLED_S
+        self._stalled, self.behind = spent_s > STALLED_S, bool(self._waiting)
         self._metrics.inference.observe(spent_s)
         for match in matches:
             match.leave_batch(failed=not ran)

@@ -43,6 +43,7 @@ class HttpConnection(H11Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._cancel_deadline()
         self._lobby.leave(self)
+        self.ws_protocol_class = None  # so that it is freed now: much garbage at once would stall every match
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -80,6 +81,7 @@ class HttpConnection(H11Protocol):
     def _upgrade(self, **_: object) -> WebSocket:
         self._cancel_deadline()
         self._lobby.enter(self, self.transport.abort)
+        self.ws_protocol_class = None
         return self._open_websocket(partial(self._lobby.leave, self))
 
     def _await_request(self) -> None:

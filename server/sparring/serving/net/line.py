@@ -8,15 +8,18 @@ from time import perf_counter
 TURN_S = 0.001
 """A client is served for this long, or to the end of a step, and then lets the others."""
 LONGEST_ROUND_S = 0.005
+LEAST_SHARE = 1 / 16
+"""Of the time, which a line gets however far behind the ticks are."""
 
 
 class Line:
-    """It gives turns for one round, and then leaves the event loop to the ticks for as long.
+    """It gives turns for one round, and then leaves the event loop to the ticks for as long, or until they catch up.
 
     The pause is a real sleep where there are no ticks, because a model's thread needs the interpreter too.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, ticks_are_behind: Callable[[], bool]) -> None:
+        self._ticks_are_behind = ticks_are_behind
         self._waiting: deque[Callable[[], object]] = deque()
         self._called = False
         self._free_s = 0.0
@@ -38,8 +41,11 @@ class Line:
 
     def _serve(self) -> None:
         started_s = perf_counter()
-        # On a busy loop a round grows with its wait, so that large matches are not starved by small ones.
-        round_s = min(max((started_s - self._free_s) / 2, TURN_S), LONGEST_ROUND_S)
+        earned_s = (started_s - self._free_s) * LEAST_SHARE
+        if earned_s < TURN_S and self._ticks_are_behind():
+            asyncio.get_running_loop().call_later(TURN_S, self._serve)
+            return
+        round_s = min(max(earned_s, TURN_S), LONGEST_ROUND_S)
         try:
             while self._waiting and perf_counter() - started_s < round_s:
                 self._waiting.popleft()()

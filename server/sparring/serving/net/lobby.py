@@ -10,8 +10,8 @@ MAX_STRANGERS = 1024
 
 
 class Lobby:
-    def __init__(self, metrics: Metrics) -> None:
-        self.line, self._metrics = Line(), metrics
+    def __init__(self, line: Line, metrics: Metrics) -> None:
+        self.line, self._metrics = line, metrics
         self._drops: dict[object, Callable[[], object]] = {}
         self._room = MAX_STRANGERS
         if sys.platform != "win32":

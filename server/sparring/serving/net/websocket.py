@@ -221,6 +221,7 @@ class WebSocket(asyncio.Protocol):
         self.unread.clear()
         self._messages.clear()
         self._fragments.clear()
+        self._wire.parser.close()  # or what it holds would wait for the garbage collector
         self._flush()
         if not self._transport.is_closing():
             # Closing with input unread would reset the connection, and the client might never see why it ended.

@@ -17,8 +17,6 @@ from sparring.serving.net.http import REQUEST_WITHIN_S, HttpConnection
 from sparring.serving.service import Service
 
 RELOAD_SIGNALS = [signal.SIGHUP] if hasattr(signal, "SIGHUP") else []
-COLLECT_AFTER_OBJECTS = 20_000
-"""More than the lists and maps of one JSON message, which are soon freed without the collector."""
 
 
 class Worker(uvicorn.Server):
@@ -75,7 +73,6 @@ class Worker(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup([])
         gc.freeze()  # a full collection over everything imported would take several ticks
-        gc.set_threshold(COLLECT_AFTER_OBJECTS)
         self.service.start()
         entrance = Entrance(self.service.lobby, self._http, self.config.ssl, self.config.timeout_keep_alive)
         self._accepting = self.spawn(entrance.keep_accepting(self.accept))
