@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import msgpack
 
 from sparring.protocol import columns as c
-from sparring.protocol.bounded import JSON_KEYS_A_BOT, JSON_LISTS_A_BOT, JSON_VALUES_A_BOT, MAX_ENTRY_BYTES, MAX_KEYS
+from sparring.protocol.bounded import MAX_ENTRY_BYTES, MAX_KEYS
+from sparring.protocol.json_input import JSON_KEYS_A_BOT, JSON_LISTS_A_BOT, JSON_VALUES_A_BOT
 from sparring.protocol.messages import MAX_PLAN_TICKS
 from sparring.settings import Settings
 

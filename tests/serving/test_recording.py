@@ -1,6 +1,7 @@
 """What a server records, training can read; what it does not record is counted, and its client is told."""
 
 import itertools
+import json
 import logging
 import random
 import resource
@@ -10,6 +11,7 @@ import pytest
 
 from sparring.protocol import columns as c
 from sparring.protocol.journal import Entry, Person, pack_entry, pack_header
+from sparring.protocol.json_input import LONG_JSON
 from sparring_models.recordings.journal import read_journal
 from tests.support.process import frozen, running
 from tests.support.seeds import shifted
@@ -100,6 +102,16 @@ def test_ticks_that_are_dropped_for_their_rate_or_their_number_are_counted(tmp_p
             wire.socket.socket.sendall(b"".join(frame(tick(number, [1])) for number in range(1, 1999)))
         eventually(lambda: sum(rows(server)) == 2000)
         assert rows(server)[1] == server.metric("sparring_refusals_total", reason="rate") + 1 > 100
+
+
+def test_a_long_json_tick_that_is_dropped_for_its_rate_is_counted(tmp_path, folder):
+    with running(tmp_path, "--record", folder, "--max-message-rate", 1) as server, match(server.url) as wire:
+        wire.spawn({"id": 1, "player": "ada"})
+        with frozen(server.process):
+            wire.socket.socket.sendall(b"".join(frame(tick(number, [1])) for number in range(1900)))
+        wire.socket.send(json.dumps(tick(1900, [1])) + " " * LONG_JSON)
+        wire.send(tick(1901, [1]))
+        eventually(lambda: sum(rows(server)) == 1902)
 
 
 class Player:

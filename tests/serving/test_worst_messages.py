@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparring.protocol.bounded import Outline, as_json, as_msgpack
+from sparring.protocol.bounded import Outline, as_json
 from sparring.protocol.faults import ProtocolError
+from sparring.protocol.json_input import as_msgpack
 from sparring.serving.service import Service
 from sparring.settings import Settings
 from sparring_bench.stalls import everything_on
@@ -141,7 +142,7 @@ def test_any_frame_has_an_outline_or_is_a_bad_message(frame):
     assert outcome in (True, "bad_message")
 
 
-@given(st.dictionaries(st.text(max_size=3), VALUES, max_size=4), st.sampled_from([0, 20_000]))
+@given(st.dictionaries(st.text(max_size=3), VALUES, max_size=4), st.sampled_from([0, 256, 257, 700]))
 def test_a_reply_says_the_same_in_json(fields, padding):
-    reply = fields | {"padding": "x" * padding}
+    reply = fields | {"padding": ["x" * 80] * padding}
     assert json.loads(finish(as_json(msgpack.packb(reply)))) == reply

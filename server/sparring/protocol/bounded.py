@@ -1,19 +1,18 @@
 """Reading and writing a client's messages in steps of a few milliseconds, however wide or deep they are.
 
-A megabyte can hold a million values, so a message is never unpacked whole. JSON has to be, so its values are counted
-first; it then becomes msgpack, and from there both go the same way.
+A megabyte can hold a million values, so a message is never unpacked whole.
 """
 
-import gc
 from collections.abc import Generator, Iterator
 from io import BytesIO
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgpack
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from sparring import _core
-from sparring.protocol.codec import not_a_map, refusing_invalid, repack, unpack
+from sparring.protocol.codec import not_a_map, refusing_invalid, unpack
 from sparring.protocol.faults import ProtocolError, quoted
 
 T = TypeVar("T")
@@ -23,37 +22,29 @@ Steps = Generator[None, None, T]
 MAX_KEYS = _core.MAX_KEYS
 """In a map; and entries in any list but a message's own."""
 MAX_ENTRY_BYTES = 32 << 10
-JSON_VALUES_A_BOT, JSON_KEYS_A_BOT, JSON_LISTS_A_BOT = 40, 16, 6
-"""A tick with every column has 36 values and 4 lists a bot, and a spawn with every control has 14 keys."""
 _LIST_TAGS, _MAP_TAGS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD]), frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
 _READ_BYTES = 16 << 10
-
-
-def as_msgpack(frame: bytes | str, max_bots: int) -> bytes:
-    if isinstance(frame, bytes):
-        return frame
-    if len(frame) > JSON_LISTS_A_BOT * max_bots:
-        _check_counts(frame, max_bots)
-    gc.disable()  # it would search the lists again and again as they are made, and they are gone at once
-    try:
-        return repack(from_json(frame, cache_strings="keys"))
-    except ValueError as error:
-        deep = "recursion limit" in str(error)
-        reason = "the JSON is nested too deeply" if deep else f"the frame is not valid JSON: {error}"
-        raise ProtocolError("bad_message", reason) from error
-    finally:
-        gc.enable()
+_SLICE_ENTRIES = 256
 
 
 def as_json(reply: bytes) -> Steps[str]:
-    """One of our own replies, a field at a time if it is long."""
+    """One of our own replies, a slice of a list at a time if it is long."""
     if len(reply) <= _READ_BYTES:
         return to_json(msgpack.unpackb(reply)).decode()
-    reader, fields = _reader(reply), []
-    for _ in range(reader.read_map_header()):
-        fields.append(to_json(reader.unpack()) + b":" + to_json(reader.unpack()))
-        yield
-    return (b"{" + b",".join(fields) + b"}").decode()
+    reader, parts = _reader(reply), ["{"]
+    for field in range(reader.read_map_header()):
+        parts += ["," if field else "", to_json(reader.unpack()).decode(), ":"]
+        if reply[reader.tell()] not in _LIST_TAGS:
+            parts.append(to_json(reader.unpack()).decode())
+            continue
+        count = reader.read_array_header()
+        parts.append("[")
+        for start in range(0, count, _SLICE_ENTRIES):
+            entries = [*islice(reader, min(count - start, _SLICE_ENTRIES))]
+            parts += ["," if start else "", to_json(entries)[1:-1].decode()]
+            yield
+        parts.append("]")
+    return "".join([*parts, "}"])
 
 
 class Outline:
@@ -99,17 +90,6 @@ class Outline:
             self.fields[key] = _shallow(_skip(reader, whole))
         if reader.tell() < len(whole):
             raise msgpack.ExtraData(None, b"")
-
-
-def _check_counts(text: str, max_bots: int) -> None:
-    lists = text.count("[") + text.count("{")
-    for what, count, limit in (
-        ("values", lists + text.count(","), JSON_VALUES_A_BOT * max_bots),
-        ("keys", text.count(":"), JSON_KEYS_A_BOT * max_bots),
-        ("lists and maps", lists, JSON_LISTS_A_BOT * max_bots),
-    ):
-        if count > limit:
-            raise ProtocolError("capacity", f"the JSON has {count} {what}; a message may have {limit}")
 
 
 def _reader(message: bytes, start: int = 0) -> Any:

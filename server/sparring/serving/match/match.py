@@ -22,9 +22,10 @@ from websockets.frames import CloseCode
 
 from sparring import _core
 from sparring.protocol import columns as c
-from sparring.protocol.bounded import Outline, Steps, as_json, as_msgpack
+from sparring.protocol.bounded import Outline, Steps, as_json
 from sparring.protocol.codec import encode, pack
 from sparring.protocol.faults import BotFault, ProtocolError
+from sparring.protocol.json_input import LONG_JSON, as_msgpack
 from sparring.serving.match import control
 from sparring.serving.match.admission import Admission
 from sparring.serving.match.session import Session
@@ -35,8 +36,6 @@ logger = logging.getLogger(__name__)
 
 CATCH_UP_S = 0.025
 """While more ticks are still to be read, the reply waits for them this long at most."""
-LONG_JSON = 64 << 10
-"""Converting a longer frame is a step by itself."""
 
 
 class State(Enum):
@@ -100,22 +99,22 @@ class Match:
         if self.state is GREETING:
             self._greet(frame, binary)
             return
+        if isinstance(frame, str) and len(frame) > LONG_JSON:
+            self._work_on(self._take_long(self._convert(frame), arrived_s))
+            return
         try:
-            message = as_msgpack(frame, self._max_bots)
+            self._take(as_msgpack(frame, self._max_bots), binary, arrived_s, started_s)
         except ProtocolError as error:
             self._held = self._refuse(error, binary)
-            return
-        if binary or len(frame) <= LONG_JSON:
-            self._take(message, binary, arrived_s, started_s)
-        else:
-            self._work_on(self._take_later(message, arrived_s))
 
     def drop(self, frame: bytes | str, error: ProtocolError) -> None:
         """Answer a message with an error, ahead of other replies, while `listening`."""
-        if self._session.roster.people:
+        refusal: Iterator[None] = self._refuse(error, isinstance(frame, bytes))
+        if self._session.roster.people and isinstance(frame, str) and len(frame) > LONG_JSON:
+            refusal = chain(self._count_long(self._convert(frame)), refusal)
+        elif self._session.roster.people:
             with suppress(ProtocolError):
                 self._ticks.count_dropped(as_msgpack(frame, self._max_bots))
-        refusal = self._refuse(error, isinstance(frame, bytes))
         if self._socket.blocked:
             self._held = refusal
         else:
@@ -218,17 +217,24 @@ class Match:
         self.working = chain(self.working, steps) if self.working else steps
 
     def _take(self, message: bytes, binary: bool, arrived_s: float, started_s: float) -> None:
-        try:
-            if _core.is_tick(message):
-                self._take_tick(message, binary, arrived_s, started_s)
-            else:
-                self._held = self._control(message, binary)
-        except ProtocolError as error:
-            self._held = self._refuse(error, binary)
+        if _core.is_tick(message):
+            self._take_tick(message, binary, arrived_s, started_s)
+        else:
+            self._held = self._control(message, binary)
 
-    def _take_later(self, message: bytes, arrived_s: float) -> Steps[None]:
-        self._take(message, False, arrived_s, self._now())
-        yield
+    def _convert(self, frame: str) -> Steps[bytes]:
+        return self._admission.resources.long_json.as_msgpack(frame.encode(), self._max_bots)
+
+    def _take_long(self, conversion: Steps[bytes], arrived_s: float) -> Steps[None]:
+        try:
+            message = yield from conversion
+            self._take(message, False, arrived_s, self._now())
+        except ProtocolError as error:
+            self._held = self._refuse(error, binary=False)
+
+    def _count_long(self, conversion: Steps[bytes]) -> Steps[None]:
+        with suppress(ProtocolError):
+            self._ticks.count_dropped((yield from conversion))
 
     def _take_tick(self, message: bytes, binary: bool, arrived_s: float, started_s: float) -> None:
         self._ticks.take(message, binary, arrived_s, merge=self.state in (WAITING, QUEUED, BEHIND))

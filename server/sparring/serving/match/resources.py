@@ -1,9 +1,10 @@
 """What all of a worker's matches share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from sparring.protocol.json_input import JsonQueue
 from sparring.serving.counts import SharedCounts
 from sparring.serving.match.models import Models
 from sparring.serving.metrics import Metrics
@@ -24,3 +25,4 @@ class Resources:
     navigation: "NavigationService | None"
     now: Callable[[], float]
     """The server's time in seconds. A match has no clock of its own."""
+    long_json: JsonQueue = field(default_factory=JsonQueue)
