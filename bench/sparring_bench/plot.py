@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from sparring_bench.load import Results
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000", "#56b4e9", "#8c564b")
 
 
 def plot_latency(searches: Sequence[Results], path: Path) -> None:
@@ -27,7 +27,8 @@ def plot_latency(searches: Sequence[Results], path: Path) -> None:
                     _draw(panel, search, _COLOURS[servers.index(search["server"]) % len(_COLOURS)])
         row[0].set_ylabel("p99 latency, ms")
     lines = {line.get_label(): line for panel in panels.flat for line in panel.get_legend_handles_labels()[0]}
-    figure.legend(handles=list(lines.values()), loc="outside lower center", ncols=len(lines), frameon=False)
+    columns = max(3, len(rates) + 1)
+    figure.legend(handles=list(lines.values()), loc="outside lower center", ncols=columns, frameon=False)
     figure.savefig(path, dpi=110, format="png")
 
 
