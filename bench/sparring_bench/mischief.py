@@ -21,7 +21,7 @@ from sparring_bench.load import Schedule, joined
 from sparring_bench.match import Match, Tally
 from sparring_bench.script import Load
 from sparring_bench.stalls import Sender
-from sparring_bench.worst import MAX_BYTES, Case, churn, worst_cases
+from sparring_bench.worst import MAX_BYTES, Case, case_builders, churn
 
 FLOOD_TICKS = 10_000
 OVERSIZE_BYTES = 2 << 20
@@ -76,7 +76,7 @@ def says_no_hello(match: Match, stay_s: float, load: Load) -> None:
 
 def sends_the_worst(match: Match, stay_s: float, load: Load) -> None:
     for _ in range(1 + int(stay_s / WORST_EVERY_S)):
-        _send(match, match.rng.choice(_worst()))
+        _send(match, match.rng.choice(_worst())())
         time.sleep(min(stay_s, WORST_EVERY_S))
 
 
@@ -113,8 +113,8 @@ def is_recorded_badly(match: Match, stay_s: float, load: Load) -> None:
 
 
 @cache
-def _worst() -> list[Case]:
-    return list(worst_cases(seed=0))
+def _worst() -> list[Callable[[], Case]]:
+    return [cache(build) for build in case_builders(seed=0)]
 
 
 def _url(match: Match) -> str:

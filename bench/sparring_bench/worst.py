@@ -5,6 +5,7 @@ Many come at two sizes, since one that is refused at a glance may cost less than
 
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -43,14 +44,16 @@ class _Shape(NamedTuple):
 
 
 def worst_cases(seed: int) -> Iterator[Case]:
+    return (build() for build in case_builders(seed))
+
+
+def case_builders(seed: int) -> Iterator[Callable[[], Case]]:
+    """For those who want only some of the cases: a megabyte of keys takes a while to build."""
     rng = Random(seed)
     for kind in ("hello", *_LISTS):
         for shape in (*_malformed(kind, rng), *_wellformed(kind, rng)):
-            before = [] if kind == "hello" else [HELLO]
-            if shape.members is not None:
-                before.append({"type": "spawn", "bots": [{"id": bot, **shape.members} for bot in range(BOTS)]})
-            for encoding, encode in (("msgpack", _as_msgpack), ("JSON", _as_json)):
-                yield Case(f"{kind}, {shape.name}, {encoding}", [*map(msgpack.packb, before)], [_fit(shape, encode)])
+            yield partial(_case, kind, shape, "msgpack", _as_msgpack)
+            yield partial(_case, kind, shape, "JSON", _as_json)
 
 
 def churn(rounds: int) -> Case:
@@ -59,6 +62,13 @@ def churn(rounds: int) -> Case:
     once = [{"type": "spawn", "bots": bots}, {"type": "configure", "bots": bots}]
     once.append({"type": "despawn", "ids": [*range(BOTS)]})
     return Case("churn", [msgpack.packb(HELLO)], [*map(msgpack.packb, once)] * rounds)
+
+
+def _case(kind: str, shape: _Shape, encoding: str, encode: Callable[[Fields], bytes | str]) -> Case:
+    before = [] if kind == "hello" else [HELLO]
+    if shape.members is not None:
+        before.append({"type": "spawn", "bots": [{"id": bot, **shape.members} for bot in range(BOTS)]})
+    return Case(f"{kind}, {shape.name}, {encoding}", [*map(msgpack.packb, before)], [_fit(shape, encode)])
 
 
 def _malformed(kind: str, rng: Random) -> Iterator[_Shape]:
@@ -141,7 +151,8 @@ def _nested(depth: int) -> list[object]:
 
 
 def _fit(shape: _Shape, encode: Callable[[Fields], bytes | str]) -> bytes | str:
-    count = shape.most
+    sample = 1 + shape.most // 32  # building the most, only to find it many times too large, is slow
+    count = min(shape.most, sample * MAX_BYTES // len(encode(shape.build(sample))))
     while (size := len(message := encode(shape.build(count)))) > MAX_BYTES:
         count = int(0.99 * count * MAX_BYTES / size)
     return message
