@@ -5,16 +5,20 @@ CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp)
 BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
 HEADERS = $(shell .venv-dev/bin/python -c \
 	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 NEEDS_COMPILER = @command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null \
 	|| { echo "Sparring needs a C++17 compiler: install g++ (Linux) or Xcode's command line tools (macOS)." >&2; exit 1; }
 
-.PHONY: run test test-asyncio lint sanitize fuzz
+.PHONY: run test test-slow test-asyncio lint sanitize fuzz
 
 run: .venv/installed
 	.venv/bin/sparring demo $(ARGS)
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv-dev/bin/pytest $(PARALLEL) -m "not slow" $(ARGS)
+
+test-slow: .venv-dev/installed
+	.venv-dev/bin/pytest $(PARALLEL) -m slow $(ARGS)
 
 # The serving tests again on asyncio's own event loop, which is all that Windows has.
 test-asyncio: .venv-dev/installed
@@ -33,7 +37,7 @@ lint: .venv-dev/installed
 sanitize: .venv-sanitize/installed
 	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc .venv-sanitize/bin/pytest --capture=sys -p no:cacheprovider \
-		tests/core tests/protocol tests/release/test_actions.py tests/release/test_features.py \
+		$(PARALLEL) tests/core tests/protocol tests/release/test_actions.py tests/release/test_features.py \
 		tests/serving/test_contract.py tests/serving/test_match_machine.py tests/serving/test_scheduling.py $(ARGS)
 
 fuzz: .venv-dev/installed
@@ -57,7 +61,7 @@ fuzz: .venv-dev/installed
 
 .venv-sanitize/installed: $(BUILD)
 	$(PYTHON) -m venv .venv-sanitize
-	.venv-sanitize/bin/pip install --quiet hypothesis pytest pytest-timeout
+	.venv-sanitize/bin/pip install --quiet hypothesis pytest pytest-timeout pytest-xdist
 	CXX=g++ SKBUILD_CMAKE_DEFINE=SPARRING_SANITIZE=ON SKBUILD_CMAKE_BUILD_TYPE=Debug \
 		.venv-sanitize/bin/pip install --quiet --editable .
 	touch $@

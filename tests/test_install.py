@@ -12,6 +12,8 @@ import pytest
 from sparring.local import local_server
 from tests.support.wire import match, tick
 
+pytestmark = pytest.mark.slow  # it compiles the core again
+
 ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 AS_IT_IS = ["--no-deps", "--no-index", "--no-build-isolation"]

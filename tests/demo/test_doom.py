@@ -55,6 +55,7 @@ def playing(url, seed, seconds, **controls):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_the_served_bot_pulls_three_frags_ahead_of_dooms_median_bot(doom_url):
     with playing(doom_url, 1, 720) as (game, ticks):
         for _ in ticks:

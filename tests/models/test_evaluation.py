@@ -59,6 +59,7 @@ def test_the_bots_own_buttons_and_movement_act_in_the_gym():
     assert np.median(np.ptp(grounded[..., 0], axis=1)) > 1
 
 
+@pytest.mark.slow
 def test_the_win_rate_rises_with_skill_and_high_beats_low():
     def wins(matches, **controls):
         return play_gym(served(**controls), matches, shifted(0)).won.mean()
@@ -69,6 +70,7 @@ def test_the_win_rate_rises_with_skill_and_high_beats_low():
     assert wins(130, identity="high") > wins(130, identity="low") + 0.1
 
 
+@pytest.mark.slow
 def test_the_papers_faults_are_gone():
     high, low = run_drills(served(), 280, shifted(0)), run_drills(served(identity="low"), 280, shifted(0))
     assert high["60_m_error_deg"] < 2
@@ -80,6 +82,7 @@ def test_the_papers_faults_are_gone():
     assert low["standing_offset_deg"] < low["standing_error_deg"] / 3
 
 
+@pytest.mark.slow
 def test_the_default_model_passes_for_human_where_the_script_does_not(quakeworld):
     held_out = [each for _, episodes in read_matches(quakeworld) for each in episodes if each.split == "validation"]
     human = ghost.opening(ghost.find_clips(held_out).human)
@@ -91,6 +94,7 @@ def test_the_default_model_passes_for_human_where_the_script_does_not(quakeworld
     assert ghost.auc_against_human(human, ghost.replay(Scripted(), human, shifted(0)), 0) > 0.95
 
 
+@pytest.mark.slow
 def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_path):
     name = "<b>$\\x$"
     write_parquet(

@@ -27,6 +27,7 @@ def record(url, seconds, seed=0):
     return played
 
 
+@pytest.mark.slow
 def test_each_fine_tuned_identity_keeps_its_own_habit_and_the_old_ones_still_aim(tmp_path):
     with local_server("--record", tmp_path / "play") as (url, _):
         for seed in range(0, 36, 3):

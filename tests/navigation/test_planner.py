@@ -69,6 +69,7 @@ def test_any_team_arrives_without_crossing_a_wall_or_one_another(level, regions,
     assert np.mean(sample(trip, tracks)["touching"] or 0) <= 0.02
 
 
+@pytest.mark.slow
 def test_replans_agree_on_the_next_half_second_and_the_walk_is_smooth(level):
     changes_m, turns_deg = [], []
     for seed in seeds(20):
@@ -91,6 +92,7 @@ def test_paths_repeat_for_a_seed_and_vary_by_seed_and_identity(level):
         assert np.median([shared(*pair) for pair in combinations(walks, 2)]) < 0.6
 
 
+@pytest.mark.slow
 def test_the_gap_is_wide_near_danger_and_closes_when_the_leader_commits(level):
     trips = [Trip(level, "HomeSpawn", "Keep", 2, seed) for seed in seeds(16)]
     samples = [sample(trip, walk(trip, cells_at(level, (4, 5), (2, 5)))) for trip in trips]
@@ -110,6 +112,7 @@ def test_a_follower_closes_up_on_a_leader_who_has_found_an_enemy(level):
     assert np.mean(gaps_m) < 2
 
 
+@pytest.mark.slow
 def test_danger_pushes_paths_away_and_turns_them_sideways(level, monkeypatch):
     def means():
         trips = [Trip(level, "HomeSpawn", "Street", 1, seed) for seed in seeds(40)]

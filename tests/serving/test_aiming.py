@@ -9,7 +9,10 @@ from tests.support.duel import ANGLES, CROWD, duel, wrap
 from tests.support.wire import match, tick
 
 RATES = [20, 30, 60, 128]
-GAMES = [*product(["compact"], ANGLES, RATES), *zip(["paper"] * 4, ANGLES, RATES, strict=True)]
+GAMES = [
+    *product(["compact"], ANGLES, RATES),
+    *(pytest.param("paper", *game, marks=pytest.mark.slow) for game in zip(ANGLES, RATES, strict=True)),
+]
 """The model never sees the engine, so the costly one meets each engine and each rate once."""
 
 

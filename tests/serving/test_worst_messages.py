@@ -46,6 +46,7 @@ def finish(steps):
         return stop.value
 
 
+@pytest.mark.slow
 def test_each_of_the_worst_messages_is_answered_and_together_they_take_little_memory(server):
     before, peak = server.metric(MEMORY), 0
     for case in worst_cases(shifted(0)):
