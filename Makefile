@@ -20,7 +20,7 @@ test: .venv-dev/installed
 test-slow: .venv-dev/installed
 	.venv-dev/bin/pytest $(PARALLEL) -m slow $(ARGS)
 
-# The serving tests again on asyncio's own event loop, which is all that Windows has.
+# The quick serving tests again on asyncio's own event loop, which is all that Windows has.
 test-asyncio: .venv-dev/installed
 	PYTHONPATH=$(CURDIR)/tests/support/no_uvloop $(MAKE) test ARGS="tests/serving $(ARGS)"
 
