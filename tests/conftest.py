@@ -28,5 +28,10 @@ def url():
 
 
 @pytest.fixture(scope="session")
+def counterstrike():
+    return data_folder("counterstrike", "the Counter-Strike tables")
+
+
+@pytest.fixture(scope="session")
 def quakeworld():
     return data_folder("quakeworld", "the QuakeWorld tables")

@@ -133,4 +133,5 @@ def test_the_importer_agrees_with_the_tables_own_errors_and_index(quakeworld, tm
     theirs = np.stack([np.asarray(source["yaw_err"]), -np.asarray(source["pitch_err"])], axis=1)
     assert np.abs(wrap_deg(error - theirs))[states[:, c.TARGET_ID] >= 0].max() < 0.2
     without_trigger = np.concatenate([each.states for each in load_recordings([tmp_path / "qw_demo13.parquet"])])
-    assert without_trigger[without_trigger[:, c.FIRED] > 0, c.FIRE].all()
+    assert np.isnan(without_trigger[:, c.FIRE]).all()
+    assert without_trigger[:, c.FIRED].sum() == 903

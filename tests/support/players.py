@@ -1,6 +1,8 @@
 """Synthetic people who differ in their habits. They play in canonical units, which are `source` at 1 unit a metre
 but for the sign of pitch."""
 
+import dataclasses
+
 import numpy as np
 
 from sparring.arrays import bearing_deg, wrap_deg
@@ -35,6 +37,13 @@ def episode(player, seconds=4, seed=0, split="train"):
     states = play(player, seconds, seed)
     time_s = np.arange(len(states)) / RATE
     return Episode(f"{player}-{seed}", player, split, time_s, states, find_engagements(time_s, states))
+
+
+def with_mouse(played, rate, count_deg):
+    """The same rows at another rate, with a view that moves in whole counts."""
+    states = played.states.copy()
+    states[:, c.VIEW] = np.rint(np.unwrap(states[:, c.VIEW], axis=0, period=360) / count_deg) * count_deg + 0.00123
+    return dataclasses.replace(played, time_s=np.arange(len(states)) / rate, states=states)
 
 
 def as_tick(number, rows):

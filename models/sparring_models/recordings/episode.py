@@ -1,6 +1,8 @@
 """An episode: one person's unbroken play."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ Split = Literal["train", "validation"]
 
 SIGHT_S, BEFORE_S, AFTER_S = 0.3, 1.0, 0.3
 """An engagement is an enemy in sight for SIGHT_S with a shot fired, plus BEFORE_S before and AFTER_S after."""
+PRESS_S = 0.12
+"""Enough to join the shots of an automatic weapon."""
 
 
 class Declared(NamedTuple):
@@ -35,10 +39,34 @@ class Episode:
     credit: str = ""
     hello: Declared | None = None
     """What the server converted `states` from. Only journals say."""
+    group: str = ""
+    """The identity that stands for this player's kind, if they are not to be ranked into `high` and `low`."""
 
     @property
     def duration_s(self) -> float:
         return float(self.time_s[-1] - self.time_s[0])
+
+    @property
+    def tick_s(self) -> float:
+        """The mean time from row to row, within the tick lengths that the protocol allows."""
+        return min(max(self.duration_s / max(len(self.time_s) - 1, 1), 1e-3), 0.1)
+
+
+def by_player(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
+    players = defaultdict(list)
+    for episode in episodes:
+        players[episode.player].append(episode)
+    return dict(sorted(players.items()))
+
+
+def with_trigger(episode: Episode) -> Episode:
+    """Where the trigger was not recorded, a shot stands for a press of PRESS_S."""
+    if not np.isnan(episode.states[:, c.FIRE]).all():
+        return episode
+    states = episode.states.copy()
+    last_shot_s = np.maximum.accumulate(np.where(states[:, c.FIRED] > 0, episode.time_s, -np.inf))
+    states[:, c.FIRE] = episode.time_s - last_shot_s < PRESS_S
+    return replace(episode, states=states)
 
 
 def runs(mask: Array) -> Array:

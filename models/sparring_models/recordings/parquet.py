@@ -1,6 +1,7 @@
 """The recording format on disk. docs/recordings.md describes it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,12 @@ from sparring_models.recordings.episode import Episode
 from sparring_models.recordings.table import CELLS, TEXT, RecordingError, known_names, to_episodes
 
 FORMAT_VERSION = 1
-_VERSION_KEY, _CREDIT_KEY = b"sparring.recording", b"sparring.credit"
+_VERSION_KEY, _CREDIT_KEY, _GROUP_KEY = b"sparring.recording", b"sparring.credit", b"sparring.group"
 _TYPES = {"integer": pa.int32(), "number": pa.float32(), "vector": pa.float64(), "boolean": pa.bool_()}
 
 
 def write_parquet(path: Path, episodes: Sequence[Episode]) -> None:
+    """The episodes are all of one group."""
     lengths = [len(episode.time_s) for episode in episodes]
     states = np.concatenate([episode.states for episode in episodes])
     table = {
@@ -30,7 +32,7 @@ def write_parquet(path: Path, episodes: Sequence[Episode]) -> None:
     for name, cell in CELLS.items():
         if not np.isnan(states[:, cell]).all():
             table[name] = pa.array(states[:, cell], from_pandas=True).cast(_TYPES[c.COLUMN_AT[cell].kind])
-    metadata = {_VERSION_KEY: str(FORMAT_VERSION), _CREDIT_KEY: credit_of(episodes)}
+    metadata = {_VERSION_KEY: str(FORMAT_VERSION), _CREDIT_KEY: credit_of(episodes), _GROUP_KEY: episodes[0].group}
     parquet.write_table(pa.table(table, metadata=metadata), path, compression="zstd")
 
 
@@ -45,7 +47,8 @@ def read_parquet(path: Path) -> list[Episode]:
     if version != str(FORMAT_VERSION):
         raise RecordingError(f"{path}: recording format {version} needs a newer Sparring; this reads {FORMAT_VERSION}")
     columns = {name: _column(path, name, table[name]) for name in known_names(str(path), table.column_names)}
-    return to_episodes(str(path), columns, np.arange(len(table)) + 1, metadata.get(_CREDIT_KEY, b"").decode())
+    credit, group = (metadata.get(key, b"").decode() for key in (_CREDIT_KEY, _GROUP_KEY))
+    return [replace(each, group=group) for each in to_episodes(str(path), columns, np.arange(len(table)) + 1, credit)]
 
 
 def credit_of(episodes: Sequence[Episode]) -> str:

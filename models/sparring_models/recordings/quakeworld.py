@@ -19,8 +19,6 @@ CREDIT = (
 )
 UNITS_PER_METRE = 32
 EYE_UNITS, CENTRE_UNITS, HEIGHT_UNITS = 22, 4, 56
-PRESS_S = 0.12
-"""Where the trigger was not recorded, a shot stands for a press this long: enough to join the fastest weapon's."""
 
 
 def read_matches(folder: Path) -> Iterator[tuple[str, list[Episode]]]:
@@ -68,11 +66,10 @@ def _states(raw: dict[str, Array], weapon: Array) -> Array:
     states[:, c.TARGET_ID] = np.where(weapon == "axe", -1, raw["opp"])
     states[:, c.VISIBLE] = c.sent_or(raw["opp_visible"], _mid_engagement(raw)) * (states[:, c.TARGET_ID] >= 0)
     states[:, c.PROJECTILE] = np.isin(weapon, ["rocket", "grenade"])
-    for axis, name in enumerate(c.MOVES):
-        states[:, c.MOVE.start + axis] = (raw[name] / np.abs(raw[name]).max()).clip(-1, 1)
-    last_shot_s = np.maximum.accumulate(np.where(raw["shot"] > 0, raw["time_s"], -np.inf))
-    states[:, c.FIRE] = c.sent_or(raw["fire"], raw["time_s"] - last_shot_s < PRESS_S)
-    states[:, c.JUMP], states[:, c.FIRED], states[:, c.KILL] = raw["jump"], raw["shot"], raw["kill"]
+    # These are keys. Their size is a setting of the player's, which the game halves on the frame of the press.
+    states[:, c.MOVE] = np.sign(np.stack([raw[name] for name in c.MOVES], axis=1))
+    states[:, c.FIRE], states[:, c.JUMP] = raw["fire"], raw["jump"]
+    states[:, c.FIRED], states[:, c.KILL] = raw["shot"], raw["kill"]
     return states
 
 

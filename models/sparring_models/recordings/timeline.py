@@ -19,16 +19,23 @@ class Timeline:
         self.time_s = np.concatenate(
             [each.time_s - each.time_s[0] + start_s for each, start_s in zip(episodes, self.start_s, strict=True)]
         )
+        self.tick_s = np.array([episode.tick_s for episode in episodes])
         self.episode = np.repeat(np.arange(len(episodes)), [len(episode.time_s) for episode in episodes])
         self.engagement = np.concatenate([episode.engagement for episode in episodes])
         self.states = np.concatenate([episode.states for episode in episodes])
         self.states[:, c.YAW] = np.unwrap(self.states[:, c.YAW], period=360)
+        self._views = self.states[:, c.VIEW].copy()
         self._shots = np.cumsum(self.states[:, c.FIRED] > 0)
 
     def rows_at(self, time_s: Array) -> Array:
         """The newest row at each time."""
         rows: Array = np.searchsorted(self.time_s, time_s + 1e-9, side="right") - 1
         return rows
+
+    def views_at(self, time_s: Array) -> Array:
+        """(..., 2) interpolated linearly, with no jump in yaw at half a turn."""
+        views = np.interp(time_s, self.time_s, self._views.view(np.complex128)[:, 0])
+        return np.stack([views.real, views.imag], axis=-1)
 
     def resample(self, time_s: Array) -> Array:
         """States (clips, frames, WIDTH) at times (clips, frames). Angles and positions are interpolated linearly."""
