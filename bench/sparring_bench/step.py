@@ -17,7 +17,7 @@ from sparring.aim.features import FEATURES
 from sparring.aim.runner import Runner, open_session
 from sparring_bench.limit import memory_bytes_per_s, weight_products
 from sparring_bench.report import table
-from sparring_bench.window import window_graph
+from sparring_bench.window import default_identity, window_graph
 from sparring_models.network import INTENT_WIDTH
 
 BATCH = 64
@@ -51,9 +51,9 @@ def cached_step(bundle: Bundle, bots: int = BATCH, scattered: bool = True, chang
 def recomputed_window(bundle: Bundle, bots: int = 1) -> Design:
     session, shape = open_session(window_graph(bundle, bots), threads=1), bundle.manifest.architecture
     feed = {
-        "features": np.random.default_rng(0).standard_normal((bots, shape.window, len(FEATURES)), np.float32),
+        "features": np.random.default_rng(0).standard_normal((bots, shape.window, shape.features), np.float32),
         "intent": np.zeros((bots, INTENT_WIDTH), np.float32),
-        "identity": np.zeros(bots, np.int64),
+        "identity": default_identity(bundle.manifest, bots),
     }
     return Design(lambda: session.run(None, feed), bots)
 

@@ -12,7 +12,9 @@ from safetensors.torch import load
 from torch import Tensor, nn
 
 from sparring.aim.bundle import WEIGHTS, Bundle, read_checked
+from sparring.aim.manifest import Manifest
 from sparring.aim.runner import open_session
+from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring_models.export.bundle import served_outputs
 from sparring_models.network import AGE_BIAS_GAIN, INTENT_WIDTH, Network
@@ -27,12 +29,19 @@ class _Newest(nn.Module):
         self.network = network
 
     def forward(self, features: Tensor, intent: Tensor, identity: Tensor) -> Tensor:
-        outputs: Tensor = self.network(features, intent[:, None].expand(-1, features.shape[1], -1), identity)
+        run = self.network.in_style if self.network.shape.styled else self.network
+        outputs: Tensor = run(features, intent[:, None].expand(-1, features.shape[1], -1), identity)
         return outputs[:, -1]
 
 
+def default_identity(manifest: Manifest, bots: int) -> Array:
+    """The graph's `identity` input, which for a stroke model is a style."""
+    style = manifest.identities[0].style
+    return np.array([style.vector] * bots, np.float32) if style else np.zeros(bots, np.int64)
+
+
 def window_graph(bundle: Bundle, bots: int = 1) -> bytes:
-    """From features (bots, window, FEATURES), intent (bots, 2) and identity (bots,) to the newest frame's outputs."""
+    """From features (bots, window, features), intent (bots, 2) and identity (bots, ...) to the newest outputs."""
     manifest, file = bundle.manifest, io.BytesIO()
     network = Network(manifest.architecture, len(manifest.identities)).eval().requires_grad_(False)
     if WEIGHTS in manifest.sha256:
@@ -43,13 +52,13 @@ def window_graph(bundle: Bundle, bots: int = 1) -> bytes:
         raise SparringError(f"{bundle.folder} has no {WEIGHTS}, so its window cannot be recomputed")
     shape = (bots, manifest.architecture.window, len(manifest.features))
     features = np.random.default_rng(0).normal(0, 0.3, shape).astype(np.float32)
-    intent, identity = np.zeros((*shape[:2], INTENT_WIDTH), np.float32), np.zeros(bots, np.int64)
-    feed = {"features": features, "intent": intent[:, 0], "identity": identity}
+    intent = np.zeros((*shape[:2], INTENT_WIDTH), np.float32)
+    feed = {"features": features, "intent": intent[:, 0], "identity": default_identity(manifest, bots)}
     with warnings.catch_warnings(action="ignore"):  # the newer exporter would need onnxscript
         examples = tuple(map(torch.from_numpy, feed.values()))
         torch.onnx.export(_Newest(network).eval(), examples, file, input_names=list(feed), dynamo=False)  # type: ignore[arg-type]
 
-    stepped = served_outputs(bundle, features[:1], intent[:1], identity[:1])[0, -1]
+    stepped = served_outputs(bundle, features[:1], intent[:1], np.zeros(1, int))[0, -1]
     error = np.linalg.norm(open_session(file.getvalue(), 1).run(None, feed)[0][0] - stepped) / np.linalg.norm(stepped)
     if not error < MAX_RELATIVE_ERROR:
         raise SparringError(f"{manifest.name}: the recomputed window's outputs are {error:.0%} from the step graph's")
@@ -85,11 +94,12 @@ def _dequantise(bundle: Bundle, network: Network) -> None:
         fill(network.embed[token], rows[:, part].T, embedding[2][part])
     for linear, product in zip((network.head_in, network.head_mid, network.head_out), head, strict=True):
         fill(linear, product[1].T, product.get(2))
-    tables = [node[0] for node in constants("Gather") if 0 in node]
-    *ages, identity_bias, output_bias = (table for table in tables if table.is_floating_point())
-    network.identity_bias.copy_(identity_bias)
-    network.head_out.bias.copy_(output_bias[0])
-    network.identity_buttons.copy_((output_bias - output_bias[0])[:, -network.identity_buttons.shape[1] :])
+    ages = [node[0] for node in constants("Gather") if 0 in node and node[0].is_floating_point()]
+    if not network.shape.styled:
+        *ages, identity_bias, output_bias = ages
+        network.identity_bias.copy_(identity_bias)
+        network.head_out.bias.copy_(output_bias[0])
+        network.identity_buttons.copy_((output_bias - output_bias[0])[:, -network.identity_buttons.shape[1] :])
 
     # A bundle has no identity token, only its keys and values. The first identity's take the place of token 0's.
     rows = torch.tensor(bundle.identity_rows[:, 0]).reshape(len(blocks), -1)

@@ -1,11 +1,15 @@
 """The commands that make and measure models. They import their heavy dependencies only when they run."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from sparring.errors import SparringError, needs_extra
+
+if TYPE_CHECKING:
+    from sparring_models.recordings.episode import Episode
 
 commands = click.Group()
 _EXISTING = click.Path(exists=True, path_type=Path)
@@ -18,17 +22,34 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 def import_quakeworld(tables: Path, out: Path) -> None:
     """Convert the QuakeWorld tables to the recording format."""
     with needs_extra("evaluate"):
-        from sparring_models.recordings.parquet import write_parquet
         from sparring_models.recordings.quakeworld import read_matches
+
+    _import_matches(read_matches(tables), tables, out)
+
+
+@commands.command("import-counterstrike")
+@click.argument("tables", type=_EXISTING)
+@click.option("--out", type=_FOLDER, default="recordings/counterstrike", help="Folder for the recordings.")
+def import_counterstrike(tables: Path, out: Path) -> None:
+    """Convert the Counter-Strike fights to the recording format."""
+    with needs_extra("evaluate"):
+        from sparring_models.recordings.counterstrike import read_matches
+
+    if out.resolve() == (tables / "fights").resolve():
+        raise SparringError("--out is the folder of the fights, which the recordings would overwrite")
+    _import_matches(read_matches(tables), tables, out)
+
+
+def _import_matches(matches: Iterable[tuple[str, list["Episode"]]], tables: Path, out: Path) -> None:
+    from sparring_models.recordings.parquet import write_parquet
 
     if out.resolve() == tables.resolve():
         raise SparringError("--out is the folder of the tables, which the recordings would overwrite")
-    for name, episodes in read_matches(tables):
+    for name, episodes in matches:
         out.mkdir(parents=True, exist_ok=True)
         write_parquet(out / f"{name}.parquet", episodes)
-        click.echo(
-            f"{out / name}.parquet: {episodes[0].player}, {sum(each.duration_s for each in episodes) / 60:.1f} min"
-        )
+        players = ", ".join(sorted({each.player for each in episodes}))
+        click.echo(f"{out / name}.parquet: {players}, {sum(each.duration_s for each in episodes) / 60:.1f} min")
 
 
 @commands.command()
@@ -39,7 +60,15 @@ def import_quakeworld(tables: Path, out: Path) -> None:
 @click.option(
     "--teacher", metavar="NAME_OR_PATH", help="Also learn this bundle's outputs, which takes far fewer steps."
 )
-@click.option("--recipe", type=click.Choice(["mixture", "mse"]), help="mse is the paper's.  [default: mixture]")
+@click.option(
+    "--recipe",
+    type=click.Choice(["stroke", "mixture", "mse"]),
+    help="mixture draws whole frames, and mse is the paper's.  [default: stroke]",
+)
+@click.option("--hold-out", metavar="PLAYER", multiple=True, help="Leave this player's play out. It may be repeated.")
+@click.option(
+    "--styles-only", is_flag=True, help="With --from: fit a style to each new player, and change nothing else."
+)
 @click.option("--identity/--no-identity", default=True, help="Condition on who is playing.")
 @click.option("--groups/--no-groups", default=True, help="Form `high` and `low` by win rate.")
 @click.option("--steps", type=click.IntRange(1), help="[default: the preset's]")
@@ -54,7 +83,9 @@ def train(
     preset: str | None,
     base: str | None,
     teacher: str | None,
-    recipe: str | None,
+    recipe: Literal["stroke", "mixture", "mse"] | None,
+    hold_out: tuple[str, ...],
+    styles_only: bool,
     identity: bool,
     groups: bool,
     device: str | None,
@@ -64,10 +95,10 @@ def train(
     """Train a model on recordings: Parquet, CSV or a server's journals."""
     with needs_extra("train"):
         from sparring.aim.bundle import load_bundle
-        from sparring_models.network import PRESETS
+        from sparring_models import network
         from sparring_models.recordings.load import in_split, load_recordings
         from sparring_models.training import checkpoint, config, roster
-        from sparring_models.training.prepare import prepare_run
+        from sparring_models.training.prepare import players_left_out, prepare_run
         from sparring_models.training.trainer import Trainer, choose_device
 
     if base and (preset or teacher or recipe or not identity):
@@ -79,24 +110,36 @@ def train(
     elif (out / checkpoint.SETTINGS).exists():
         raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
     chosen = choose_device(device)
-    shape = PRESETS[preset or "compact"].model_copy(update={"output": recipe or "mixture"})
+    shape = network.preset(preset or "compact", recipe or "stroke")
     start = load_bundle(base) if base else shape
     episodes = load_recordings(recordings)
     training, validation = in_split(episodes, "train"), in_split(episodes, "validation")
     if not training:
         raise SparringError("every episode is in the validation split, which is never trained on")
-    if not resume:
-        schedule = config.FINE_TUNING if base else config.SCHEDULES[preset or "compact"]
+    if resume:
+        # The run's own players, so that --hold-out and --styles-only need not be given again.
+        run = checkpoint.read_run(out)
+        training = [episode for episode in training if episode.player not in run.left_out]
+    else:
+        left_out = players_left_out(training, hold_out, start, styles_only)
+        training = [episode for episode in training if episode.player not in left_out]
+        schedule = config.SCHEDULES[preset or "compact"]
+        if base:
+            schedule = config.STYLES_ONLY if styles_only else config.FINE_TUNING
         schedule = schedule.model_copy(update={name: value for name, value in overrides.items() if value is not None})
-        cast = roster.make_roster(training, groups) if identity else roster.anonymous_roster(training)
-        prepare_run(out, training, start, cast, schedule, load_bundle(teacher) if teacher else None)
+        cast = (
+            roster.make_roster(training, groups and not styles_only) if identity else roster.anonymous_roster(training)
+        )
+        prepare_run(
+            out, training, start, cast, schedule, load_bundle(teacher) if teacher else None, styles_only, left_out
+        )
 
     run = checkpoint.read_run(out)
     click.echo(f"{sum(episode.duration_s for episode in training) / 60:.1f} min of play, on {chosen}")
     click.echo(f"identities: {[identity.name for identity in run.identities]}\nbuttons: {', '.join(run.buttons)}")
     trainer = Trainer(out, training, chosen)
     trainer.train()
-    if validation:
+    if validation and not run.styles_only:
         click.echo(f"validation loss of the turn: {trainer.validate(validation):.3f}")
     click.echo(f"next: sparring export {out}")
 
@@ -126,19 +169,19 @@ def export(run: Path, out: Path | None, name: str | None, precision: Literal["in
 @click.option(
     "--baseline", "baselines", multiple=True, metavar="PATH", help="Bundles to compare.  [default: the MSE pair]"
 )
+@click.option("--identity", help="Who plays.  [default: the recordings' group, or else the model's default]")
+@click.option("--validation", is_flag=True, help="Judge the validation split, even if some players were held out.")
 @click.option("--out", type=_FOLDER, default="report", help="Folder for report.html and report.json.")
-@click.option("--seeds", type=click.IntRange(1), default=5, help="Repeats of the ghost replay.")
+@click.option("--seeds", type=click.IntRange(1), default=5, help="Repeats of each replay that is judged.")
 @click.option("--matches", type=click.IntRange(2), default=400, help="Bots in each gym run and each drill.")
-def evaluate(
-    recordings: tuple[Path, ...], model: str, baselines: tuple[str, ...], out: Path, seeds: int, matches: int
-) -> None:
+def evaluate(recordings: tuple[Path, ...], out: Path, **options: Any) -> None:
     """Measure a model beside people and baselines. With no recordings, only the gym and the drills run."""
     with needs_extra("evaluate"):
         from sparring_models.evaluation.report import summary, write_report
-        from sparring_models.evaluation.study import run_study
+        from sparring_models.evaluation.study import Options, run_study
         from sparring_models.recordings.load import load_recordings
 
     out.mkdir(parents=True, exist_ok=True)
-    study = run_study(model, baselines, load_recordings(recordings) if recordings else [], seeds, matches)
+    study = run_study(Options(**options), load_recordings(recordings) if recordings else [])
     write_report(study, out)
     click.echo(f"{summary(study)}\nwrote {out / 'report.html'} and {out / 'report.json'}")

@@ -26,8 +26,8 @@ else()
 endif()
 
 nanobind_add_module(_core ${optimise} NOMINSIZE NB_SUPPRESS_WARNINGS
-  batch.cpp binding.cpp bot.cpp clock.cpp columns.cpp controls.cpp convention.cpp features.cpp message.cpp msgpack.cpp
-  noise.cpp plan.cpp pool.cpp reply.cpp roster.cpp sampling.cpp tick.cpp windows.cpp
+  batch.cpp binding.cpp bot.cpp clock.cpp columns.cpp controls.cpp convention.cpp features.cpp hand.cpp message.cpp
+  msgpack.cpp noise.cpp plan.cpp pool.cpp reply.cpp roster.cpp sampling.cpp stroke.cpp tick.cpp windows.cpp
 )
 if(MSVC)
   target_compile_options(_core PRIVATE /W4 /permissive-)

@@ -109,6 +109,7 @@ Call make_call(const Batch& batch, Cache stage, bool in_place) {
     call.features.resize(stage.places * batch.feature_count);
     call.intent.resize(stage.places * kIntentWidth);
     call.identity.resize(stage.places);
+    call.style.resize(stage.places * kStyleWidth);
     call.phase.resize(stage.places);
     call.outputs.resize(stage.places * batch.output_width);
     return call;
@@ -146,6 +147,7 @@ void load_call(Call& call, const Batch& batch, const Windows& windows) {
         copy_row(batch.features, frame, call.features, row, batch.feature_count);
         copy_row(batch.intent, frame, call.intent, row, kIntentWidth);
         call.identity[row] = windows.by_slot[slot].identity;
+        std::copy_n(windows.by_slot[slot].style.begin(), kStyleWidth, call.style.data() + row * kStyleWidth);
         call.phase[row] = windows.by_slot[slot].phase;
         if (!call.first_place) {
             copy_window(windows, slot, call.stage, row);

@@ -29,6 +29,7 @@ struct Call {
     std::vector<float> features;
     std::vector<float> intent;
     std::vector<std::int64_t> identity;
+    std::vector<float> style;
     std::vector<std::int64_t> phase;
     std::vector<float> outputs;
     std::size_t first = 0;  // the part of the batch's order that is loaded

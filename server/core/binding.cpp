@@ -227,7 +227,7 @@ nb::tuple observe_all(const Table<Memory>& memory_table, const Table<Frame>& fra
     for (std::size_t bot = 0; bot < rows.size(); ++bot) {
         const auto frame = row_of<Frame>(frames, bot);
         const Sight sight = observe(memories[bot], frame);
-        rows[bot] = {features_of(frame, memories[bot], sight),
+        rows[bot] = {features_of(frame, memories[bot], sight, {}),
                      sight.turn,
                      sight.error,
                      sight.height_deg,
@@ -236,13 +236,76 @@ nb::tuple observe_all(const Table<Memory>& memory_table, const Table<Frame>& fra
     return nb::make_tuple(table_of(memories), table_of(rows));
 }
 
+// One recorded clip's mouse, as a row of a table.
+struct MouseRow {
+    double steps;  // in a frame
+    double step_s;
+    Angles count_deg;
+};
+
+// What a model would have seen in recorded clips: for each frame its features, a GlimpseRow, and its steps' inputs.
+struct GlimpseRow {
+    Angles turn;
+    Angles error;
+};
+
+nb::tuple observe_clips(const Given<double, -1, -1, kStateCells>& states, const Given<double, -1, -1>& elapsed_s,
+                        const Given<double, -1, -1, kMaxSteps, 2>& turns, const Table<MouseRow>& mice) {
+    const std::size_t clips = states.shape(0);
+    const std::size_t frames = states.shape(1);
+    require(elapsed_s.size() == clips * frames && turns.shape(0) == clips && turns.shape(1) == frames &&
+                mice.shape(0) == clips,
+            "each clip needs a mouse, and each frame its length and its steps");
+    std::vector<float> features(clips * frames * kFeatures);
+    std::vector<GlimpseRow> glimpses(clips * frames);
+    std::vector<HandInputs> inputs(clips * frames * kMaxSteps);
+    for (std::size_t clip = 0; clip < clips; ++clip) {
+        const auto mouse = row_of<MouseRow>(mice, clip);
+        Memory memory;
+        Hand hand;
+        hand.step_s = mouse.step_s;
+        hand.count_deg = mouse.count_deg;
+        for (std::size_t row = clip * frames; row < (clip + 1) * frames; ++row) {
+            const auto state = row_of<State>(states, row);
+            const Frame frame{state, state.view, elapsed_s.data()[row], elapsed_s.data()[row], 0, 0};
+            const Sight sight = observe(memory, frame);
+            const Features seen = features_of(frame, memory, sight, hand);
+            std::transform(seen.begin(), seen.end(), &features[row * kFeatures],
+                           [](double value) { return static_cast<float>(value); });
+            glimpses[row] = {sight.turn, sight.error};
+            Angles turned;
+            for (std::size_t step = 0; step < kMaxSteps && static_cast<double>(step) < mouse.steps; ++step) {
+                const auto turn = row_of<Angles>(turns, row * kMaxSteps + step);
+                inputs[row * kMaxSteps + step] = hand_inputs(hand, sight, turned, step);
+                take_step(hand, turn);
+                turned = turned + turn;
+            }
+        }
+    }
+    return nb::make_tuple(copy_out<float>(features.data(), {clips, frames, kFeatures}),
+                          copy_out<double>(glimpses.data(), {clips, frames, 2, 2}),
+                          copy_out<float>(inputs.data(), {clips, frames, kMaxSteps, kHandInputs}));
+}
+
+HandWeights hand_weights(const Given<float, -1>& values) {
+    std::array<float, sizeof(HandWeights) / sizeof(float)> cells{};
+    require(values.size() == cells.size(), "the hand has another number of weights");
+    std::copy_n(values.data(), cells.size(), cells.begin());
+    return bit_cast<HandWeights>(cells);
+}
+
 void bind_features(nb::module_& core) {
     core.attr("FEATURES") = nb::tuple(nb::cast(feature_names()));
     core.attr("MEMORY_CELLS") = std::tuple_size_v<Cells<Memory>>;
     core.def("observe", &observe_all);
     core.def("squash_turn", &for_each<squash_turn>);
     core.def("encode_intent", &for_each<encode_intent>);
-    core.def("roll", &roll);
+    core.def("observe_clips", &observe_clips);
+    core.def("run_hand",
+             [](const Given<float, -1>& weights, const std::array<float, kHandWidth>& context,
+                const HandInputs& inputs) { return run_hand(hand_weights(weights), context.data(), inputs); });
+    core.def("roll", [](std::uint64_t seed, std::uint64_t frame) { return roll(seed, frame); });
+    core.def("steps_in", &steps_in);
     core.def("frame_stride", [](double tick_s) { return frame_stride(make_clock(tick_s, 0).tick_s); });
 }
 
@@ -327,6 +390,7 @@ void bind_batches(const nb::module_& core) {
                      [](BoundCall& bound) { return view_of(bound.call.features, bound.batch.feature_count); })
         .def_prop_ro("intent", [](BoundCall& bound) { return view_of(bound.call.intent, kIntentWidth); })
         .def_prop_ro("identity", [](BoundCall& bound) { return view_of(bound.call.identity, 1); })
+        .def_prop_ro("style", [](BoundCall& bound) { return view_of(bound.call.style, kStyleWidth); })
         .def_prop_ro("phase", [](BoundCall& bound) { return view_of(bound.call.phase, 1); })
         .def_prop_ro("outputs", [](BoundCall& bound) { return view_of(bound.call.outputs, bound.batch.output_width); });
 }
@@ -379,22 +443,47 @@ void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
 void bind_bots(const nb::module_& core) {
     using Pair = std::array<double, 2>;
     nb::class_<Sampling>(core, "Sampling")
-        .def(nb::init<Pair, Pair, double, double, double, double, Pair>(), "yaw_deg"_a, "pitch_deg"_a,
-             "hidden_factor"_a, "projectile_factor"_a, "lapse"_a, "lapse_s"_a, "temperature"_a);
-    nb::class_<Identity>(core, "Identity").def(nb::init<double, double>(), "skill"_a, "turn_gain"_a);
+        .def(nb::init<BySkill, BySkill, double, double, double, double, BySkill, BySkill, BySkill, double, double>(),
+             "yaw_deg"_a, "pitch_deg"_a, "hidden_factor"_a, "projectile_factor"_a, "lapse"_a, "lapse_s"_a,
+             "temperature"_a, "patience"_a, "hidden_patience"_a, "patience_s"_a, "seed_fire_s"_a);
     nb::class_<Model>(core, "Model")
-        .def(nb::init<bool, double, Sampling, std::vector<Identity>, std::array<bool, kButtons>>(), "regresses"_a,
-             "window_s"_a, "sampling"_a, "identities"_a, "has_button"_a);
+        .def(
+            "__init__",
+            [](Model* self, bool regresses, double window_s, const Sampling& sampling,
+               const std::array<bool, kButtons>& has_button, const std::optional<Given<float, -1>>& hand) {
+                const Output output = regresses ? Output::kRegression : Output::kMixture;
+                new (self) Model{hand ? Output::kStroke : output, window_s, sampling, has_button,
+                                 hand ? hand_weights(*hand) : HandWeights{}};
+            },
+            "regresses"_a, "window_s"_a, "sampling"_a, "has_button"_a, "hand"_a.none());
+
+    nb::class_<Style>(core, "Style")
+        .def(
+            "__init__",
+            [](Style* self, std::size_t token, double skill, double turn_gain, const StyleVector& vector,
+               const ButtonValues& button_bias, Pair count_deg, Pair looseness, double lift) {
+                new (self) Style{token,
+                                 vector,
+                                 button_bias,
+                                 skill,
+                                 turn_gain,
+                                 bit_cast<Angles>(count_deg),
+                                 bit_cast<Angles>(looseness),
+                                 lift};
+            },
+            "token"_a, "skill"_a, "turn_gain"_a = 1, "vector"_a = StyleVector{}, "button_bias"_a = ButtonValues{},
+            "count_deg"_a = Pair{}, "looseness"_a = Pair{1, 1}, "lift"_a = 0)
+        .def_ro("token", &Style::token)
+        .def_ro("vector", &Style::vector);
 
     nb::class_<Controls>(core, "Controls")
         .def(nb::init<>())
-        .def_rw("identity", &Controls::identity)
+        .def_rw("style", &Controls::style)
         .def_rw("skill", &Controls::skill)
         .def_rw("reaction_s", &Controls::reaction_s)
         .def_rw("max_turn_deg_s", &Controls::max_turn_deg_s)
         .def_rw("hold_fire", &Controls::hold_fire)
-        .def_rw("first_lift", &Controls::first_lift)
-        .def_rw("later_lift", &Controls::later_lift)
+        .def_rw("lifts", &Controls::lifts)
         .def_rw("thresholds", &Controls::thresholds);
 
     nb::class_<Pool>(core, "Pool")
@@ -407,6 +496,11 @@ void bind_bots(const nb::module_& core) {
         .def("spawn", &spawn)
         .def("controls", [](const Pool& pool, std::size_t slot) { return pool.bots.at(slot).controls; })
         .def("configure", &configure)
+        .def("pulls",
+             [](const Pool& pool, std::size_t slot) {
+                 const Pulls& pulls = pool.bots.at(slot).pulls;
+                 return std::pair{pulls.all, pulls.seeded};
+             })
         .def("needs_model", &needs_model)
         .def("begin_tick", nb::overload_cast<Pool&, Tick&, std::size_t>(&begin_tick), "tick"_a,
              "max_frames"_a = kAllFrames)
@@ -422,17 +516,22 @@ void bind_constants(const nb::module_& core) {
     core.attr("COMPONENT_WIDTH") = kComponentWidth;
     core.attr("DEFAULT_HEIGHT_M") = kDefaultHeightM;
     core.attr("FRAME_RATE") = kFrameRate;
+    core.attr("HAND_INPUTS") = kHandInputs;
+    core.attr("HAND_WEIGHTS") = sizeof(HandWeights) / sizeof(float);
+    core.attr("HAND_WIDTH") = kHandWidth;
     core.attr("MAX_COORDINATE") = kMaxCoordinate;
     core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
     core.attr("MAX_KEYS") = kMaxKeys;
     core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
     core.attr("MAX_PLAN_TICKS") = kMaxPlanTicks;
     core.attr("MAX_REPLAY_TICKS") = kMaxReplayTicks;
+    core.attr("MAX_STEPS") = kMaxSteps;
     core.attr("MAX_TICK") = kMaxTick;
     core.attr("MIN_LOG_SPREAD") = kMinLogSpread;
     core.attr("MOVE_LEVELS") = nb::tuple(nb::cast(kMoveLevels));
     core.attr("REGRESSED_TURN_DEG") = kRegressedTurnDeg;
     core.attr("STILL_DEG") = kStillDeg;
+    core.attr("STYLE_WIDTH") = kStyleWidth;
     core.attr("TURN_KNEE_DEG") = kTurnKneeDeg;
 }
 

@@ -9,9 +9,10 @@ namespace {
 // A view this far from where the bot put it was set by the game, and is no turn of the bot's.
 constexpr double kJoltDeg = 30;
 
-double skill_of(const Bot& bot, const Model& model) {
-    return bot.controls.skill.value_or(model.identities[bot.controls.identity].skill);
-}
+// A stroke's steps take the frame's first throws of the dice, and the timing of its keys takes the last.
+constexpr std::uint64_t kDelayThrow = kMaxSteps;
+
+double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }
 
 // What the game says that it applied, or else what it was last sent. The model sees no button that it never learned.
 Inputs applied_inputs(const Bot& bot, const Model& model, const Inputs& sent) {
@@ -31,7 +32,84 @@ double measured_tick_s(const History& history, const Timing& timing) {
     return std::clamp((timing.time_s - history.frame_time_s) / ticks, kShortestTickS, kLongestTickS);
 }
 
+// One turn for the whole frame, spread evenly.
+Stroke steady_stroke(const Bot& bot, const Model& model, const float* outputs, std::int64_t stride, const Dice& dice) {
+    const Angles turn = model.output == Output::kRegression ? regress_turn(outputs)
+                                                            : sample_turn(outputs, model.sampling, skill_of(bot), dice);
+    Stroke stroke;
+    stroke.turns[0] = limit_turn(bot.controls, turn * bot.controls.style.turn_gain) *
+                      (static_cast<double>(stride) * bot.current.tick_s * kFrameRate);
+    return stroke;
+}
+
+Stroke draw_stroke(Bot& bot, const Model& model, const float* context, std::int64_t stride) {
+    Hand& hand = bot.history.hand;
+    const double frames_a_step = hand.step_s * kFrameRate;
+    const Angles before = hand.speed * frames_a_step;
+
+    Stroke stroke{steps_in(stride), {}, {}, hand.count_deg};
+    std::array<Angles, kMaxSteps> wobbles{};
+    Angles turned;
+    for (std::size_t step = 0; step < stroke.steps; ++step) {
+        const TurnOutputs mixture = run_hand(model.hand, context, hand_inputs(hand, bot.current.sight, turned, step));
+        const Dice dice = roll(bot.seed, bot.history.frames, step);
+        const Angles drawn =
+            sample_step(mixture, hand.squashed[0], model.sampling, skill_of(bot), dice) * frames_a_step;
+        const Angles turn = limit_turn(bot.controls, in_counts(drawn, hand.count_deg) * (1 / frames_a_step));
+        stroke.turns[step] = turn * frames_a_step;
+        wobbles[step] = sample_wobble(dice);
+        take_step(hand, stroke.turns[step]);
+        turned = turned + stroke.turns[step];
+    }
+    if (stride > static_cast<std::int64_t>(stroke.steps)) {
+        bend(stroke, before, wobbles);
+    }
+    if (may_pass_limit(bot.controls, stroke, stride, bot.current.tick_s)) {
+        stroke.bends = {};
+        stroke.count_deg = {};
+    }
+    return stroke;
+}
+
+void rest(Hand& hand, std::size_t steps) {
+    for (std::size_t step = 0; step < steps; ++step) {
+        take_step(hand, {});
+    }
+}
+
+void set_inputs(Bot& bot, const Model& model, Keys keys) {
+    History& history = bot.history;
+    const Current& current = bot.current;
+    const bool was_firing = history.inputs.buttons[kFire] > 0;
+    const bool chosen = keys.scores[kFire] >= bot.controls.thresholds[kFire];
+    if (should_seed_fire(history.attention, current.sight, was_firing, current.elapsed_s, model.sampling.seed_fire_s)) {
+        keys.scores[kFire] = 1;
+    }
+    history.earlier_inputs = history.inputs;
+    history.inputs = {keys.forward, keys.right, press(bot.controls, keys.scores, current.sight)};
+    history.delays = {};
+    if (!was_firing && history.inputs.buttons[kFire] > 0 && !bot.controls.hold_fire) {
+        ++bot.pulls.all;
+        bot.pulls.seeded += chosen ? 0U : 1U;
+    }
+}
+
+// People's keys do not all change on every second or fourth tick. The model says how they are by the frame's end.
+void delay_changes(Bot& bot, std::int64_t stride) {
+    const Dice dice = roll(bot.seed, bot.history.frames, kDelayThrow);
+    for (std::size_t input = 0; input < kInputs; ++input) {
+        bot.history.delays[input] = static_cast<std::uint8_t>(uniform(dice[input]) * static_cast<double>(stride));
+    }
+}
+
 }  // namespace
+
+std::size_t output_width(const Model& model) {
+    if (model.output == Output::kRegression) {
+        return kRegressionOutputs;
+    }
+    return model.output == Output::kMixture ? kMixtureOutputs : kStrokeOutputs;
+}
 
 bool has_been_away(const Bot& bot, const Model& model, const Timing& timing) {
     return timing.time_s - bot.history.time_s > model.window_s;
@@ -56,6 +134,10 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
     const Anchoring anchoring = anchor(bot.plan, state.view, timing);
     if (!within(anchoring.moved, kJoltDeg)) {
         history.memory.started = false;
+        history.hand = {};
+    } else if (model.output == Output::kStroke) {
+        // A model continues whatever turn it sees in its past, so the game's pushes are kept out of it.
+        history.memory.view = history.memory.view + anchoring.moved;
     }
     const double trigger = applied_inputs(bot, model, state.inputs).buttons[kFire];
     history.fired = std::max(history.fired, sent_or(state.events.fired, trigger));
@@ -79,40 +161,52 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state) {
     frame.state.inputs = applied_inputs(bot, model, state.inputs);
     frame.state.events.fired = history.fired;
     frame.view = bot.current.view_ahead;
-    frame.elapsed_s = seconds(timing.tick - history.frame_tick);
+    frame.elapsed_s = bot.current.elapsed_s = seconds(timing.tick - history.frame_tick);
     frame.turning_s = seconds(timing.tick + timing.lag - bot.plan.course.start_tick);
     frame.lead_s = timing.lag * tick_s;
     delay_reaction(bot.controls, history.attention, frame.state, timing.time_s);
     frame.lift = aim_lift(bot.controls, history.attention, frame.state, frame.elapsed_s);
     const Sight& sight = bot.current.sight = observe(history.memory, frame);
 
-    ModelInput input{features_of(frame, history.memory, sight), {}};
-    if (!model.regresses) {
+    if (model.output == Output::kStroke) {
+        const std::int64_t stride = frame_stride(tick_s);
+        history.hand.step_s = static_cast<double>(stride) * tick_s / static_cast<double>(steps_in(stride));
+        history.hand.count_deg = bot.controls.style.count_deg;
+    }
+
+    ModelInput input{features_of(frame, history.memory, sight, history.hand), {}};
+    if (model.output != Output::kRegression) {
         const Dice dice = roll(bot.seed, history.frames);
         history.lapse = drift_lapse(model.sampling, history.lapse, frame.elapsed_s, first, dice);
-        input.intent = intend(model.sampling, sight, skill_of(bot, model), history.lapse);
+        input.intent = intend(model.sampling, sight, bot.controls.style, skill_of(bot), history.lapse);
     }
     return input;
 }
 
 void end_frame(Bot& bot, const Model& model, const float* outputs) {
     History& history = bot.history;
-    const Current& current = bot.current;
-    const Timing& timing = current.timing;
-    const Choice choice = model.regresses
-                              ? regress(outputs)
-                              : sample(model.sampling, outputs, skill_of(bot, model), roll(bot.seed, history.frames));
+    const Timing& timing = bot.current.timing;
+    const Dice dice = roll(bot.seed, history.frames);
+    const std::int64_t stride = frame_stride(bot.current.tick_s);
 
-    Course course{timing.tick + timing.lag, frame_stride(current.tick_s), current.view_ahead, {}};
+    Course course{timing.tick + timing.lag, stride, bot.current.view_ahead, {}};
     // A bot's first frame only looks. Nothing has shown yet how late its replies are, and a turn planned without that
     // would reach the game as a jump.
-    if (history.frames > 0 && current.sight.has_target) {
-        const Angles turn = limit_turn(bot.controls, choice.turn * model.identities[bot.controls.identity].turn_gain);
-        course.turn = turn * (static_cast<double>(course.stride) * current.tick_s * kFrameRate);
+    if (history.frames > 0 && bot.current.sight.has_target) {
+        course.stroke = model.output == Output::kStroke ? draw_stroke(bot, model, outputs, stride)
+                                                        : steady_stroke(bot, model, outputs, stride, dice);
+    } else {
+        rest(history.hand, steps_in(stride));
     }
     set_course(bot.plan, course, timing);
 
-    history.inputs = {choice.forward, choice.right, press(bot.controls, choice.scores, current.sight)};
+    const float* key_outputs = outputs + output_width(model);
+    set_inputs(bot, model,
+               model.output == Output::kRegression ? regress_keys(outputs)
+                                                   : sample_keys(key_outputs - kKeyOutputs, bot.controls.style, dice));
+    if (model.output == Output::kStroke && history.frames > 0) {
+        delay_changes(bot, stride);
+    }
     history.firing_at_id = history.memory.target_id;
     history.fired = 0;
     history.frame_tick = timing.tick;
@@ -121,11 +215,19 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
 }
 
 Inputs end_tick(Bot& bot) {
+    History& history = bot.history;
     // These hold on every tick, and not only from the next frame.
-    if (bot.controls.hold_fire || bot.current.in_sight_id != bot.history.firing_at_id) {
-        bot.history.inputs.buttons[kFire] = 0;
+    if (bot.controls.hold_fire || bot.current.in_sight_id != history.firing_at_id) {
+        history.inputs.buttons[kFire] = history.earlier_inputs.buttons[kFire] = 0;
     }
-    return bot.history.inputs;
+    auto inputs = bit_cast<Cells<Inputs>>(history.inputs);
+    const auto earlier = bit_cast<Cells<Inputs>>(history.earlier_inputs);
+    for (std::size_t input = 0; input < kInputs; ++input) {
+        if (bot.current.timing.tick - history.frame_tick < history.delays[input]) {
+            inputs[input] = earlier[input];
+        }
+    }
+    return bit_cast<Inputs>(inputs);
 }
 
 }  // namespace sparring

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <vector>
 
 #include "controls.hpp"
 #include "features.hpp"
@@ -15,18 +15,24 @@
 
 namespace sparring {
 
-struct Identity {
-    double skill = 0;      // of a bot that was given none
-    double turn_gain = 1;  // from its player's pace
-};
+// How a model gives its turn: by regression or from a mixture, a frame at a time, or as a stroke drawn by its hand.
+enum class Output : std::uint8_t { kRegression, kMixture, kStroke };
 
-// What playing a model takes from its manifest.
+// What playing a model takes from its bundle.
 struct Model {
-    bool regresses = false;
+    Output output = Output::kMixture;
     double window_s = 0;
     Sampling sampling;
-    std::vector<Identity> identities;
     std::array<bool, kButtons> has_button{};
+    HandWeights hand;
+};
+
+std::size_t output_width(const Model& model);
+
+// A bot's pulls of the trigger, and how many of them the seeding rule began.
+struct Pulls {
+    std::uint64_t all = 0;
+    std::uint64_t seeded = 0;
 };
 
 // All that starts afresh when a bot has been in no tick for longer than the model's window.
@@ -35,11 +41,14 @@ struct History {
     std::uint64_t frames = 0;
     std::int64_t frame_tick = 0;
     double frame_time_s = 0;
-    Inputs inputs;                  // as last sent
-    double fired = 0;               // since the last frame
-    double firing_at_id = kNobody;  // whom the last frame saw
+    Inputs inputs;                               // as they are to be by the frame's end
+    Inputs earlier_inputs;                       // as they were before it
+    std::array<std::uint8_t, kInputs> delays{};  // for how many of its ticks each stays as it was
+    double fired = 0;                            // since the last frame
+    double firing_at_id = kNobody;               // whom the last frame saw
     double lapse = 0;
     Memory memory;
+    Hand hand;
     Attention attention;
 };
 
@@ -48,7 +57,8 @@ struct Current {
     Timing timing;
     double in_sight_id = kNobody;
     Angles view_ahead;
-    double tick_s = 0;  // as measured, in a game with no fixed tick
+    double elapsed_s = 0;  // since the last frame
+    double tick_s = 0;     // as measured, in a game with no fixed tick
     Sight sight;
 };
 
@@ -58,6 +68,7 @@ struct Bot {
     History history;
     Current current;
     Plan plan;
+    Pulls pulls;
 };
 
 struct ModelInput {

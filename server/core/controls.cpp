@@ -32,7 +32,8 @@ void delay_reaction(const Controls& controls, Attention& attention, State& state
 double aim_lift(const Controls& controls, Attention& attention, const State& state, double elapsed_s) {
     const bool firing = state.inputs.buttons[kFire] >= 0.5;
     attention.spray_s = std::clamp(attention.spray_s + (firing ? elapsed_s : -elapsed_s), 0.0, kPullDownS);
-    return controls.first_lift + (controls.later_lift - controls.first_lift) * (attention.spray_s / kPullDownS);
+    const auto [first, later] = controls.lifts.value_or(std::array{controls.style.lift, controls.style.lift});
+    return first + (later - first) * (attention.spray_s / kPullDownS);
 }
 
 Angles limit_turn(const Controls& controls, Angles turn) {
@@ -43,15 +44,30 @@ Angles limit_turn(const Controls& controls, Angles turn) {
     return length(turn) > most_deg ? turn * (most_deg / length(turn)) : turn;
 }
 
+bool may_pass_limit(const Controls& controls, const Stroke& stroke, std::int64_t stride, double tick_s) {
+    if (!controls.max_turn_deg_s) {
+        return false;
+    }
+    const double ticks_a_step = static_cast<double>(stride) / static_cast<double>(stroke.steps);
+    double fastest_deg = 0;
+    for (std::size_t step = 0; step < stroke.steps; ++step) {
+        fastest_deg = std::max(fastest_deg, length(stroke.turns[step]) + length(stroke.bends[step]) / 2);
+    }
+    return fastest_deg / ticks_a_step + length(stroke.count_deg) > *controls.max_turn_deg_s * tick_s;
+}
+
+bool should_seed_fire(Attention& attention, const Sight& sight, bool firing, double elapsed_s, double wait_s) {
+    const bool on_target =
+        sight.visible && within(sight.error, std::max(sight.height_deg * kOnTargetHeights, kOnTargetDeg));
+    const bool unused = sight.visible && sight.same_target && !firing;
+    attention.unused_s = unused ? attention.unused_s + (on_target ? elapsed_s : 0) : 0;
+    return on_target && attention.unused_s >= wait_s;
+}
+
 ButtonValues press(const Controls& controls, const ButtonValues& scores, const Sight& sight) {
     ButtonValues held{};
     for (std::size_t button = 0; button < kButtons; ++button) {
-        bool wanted = scores[button] >= controls.thresholds[button];
-        if (button == kFire) {
-            // Firing perpetuates itself in the data, so the paper's rule starts it: fire when roughly on the target.
-            const bool on_target = within(sight.error, std::max(sight.height_deg * kOnTargetHeights, kOnTargetDeg));
-            wanted = (wanted || on_target) && sight.visible;
-        }
+        const bool wanted = scores[button] >= controls.thresholds[button] && (button != kFire || sight.visible);
         held[button] = wanted && controls.thresholds[button] < 1 ? 1 : 0;
     }
     return held;

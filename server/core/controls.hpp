@@ -3,23 +3,26 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "features.hpp"
 #include "state.hpp"
+#include "stroke.hpp"
+#include "style.hpp"
 
 namespace sparring {
 
 using ButtonValues = std::array<double, kButtons>;
 
 struct Controls {
-    std::size_t identity = 0;
+    Style style;
     std::optional<double> skill;  // from 0 to 1; otherwise the identity's own
     double reaction_s = 0;
     std::optional<double> max_turn_deg_s;
     bool hold_fire = false;
-    double first_lift = 0;      // the aim point at the start of a spray, in target heights above the centre
-    double later_lift = 0;      // and once it is under way
+    // The aim point at the start of a spray and once it is under way, in target heights above the centre.
+    std::optional<std::array<double, 2>> lifts;
     ButtonValues thresholds{};  // 0 always holds its button, and 1 never does
 };
 
@@ -30,6 +33,7 @@ struct Attention {
     double watched_id = kNobody;
     Vector watched;
     double spray_s = 0;
+    double unused_s = 0;  // for how long it has been on this target since it last fired
 };
 
 // Until a target has been in sight for the reaction time, put back in `state` what the bot was watching.
@@ -40,6 +44,13 @@ double aim_lift(const Controls& controls, Attention& attention, const State& sta
 
 // A turn in degrees a frame, slowed to the bot's limit.
 Angles limit_turn(const Controls& controls, Angles turn);
+
+// Whether a curve or a whole count could take one of the stroke's ticks past that limit.
+bool may_pass_limit(const Controls& controls, const Stroke& stroke, std::int64_t stride, double tick_s);
+
+// The paper's rule: firing perpetuates itself in the data, so something must start it. It is due once a bot has been
+// roughly on its target for `wait_s` without firing.
+bool should_seed_fire(Attention& attention, const Sight& sight, bool firing, double elapsed_s, double wait_s);
 
 // The buttons held, as 0 or 1, for scores from 0 to 1.
 ButtonValues press(const Controls& controls, const ButtonValues& scores, const Sight& sight);

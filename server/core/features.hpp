@@ -7,11 +7,25 @@
 #include <vector>
 
 #include "state.hpp"
+#include "timing.hpp"
 
 namespace sparring {
 
 constexpr double kStillDeg = 0.02;     // a smaller turn is a hand at rest
 constexpr double kTurnKneeDeg = 0.25;  // turns are linear below this and logarithmic above it
+
+// The movement axes, the trigger and jump.
+constexpr std::size_t kTimedInputs = 4;
+
+// The steps that a stroke model's bot has lately taken. hand.cpp keeps it.
+struct Hand {
+    double step_s = 1.0 / kFrameRate;
+    Angles count_deg{0.1, 0.1};
+    Angles speed;                      // of the last step, in degrees a frame at kFrameRate
+    std::array<Angles, 3> squashed{};  // the last speeds, newest first
+    Angles squashed_change;            // between the last two
+    Angles still_s;
+};
 
 // What a bot carries from one frame to the next. All zeros is a fresh bot.
 struct Memory {
@@ -23,6 +37,10 @@ struct Memory {
     double slowest_m_s = 0;  // the target, over roughly the last second
     double fastest_m_s = 0;
     double sight_s = 0;  // since the target came into sight, or left it
+    Angles recoil;
+    std::array<double, kTimedInputs> inputs{};
+    std::array<double, kTimedInputs> held_s{};  // since each of those changed
+    double unfired_s = 0;
     bool visible = false;
     bool started = false;
 };
@@ -41,9 +59,12 @@ struct Sight {
     Angles turn;  // the last one, in degrees a frame at kFrameRate
     Angles turn_change;
     Angles error;  // the turn that would put the weapon on the aim point
+    Angles drift;  // of the target's bearing, in degrees a frame
+    Angles recoil_change;
     double distance_m = 0;
     double height_deg = 0;
-    Vector velocity;  // away, left and up along the line of sight: the map's own axes never reach the model
+    double sight_s = 0;  // as in Memory
+    Vector velocity;     // away, left and up along the line of sight: the map's own axes never reach the model
     Vector target_velocity;
     bool fresh = false;
     bool has_target = false;
@@ -56,11 +77,11 @@ struct Sight {
 Sight observe(Memory& memory, const Frame& frame);
 
 // A model takes the first so many.
-constexpr std::size_t kFeatures = 42;
+constexpr std::size_t kFeatures = 59;
 using Features = std::array<double, kFeatures>;
 
 // For the memory and the sight that `observe` left.
-Features features_of(const Frame& frame, const Memory& memory, const Sight& sight);
+Features features_of(const Frame& frame, const Memory& memory, const Sight& sight, const Hand& hand);
 std::vector<std::string> feature_names();
 
 double squash_turn(double turn_deg);

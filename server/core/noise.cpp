@@ -34,10 +34,10 @@ std::uint64_t split_mix_64(std::uint64_t counter) {
     return bits ^ (bits >> 31U);
 }
 
-Dice roll(std::uint64_t seed, std::uint64_t frame) {
+Dice roll(std::uint64_t seed, std::uint64_t frame, std::uint64_t throw_number) {
     Dice dice{};
     for (std::size_t die = 0; die < dice.size(); ++die) {
-        const std::uint64_t word = split_mix_64((seed << 33U) + (frame << 2U) + 1 + die / 4);
+        const std::uint64_t word = split_mix_64((seed << 33U) + (throw_number << 31U) + (frame << 2U) + 1 + die / 4);
         dice[die] = static_cast<Die>((word >> (16 * (die % 4) + 4)) % kLevels);
     }
     return dice;

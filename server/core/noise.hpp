@@ -12,8 +12,8 @@ using Dice = std::array<Die, 16>;
 
 std::uint64_t split_mix_64(std::uint64_t counter);
 
-// A frame's independent dice.
-Dice roll(std::uint64_t seed, std::uint64_t frame);
+// A frame's independent dice. It has four throws.
+Dice roll(std::uint64_t seed, std::uint64_t frame, std::uint64_t throw_number = 0);
 
 double uniform(Die die);
 double logistic(Die die);

@@ -9,15 +9,15 @@ namespace {
 
 // A view this close to the promised one is that view, as the game's number format holds it.
 constexpr double kFollowedDeg = 0.05;
-constexpr double kFadeFrames = 3;
+// A game that keeps its view to a tenth of a degree would otherwise round away every slow turn of a fine mouse.
+constexpr double kRoundedDeg = 0.0501;
 
 Angles limit_pitch(Angles view) { return {view.yaw, std::clamp(view.pitch, -kMaxPitchDeg, kMaxPitchDeg)}; }
 
 Angles view_on(const Course& course, std::int64_t tick) {
     const double frames =
         static_cast<double>(std::max<std::int64_t>(tick - course.start_tick, 0)) / static_cast<double>(course.stride);
-    const double share = frames <= 1 ? frames : 1 + kFadeFrames * (1 - std::exp((1 - frames) / kFadeFrames));
-    return limit_pitch(course.start_view + course.turn * share);
+    return limit_pitch(course.start_view + turned_after(course.stroke, frames));
 }
 
 // Which of the ring's replies is the one to that tick.
@@ -72,7 +72,9 @@ void restart(Plan& plan, Angles view, std::int64_t tick) {
 Anchoring anchor(Plan& plan, Angles view, const Timing& timing) {
     keep_last_reply(plan, timing);
     const Angles expected = planned(plan, timing.tick, timing);
-    const Angles moved = follows_late_reply(plan, view, timing) ? Angles{} : wrap(view - expected);
+    const Angles off = wrap(view - expected);
+    const bool rounded = plan.course.stroke.count_deg.yaw > 0 && within(off, kRoundedDeg);
+    const Angles moved = rounded || follows_late_reply(plan, view, timing) ? Angles{} : off;
     // The last reply is overwritten in order, each view from a later one of its own.
     Angles* reply = plan.reply.data();
     for (int ahead = 0; ahead <= timing.plan_ticks; ++ahead) {

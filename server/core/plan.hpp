@@ -1,6 +1,6 @@
 // Where a bot's view is to be on the coming ticks.
 //
-// A frame sets a course: a steady turn from some tick on, fading once the frame is over. When replies are late the game
+// A frame sets a course: a stroke from some tick on, fading once the frame is over. When replies are late the game
 // will show the views already promised whatever is decided now, so a new course starts where those promises end. Plans
 // that disagreed instead would look to the model like turns of its own, which it would amplify.
 #pragma once
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "geometry.hpp"
+#include "stroke.hpp"
 #include "timing.hpp"
 
 namespace sparring {
@@ -21,12 +22,12 @@ constexpr double kMaxPitchDeg = 88.999;
 // A reply is kept for this many ticks after its plan has run out.
 constexpr int kSpareReplies = 4;
 
-// `turn` degrees over `stride` ticks, from `start_view` at `start_tick`.
+// A stroke over `stride` ticks, from `start_view` at `start_tick`.
 struct Course {
     std::int64_t start_tick = 0;
     std::int64_t stride = 1;
     Angles start_view;
-    Angles turn;
+    Stroke stroke;
 };
 
 // A view in a reply that the game may still be following. A bot with the longest plan keeps over a thousand.
@@ -53,8 +54,8 @@ struct Anchoring {
     Angles view_ahead;  // where the promises in flight end, and so where a new course would start
 };
 
-// Move the course onto the game's real view, unless the game is just following a late reply, and write this tick's
-// reply from it.
+// Move the course onto the game's real view, unless the game is just following a late reply or rounding mouse counts,
+// and write this tick's reply from it.
 Anchoring anchor(Plan& plan, Angles view, const Timing& timing);
 
 // Take a new course, and rewrite this tick's reply from where it starts.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
-#include <utility>
 
 namespace sparring {
 namespace {
@@ -17,12 +16,11 @@ void check_timing(const Bot& bot, const Timing& timing) {
 
 }  // namespace
 
-Pool make_pool(Model model, Windows& windows, Batch& batch) {
-    if (batch.feature_count > kFeatures || model.identities.size() != windows.identities ||
-        batch.output_width != (model.regresses ? kRegressionOutputs : kMixtureOutputs)) {
-        throw std::invalid_argument("the model does not fit its windows or its batch");
+Pool make_pool(const Model& model, Windows& windows, Batch& batch) {
+    if (batch.feature_count > kFeatures || batch.output_width != output_width(model)) {
+        throw std::invalid_argument("the model does not fit its batch");
     }
-    Pool pool{std::move(model), &windows, &batch, {}, {}};
+    Pool pool{model, &windows, &batch, {}, {}};
     pool.bots.reserve(windows.cache.places);
     reserve(pool.actions, windows.cache.places);
     return pool;
@@ -40,7 +38,11 @@ void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
 
 void configure(Pool& pool, std::size_t slot, const Controls& controls) {
     Bot& bot = pool.bots.at(slot);
-    set_identity(*pool.windows, slot, controls.identity);
+    const Angles count_deg = controls.style.count_deg;
+    if (pool.model.output == Output::kStroke && !(count_deg.yaw > 0 && count_deg.pitch > 0)) {
+        throw std::invalid_argument("a stroke model's bot needs a mouse");
+    }
+    set_identity(*pool.windows, slot, controls.style.token, controls.style.vector);
     bot.controls = controls;
 }
 

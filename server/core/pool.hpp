@@ -23,7 +23,7 @@ struct Pool {
 };
 
 // Throws unless the model, the windows and the batch were made for one another.
-Pool make_pool(Model model, Windows& windows, Batch& batch);
+Pool make_pool(const Model& model, Windows& windows, Batch& batch);
 
 // The bot's ticks may ask for plans of up to `plan_ticks`.
 void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks);

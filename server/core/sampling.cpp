@@ -7,6 +7,9 @@ namespace sparring {
 namespace {
 
 constexpr double kMaxSquashedTurn = 2.1;
+constexpr double kMaxStepDeg = 70;  // a frame
+constexpr double kMaxRawTurnSpread = 5;
+constexpr double kMaxRawStepSpread = 7;
 constexpr double kMaxIntentDeg = 60;
 
 // What each of a frame's dice decides. Seeded play depends on these numbers.
@@ -16,6 +19,7 @@ constexpr std::size_t kSpreadDice = 3;
 constexpr std::size_t kMoveDice = 5;
 constexpr std::size_t kButtonDice = 7;
 constexpr std::size_t kLapseDie = 12;
+constexpr std::size_t kWobbleDice = 13;
 static_assert(kButtonDice + kButtons <= kLapseDie, "further buttons need dice of their own");
 
 // Draw one of `Count` options, whose logits are `stride` apart.
@@ -38,15 +42,40 @@ std::size_t pick(const float* logits, std::size_t stride, Die die) {
     return picked;
 }
 
-double sample_turn(const float* component, std::size_t axis, double temperature, const Dice& dice) {
-    const double still_logit = component[1 + axis];
-    const double mean = component[3 + axis];
-    const double raw_spread = component[5 + axis];
-    if (still_logit >= logistic(dice[kStillDice + axis])) {
-        return 0;
-    }
-    const double spread = (1 + std::exp(std::min(raw_spread, 5.0))) * std::exp(kMinLogSpread) * temperature;
-    const double squashed = mean + spread * bounded_normal(dice[kSpreadDice + axis]);
+// The values on each side of a skill, and how far it is from the first to the second.
+std::array<double, 3> around(const BySkill& values, double skill) {
+    const double place = std::clamp(skill, 0.0, 1.0) * static_cast<double>(values.size() - 1);
+    const std::size_t below = std::min(static_cast<std::size_t>(place), values.size() - 2);
+    return {values.at(below), values.at(below + 1), place - static_cast<double>(below)};
+}
+
+double between(const BySkill& values, double skill) {
+    const auto [below, above, share] = around(values, skill);
+    return below + (above - below) * share;
+}
+
+// What the dice chose for yaw or for pitch, on the squashed scale.
+struct Draw {
+    bool still = false;
+    double mean = 0;
+    double deviation = 0;
+};
+
+std::array<Draw, 2> draw_turn(const float* outputs, double temperature, double max_raw_spread, const Dice& dice) {
+    const float* component =
+        outputs + kComponentWidth * pick<kComponents>(outputs, kComponentWidth, dice[kComponentDie]);
+    const auto draw = [&](std::size_t axis) {
+        if (component[1 + axis] >= logistic(dice[kStillDice + axis])) {
+            return Draw{true};
+        }
+        const double raw_spread = std::min<double>(component[5 + axis], max_raw_spread);
+        const double spread = (1 + std::exp(raw_spread)) * std::exp(kMinLogSpread) * temperature;
+        return Draw{false, component[3 + axis], spread * bounded_normal(dice[kSpreadDice + axis])};
+    };
+    return {draw(0), draw(1)};
+}
+
+double limited_turn(double squashed) {
     return unsquash_turn(std::clamp(squashed, -kMaxSquashedTurn, kMaxSquashedTurn));
 }
 
@@ -57,48 +86,73 @@ double drift_lapse(const Sampling& sampling, double lapse, double elapsed_s, boo
     return kept * lapse + std::sqrt(1 - kept * kept) * bounded_normal(dice[kLapseDie]);
 }
 
-Angles intend(const Sampling& sampling, const Sight& sight, double skill, double lapse) {
+Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, double skill, double lapse) {
     if (!sight.has_target) {
         return {};
     }
     const double situation = sight.height_deg / 8 * (sight.visible ? 1 : sampling.hidden_factor) *
                              (sight.projectile ? sampling.projectile_factor : 1) * std::exp(sampling.lapse * lapse);
-    const auto intent = [&](const std::array<double, 2>& by_skill) {
-        const auto [worst_deg, best_deg] = by_skill;
-        return encode_intent(std::min(worst_deg * std::pow(best_deg / worst_deg, skill) * situation, kMaxIntentDeg));
+    const double patience = sight.visible
+                                ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
+                                : between(sampling.hidden_patience, skill);
+    const auto intent = [&](const BySkill& by_skill, double looseness, double error_deg) {
+        const auto [worse_deg, better_deg, share] = around(by_skill, skill);
+        const double goal_deg = worse_deg * std::pow(better_deg / worse_deg, share) * looseness * situation;
+        const double times_goal = std::abs(error_deg) / goal_deg;
+        return encode_intent(std::min(goal_deg * (times_goal > 1 ? std::pow(times_goal, patience) : 1), kMaxIntentDeg));
     };
-    return {intent(sampling.yaw_deg), intent(sampling.pitch_deg)};
+    return {intent(sampling.yaw_deg, style.looseness.yaw, sight.error.yaw),
+            intent(sampling.pitch_deg, style.looseness.pitch, sight.error.pitch)};
 }
 
-Choice sample(const Sampling& sampling, const float* outputs, double skill, const Dice& dice) {
-    constexpr std::size_t kLevels = kMoveLevels.size();
-    const float* component =
-        outputs + kComponentWidth * pick<kComponents>(outputs, kComponentWidth, dice[kComponentDie]);
-    const float* moves = outputs + kComponents * kComponentWidth;
-    const float* buttons = moves + 2 * kLevels;
-    const double temperature = sampling.temperature[0] + (sampling.temperature[1] - sampling.temperature[0]) * skill;
+Angles sample_turn(const float* outputs, const Sampling& sampling, double skill, const Dice& dice) {
+    const auto turn = [](const Draw& draw) { return draw.still ? 0 : limited_turn(draw.mean + draw.deviation); };
+    const auto [yaw, pitch] = draw_turn(outputs, between(sampling.temperature, skill), kMaxRawTurnSpread, dice);
+    return {turn(yaw), turn(pitch)};
+}
 
-    Choice choice;
-    choice.turn = {sample_turn(component, 0, temperature, dice), sample_turn(component, 1, temperature, dice)};
-    choice.forward = kMoveLevels[pick<kLevels>(moves, 1, dice[kMoveDice])];
-    choice.right = kMoveLevels[pick<kLevels>(moves + kLevels, 1, dice[kMoveDice + 1])];
+Angles sample_step(const TurnOutputs& outputs, Angles squashed_before, const Sampling& sampling, double skill,
+                   const Dice& dice) {
+    const auto step = [](const Draw& draw, double before) {
+        if (draw.still) {
+            return 0.0;
+        }
+        const double mean_deg = limited_turn(before + draw.mean);
+        const double slope_deg = 3 * std::sqrt(mean_deg * mean_deg + kTurnKneeDeg * kTurnKneeDeg);
+        return std::clamp(mean_deg + slope_deg * draw.deviation, -kMaxStepDeg, kMaxStepDeg);
+    };
+    const auto [yaw, pitch] = draw_turn(outputs.data(), between(sampling.temperature, skill), kMaxRawStepSpread, dice);
+    return {step(yaw, squashed_before.yaw), step(pitch, squashed_before.pitch)};
+}
+
+Angles sample_wobble(const Dice& dice) {
+    return {bounded_normal(dice[kWobbleDice]), bounded_normal(dice[kWobbleDice + 1])};
+}
+
+Keys sample_keys(const float* outputs, const Style& style, const Dice& dice) {
+    constexpr std::size_t kLevels = kMoveLevels.size();
+    Keys keys;
+    keys.forward = kMoveLevels[pick<kLevels>(outputs, 1, dice[kMoveDice])];
+    keys.right = kMoveLevels[pick<kLevels>(outputs + kLevels, 1, dice[kMoveDice + 1])];
     // A score is the button's probability blurred by logistic noise, so a threshold of one half presses it as often as
     // the model predicts. The bare probability would only ever repeat the last frame's button.
     for (std::size_t button = 0; button < kButtons; ++button) {
-        choice.scores[button] = 1 / (1 + std::exp(-(buttons[button] + logistic(dice[kButtonDice + button]))));
+        const double logit = outputs[2 * kLevels + button] + style.button_bias[button];
+        keys.scores[button] = 1 / (1 + std::exp(-(logit + logistic(dice[kButtonDice + button]))));
     }
-    return choice;
+    return keys;
 }
 
-Choice regress(const float* outputs) {
-    Choice choice;
-    choice.turn = Angles{outputs[0], outputs[1]} * kRegressedTurnDeg;
-    choice.forward = std::clamp<double>(outputs[2], -1, 1);
-    choice.right = std::clamp<double>(outputs[3], -1, 1);
+Angles regress_turn(const float* outputs) { return Angles{outputs[0], outputs[1]} * kRegressedTurnDeg; }
+
+Keys regress_keys(const float* outputs) {
+    Keys keys;
+    keys.forward = std::clamp<double>(outputs[2], -1, 1);
+    keys.right = std::clamp<double>(outputs[3], -1, 1);
     for (std::size_t button = 0; button < kButtons; ++button) {
-        choice.scores[button] = std::clamp<double>(outputs[4 + button], 0, 1);
+        keys.scores[button] = std::clamp<double>(outputs[4 + button], 0, 1);
     }
-    return choice;
+    return keys;
 }
 
 }  // namespace sparring

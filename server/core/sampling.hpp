@@ -3,39 +3,45 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
 #include "controls.hpp"
 #include "features.hpp"
+#include "hand.hpp"
 #include "noise.hpp"
 
 namespace sparring {
 
-// A mixture model's outputs are its turn's components, each movement axis's logits, and each button's logit. A
-// component is its weight's logit, then for yaw and pitch the logit of staying still, the mean and the spread, whose
-// log is kMinLogSpread plus the output's softplus.
-constexpr std::size_t kComponents = 8;
-constexpr std::size_t kComponentWidth = 7;
-constexpr double kMinLogSpread = -4;
+// A mixture model's outputs are its frame's turn, as hand.hpp describes one, and a stroke model's are its hand's
+// context. Both go on with each movement axis's logits, and each button's logit.
 constexpr std::array<double, 5> kMoveLevels{-1, -0.5, 0, 0.5, 1};
-constexpr std::size_t kMixtureOutputs = kComponents * kComponentWidth + 2 * kMoveLevels.size() + kButtons;
+constexpr std::size_t kKeyOutputs = 2 * kMoveLevels.size() + kButtons;
+constexpr std::size_t kMixtureOutputs = kTurnOutputs + kKeyOutputs;
+constexpr std::size_t kStrokeOutputs = kHandWidth + kKeyOutputs;
 
 // A regression model's outputs are its turn, in this unit, and its inputs.
 constexpr double kRegressedTurnDeg = 5;
 constexpr std::size_t kRegressionOutputs = 4 + kButtons;
 
-// The manifest's `sampling`, which explains each. A pair is the value at skill 0 and at skill 1.
+// Two or more values, at evenly spaced skills from 0 to 1.
+using BySkill = std::vector<double>;
+
+// The manifest's `sampling`, which explains each.
 struct Sampling {
-    std::array<double, 2> yaw_deg{};
-    std::array<double, 2> pitch_deg{};
+    BySkill yaw_deg{1, 1};
+    BySkill pitch_deg{1, 1};
     double hidden_factor = 1;
     double projectile_factor = 1;
     double lapse = 0;
     double lapse_s = 1;
-    std::array<double, 2> temperature{};
+    BySkill temperature{1, 1};
+    BySkill patience{0, 0};
+    BySkill hidden_patience{0, 0};
+    double patience_s = 1;
+    double seed_fire_s = 0;
 };
 
-struct Choice {
-    Angles turn;  // in degrees a frame at kFrameRate
+struct Keys {
     double forward = 0;
     double right = 0;
     ButtonValues scores{};  // from 0 to 1, to be thresholded
@@ -45,10 +51,24 @@ struct Choice {
 double drift_lapse(const Sampling& sampling, double lapse, double elapsed_s, bool first, const Dice& dice);
 
 // The model's intent input, for a bot with this skill in what it now sees.
-Angles intend(const Sampling& sampling, const Sight& sight, double skill, double lapse);
+Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, double skill, double lapse);
 
-// From kMixtureOutputs and from kRegressionOutputs values.
-Choice sample(const Sampling& sampling, const float* outputs, double skill, const Dice& dice);
-Choice regress(const float* outputs);
+// A frame's turn in degrees a frame at kFrameRate, from kTurnOutputs values. Its components are normal once squashed.
+Angles sample_turn(const float* outputs, const Sampling& sampling, double skill, const Dice& dice);
+
+// The same for a step. Its squashed means are changes from the step before, and its components are normal in degrees,
+// with a spread that grows as the squashed scale does. A wide component would otherwise end in wild jerks.
+Angles sample_step(const TurnOutputs& outputs, Angles squashed_before, const Sampling& sampling, double skill,
+                   const Dice& dice);
+
+// Unit normal noise for the bend of a step whose dice these are.
+Angles sample_wobble(const Dice& dice);
+
+// From kKeyOutputs values.
+Keys sample_keys(const float* outputs, const Style& style, const Dice& dice);
+
+// From kRegressionOutputs values.
+Angles regress_turn(const float* outputs);
+Keys regress_keys(const float* outputs);
 
 }  // namespace sparring

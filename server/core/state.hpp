@@ -26,6 +26,8 @@ struct Inputs {
     std::array<double, kButtons> buttons{};
 };
 
+constexpr std::size_t kInputs = sizeof(Inputs) / sizeof(double);
+
 // Since the last tick.
 struct Events {
     double fired = 0;

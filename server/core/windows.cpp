@@ -50,11 +50,12 @@ Windows make_windows(const WindowShape& shape, Cache cache, const std::byte* ide
     return windows;
 }
 
-void set_identity(Windows& windows, std::size_t slot, std::size_t identity) {
+void set_identity(Windows& windows, std::size_t slot, std::size_t identity, const StyleVector& style) {
     if (identity >= windows.identities) {
         throw std::out_of_range("the model has no such identity");
     }
     windows.by_slot.at(slot).identity = static_cast<std::int64_t>(identity);
+    windows.by_slot[slot].style = style;
     const WindowShape& shape = windows.shape;
     const std::size_t token_bytes = window_bytes(shape) / shape.rows;
     for (std::size_t buffer = 0; buffer < shape.buffers; ++buffer) {
@@ -66,11 +67,11 @@ void set_identity(Windows& windows, std::size_t slot, std::size_t identity) {
 
 void clear(Windows& windows, std::size_t slot) {
     Window& window = windows.by_slot.at(slot);
-    window = {window.place, window.identity};
+    window = {window.place, window.identity, window.style};
     for (std::size_t buffer = 0; buffer < windows.shape.buffers; ++buffer) {
         std::memset(own_window(windows, buffer, slot), 0, window_bytes(windows.shape));
     }
-    set_identity(windows, slot, static_cast<std::size_t>(window.identity));
+    set_identity(windows, slot, static_cast<std::size_t>(window.identity), window.style);
 }
 
 void move_window(Windows& windows, std::size_t slot, std::size_t place) {

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "style.hpp"
+
 namespace sparring {
 
 struct WindowShape {
@@ -35,6 +37,7 @@ struct Cache {
 struct Window {
     std::size_t place = 0;  // in the cache
     std::int64_t identity = 0;
+    StyleVector style{};
     std::int64_t phase = 0;     // the age pattern: one for each frame while the ring fills, then for each position
     std::uint64_t company = 0;  // a hash of the slots in its last call
     int calls_in_company = 0;   // how many running have had just those
@@ -52,7 +55,7 @@ struct Windows {
 
 Windows make_windows(const WindowShape& shape, Cache cache, const std::byte* identity_rows, std::size_t identities);
 
-void set_identity(Windows& windows, std::size_t slot, std::size_t identity);
+void set_identity(Windows& windows, std::size_t slot, std::size_t identity, const StyleVector& style);
 
 // Forget the past. Masking it is not enough, because a masked NaN still poisons attention.
 void clear(Windows& windows, std::size_t slot);

@@ -11,18 +11,23 @@ COMPONENT_WIDTH: int
 DEFAULT_HEIGHT_M: float
 FEATURES: tuple[str, ...]
 FRAME_RATE: int
+HAND_INPUTS: int
+HAND_WEIGHTS: int
+HAND_WIDTH: int
 MAX_COORDINATE: float
 MAX_ID: int
 MAX_KEYS: int
 MAX_PITCH_DEG: float
 MAX_PLAN_TICKS: int
 MAX_REPLAY_TICKS: int
+MAX_STEPS: int
 MAX_TICK: int
 MEMORY_CELLS: int
 MIN_LOG_SPREAD: float
 MOVE_LEVELS: tuple[float, ...]
 REGRESSED_TURN_DEG: float
 STILL_DEG: float
+STYLE_WIDTH: int
 TURN_KNEE_DEG: float
 
 class BadMessageError(Exception): ...
@@ -90,12 +95,15 @@ def is_tick(message: bytes, /) -> bool: ...
 def observe(memories: Array, frames: Array, /) -> tuple[Array, Array]: ...
 def squash_turn(turns_deg: Array, /) -> Array: ...
 def encode_intent(errors_deg: Array, /) -> Array: ...
+def observe_clips(states: Array, elapsed_s: Array, turns: Array, mice: Array, /) -> tuple[Array, Array, Array]: ...
+def run_hand(weights: Array, context: Sequence[float], inputs: Sequence[float], /) -> list[float]: ...
+def steps_in(stride: int, /) -> int: ...
 def roll(seed: int, frame: int, /) -> list[int]: ...
 def frame_stride(tick_s: float, /) -> int: ...
 
 class Windows:
     def __init__(self, cache: Array, identity_rows: Array, format: int, tokens_per_frame: int) -> None: ...
-    def set_identity(self, slot: int, identity: int, /) -> None: ...
+    def set_identity(self, slot: int, identity: int, style: Sequence[float], /) -> None: ...
     def clear(self, slot: int, /) -> None: ...
 
 class Batch:
@@ -124,6 +132,8 @@ class Call:
     @property
     def identity(self) -> Array: ...
     @property
+    def style(self) -> Array: ...
+    @property
     def phase(self) -> Array: ...
     @property
     def outputs(self) -> Array: ...
@@ -138,10 +148,28 @@ class Sampling:
         lapse: float,
         lapse_s: float,
         temperature: Sequence[float],
+        patience: Sequence[float],
+        hidden_patience: Sequence[float],
+        patience_s: float,
+        seed_fire_s: float,
     ) -> None: ...
 
-class Identity:
-    def __init__(self, skill: float, turn_gain: float) -> None: ...
+class Style:
+    def __init__(
+        self,
+        token: int,
+        skill: float,
+        turn_gain: float = ...,
+        vector: Sequence[float] = ...,
+        button_bias: Sequence[float] = ...,
+        count_deg: Sequence[float] = ...,
+        looseness: Sequence[float] = ...,
+        lift: float = ...,
+    ) -> None: ...
+    @property
+    def token(self) -> int: ...
+    @property
+    def vector(self) -> list[float]: ...
 
 class Model:
     def __init__(
@@ -149,18 +177,17 @@ class Model:
         regresses: bool,
         window_s: float,
         sampling: Sampling,
-        identities: Sequence[Identity],
         has_button: Sequence[bool],
+        hand: Array | None,
     ) -> None: ...
 
 class Controls:
-    identity: int
+    style: Style
     skill: float | None
     reaction_s: float
     max_turn_deg_s: float | None
     hold_fire: bool
-    first_lift: float
-    later_lift: float
+    lifts: Sequence[float] | None
     thresholds: list[float]
 
 class Pool:
@@ -168,6 +195,8 @@ class Pool:
     def spawn(self, slot: int, seed: int, plan_ticks: int, /) -> None: ...
     def controls(self, slot: int, /) -> Controls: ...
     def configure(self, slot: int, controls: Controls, /) -> None: ...
+    def pulls(self, slot: int, /) -> tuple[int, int]:
+        """Of its trigger since it was spawned: all, and those that the seeding rule began."""
     def needs_model(self, tick: Tick, /) -> bool: ...
     def begin_tick(self, tick: Tick, max_frames: int = ...) -> bool:
         """Whether all of its bots have now begun."""

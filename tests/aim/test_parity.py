@@ -4,20 +4,21 @@ import numpy as np
 import pytest
 import torch
 
+from sparring import _core
 from sparring.aim.bundle import load_bundle
 from sparring.aim.runner import Runner
-from sparring_models.export.bundle import measure_distance, served_outputs
+from sparring_models.export.bundle import graph_outputs, measure_distance, served_outputs
 from sparring_models.network import PRESETS
+from sparring_models.network import preset as preset_of
 from tests.support.seeded import random_clips, seeded_bundle
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_the_fp32_graph_equals_the_banded_reference_on_every_frame_to_2000(preset, tmp_path):
-    network, bundle = seeded_bundle(PRESETS[preset], tmp_path, "fp32")
-    clips = random_clips(1, 2000)
+@pytest.mark.parametrize(("preset", "recipe"), [("compact", "stroke"), ("paper", "stroke"), ("compact", "mixture")])
+def test_the_fp32_graph_equals_the_banded_reference_on_every_frame_to_2000(preset, recipe, tmp_path):
+    network, bundle = seeded_bundle(preset_of(preset, recipe), tmp_path, "fp32")
+    clips = random_clips(1, 2000, features=network.shape.features)
     clips["identity"] += 1
-    with torch.no_grad():
-        reference = network(**clips).numpy()
+    reference = graph_outputs(network, **clips).numpy()
     served = served_outputs(bundle, *(values.numpy() for values in clips.values()))
     assert np.abs(served - reference).max() < 1e-4
 
@@ -45,13 +46,20 @@ def test_a_paper_bot_needs_under_0_3_mb_of_cache():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_identity_token_alone_still_matters_long_after_the_window_rolled(preset, tmp_path):
-    network, _ = seeded_bundle(PRESETS[preset], tmp_path, "fp32")
+    network, _ = seeded_bundle(preset_of(preset, "mixture"), tmp_path, "fp32")
     network.identity_bias.data.zero_()
     network.identity_buttons.data.zero_()
-    clips = random_clips(1, 300)
+    clips = random_clips(1, 300, features=network.shape.features)
     with torch.no_grad():
         first, second = (network(clips["features"], clips["intent"], torch.tensor([each])) for each in (0, 1))
     assert (first - second)[0, -1].abs().max() > 1e-4
+
+
+def test_the_cores_hand_equals_the_one_that_is_trained(tmp_path):
+    network, bundle = seeded_bundle(PRESETS["compact"], tmp_path, "fp32")
+    contexts, inputs = torch.randn(50, _core.HAND_WIDTH), torch.randn(50, _core.HAND_INPUTS).relu()
+    served = [_core.run_hand(bundle.hand, *step) for step in zip(contexts.tolist(), inputs.tolist(), strict=True)]
+    assert np.abs(served - network.hand(contexts, inputs).detach().numpy()).max() < 1e-5
 
 
 def test_a_nan_stays_in_its_slot_and_is_gone_once_the_slot_is_cleared(tmp_path):

@@ -1,4 +1,4 @@
-// A match on the core alone, as serving/match/ticks.py drives it, with zeros in place of a model's outputs.
+// A match on the core alone, as serving/match/ticks.py drives it, with a stroke model whose weights are all zeros.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,9 @@ public:
     TestMatch(double tick_s, int plan_ticks) : clock_(make_clock(tick_s, plan_ticks)) {
         for (std::size_t slot = 0; slot < kBots; ++slot) {
             spawn(pool_, slot, slot, plan_ticks);
+            Controls controls;
+            controls.style.count_deg = {0.1, 0.1};
+            configure(pool_, slot, controls);
             add(roster_, {static_cast<std::int32_t>(slot), slot, 0});
         }
         add(roster_, {kBots, std::nullopt, 0});
@@ -63,9 +66,10 @@ private:
     std::vector<std::byte> stage_ = cache_;
     std::vector<std::byte> identity_rows_ = cache_;
     Windows windows_ = make_windows(kShape, {cache_.data(), kBots}, identity_rows_.data(), 1);
-    Batch batch_ = make_batch(kBots, kFeatures, kMixtureOutputs);
+    Batch batch_ = make_batch(kBots, kFeatures, kStrokeOutputs);
     Call call_ = make_call(batch_, {stage_.data(), kBots}, true);
-    Pool pool_ = make_pool({false, 1, {{9, 1}, {2, 1}, 3, 2, 0.3, 2, {1, 0.5}}, {{0.5, 1}}, {true}}, windows_, batch_);
+    Pool pool_ =
+        make_pool({Output::kStroke, 1, {{9, 1}, {2, 1}, 3, 2, 0.3, 2, {1, 0.5}}, {true}, {}}, windows_, batch_);
     ReplyFormat format_{{}, {{"fire", kFire}}};
     GameClock clock_;
     Roster roster_;

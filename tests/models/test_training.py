@@ -14,12 +14,13 @@ from sparring_models.recordings.load import in_split, load_recordings
 from sparring_models.recordings.parquet import write_parquet
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
-from sparring_models.training.config import PLAIN
-from sparring_models.training.losses import divergence
+from sparring_models.training.config import PLAIN, Variety
+from sparring_models.training.objective import divergence, predict
 from sparring_models.training.roster import make_roster
 from sparring_models.training.trainer import Trainer
+from tests.release.frozen import FIXTURES
 from tests.support.command import sparring
-from tests.support.players import episode
+from tests.support.players import episode, with_mouse
 from tests.support.seeds import shifted
 
 QUICK = ("--steps", 20, "--batch", 2, "--device", "cpu")
@@ -41,11 +42,11 @@ def run(recordings, tmp_path_factory):
 
 
 @torch.no_grad()
-def outputs(folder, clips_of):
+def predicted(folder, batch):
     settings = checkpoint.read_run(folder)
     network = Network(settings.architecture, len(settings.identities))
     checkpoint.load_checkpoint(folder, network)
-    return network(**checkpoint.read_tensors(clips_of / checkpoint.CALIBRATION))
+    return predict(network.eval(), batch)
 
 
 def weights(folder):
@@ -87,9 +88,11 @@ def test_a_pupil_moves_toward_its_teacher_who_must_know_the_same_players(run, re
     sparring("export", run)
     sparring("train", recordings, "--out", tmp_path / "pupil", "--teacher", run / "bundle", "--seed", 1, *QUICK)
     sparring("train", recordings, "--out", tmp_path / "alone", "--seed", 1, *QUICK)
-    taught = outputs(run, run)
-    assert divergence(taught, taught).abs().max() < 1e-5
-    pupil, alone = (divergence(outputs(tmp_path / name, run), taught).mean() for name in ("pupil", "alone"))
+    clips = ClipSource([episode("runner")], checkpoint.read_run(run)).draw(20, np.random.default_rng(0))
+    batch = {name: torch.from_numpy(values) for name, values in clips._asdict().items()}
+    taught = predicted(run, batch)
+    assert abs(divergence(batch, taught, taught)) < 1e-5
+    pupil, alone = (divergence(batch, predicted(tmp_path / name, batch), taught) for name in ("pupil", "alone"))
     assert 0 < pupil < alone / 2
     assert "same identities" in sparring("train", recordings, "--out", tmp_path, "--teacher", "compact", fails=True)
 
@@ -110,6 +113,68 @@ def test_a_frames_label_is_the_next_frames_turn_and_buttons(run):
     assert learned.mean() > 0.8
     assert squash_turn(clips.turn_deg[:, :-1][learned]) == pytest.approx(following[:, :2], abs=1e-5)
     assert (clips.inputs[:, :-1, -1][learned] == following[:, FEATURES.index("sprint")]).all()
+
+
+@pytest.mark.parametrize("rate", [20, 30, 64, 77, 128, 240])
+def test_at_any_recorded_rate_a_frames_steps_are_whole_counts_that_add_up_to_its_turn(run, rate):
+    settings = checkpoint.read_run(run).model_copy(update={"variety": Variety(spliced=0)})
+    played = with_mouse(episode("runner", 20 * rate / 30), rate, count_deg=0.07)
+    clips = ClipSource([played], settings).draw(200, np.random.default_rng(shifted(0)))
+    counts = clips.step_deg / clips.count_deg[:, :, None]
+    assert np.nanmax(np.abs(counts - np.rint(counts))) < 1e-3
+    assert {*np.isfinite(counts[:, 0, :, 0]).sum(axis=1)} == {1, 2, 3}
+    misfit = np.abs(np.nanmean(clips.step_deg, axis=2) - clips.turn_deg)[clips.weight > 0]
+    assert np.percentile(misfit, 95) < 0.01  # the rest follow a dropped tick
+
+
+def test_a_trigger_that_was_not_recorded_is_not_learned(run):
+    played = episode("runner")
+    played.states[:, c.FIRED], played.states[:, c.FIRE] = played.states[:, c.FIRE], np.nan
+    clips = ClipSource([played], checkpoint.read_run(run)).draw(20, np.random.default_rng(0))
+    assert np.isnan(clips.inputs[..., 2]).all()
+    assert clips.features[..., FEATURES.index("fire")].any()
+
+
+def test_a_held_out_player_gets_a_style_later_and_never_changes_the_network(recordings, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    sparring("train", recordings, "--out", first, "--hold-out", "runner", *QUICK)
+    sparring("train", recordings, "--out", first, "--resume")
+    sparring("export", first)
+    sparring("train", recordings, "--out", second, "--from", first / "bundle", "--styles-only", *QUICK)
+    sparring("export", second)
+    before, after = (load_bundle(each / "bundle").manifest.identities for each in (first, second))
+    assert [(each.name, each.held_out) for each in after] == [("crawler", False), ("runner", True)]
+    assert after[0].style.vector == pytest.approx(before[0].style.vector, abs=1e-3)
+    assert after[1].style.vector != pytest.approx(before[0].style.vector, abs=0.01)
+    old, new = (checkpoint.read_tensors(each / "bundle" / "weights.safetensors") for each in (first, second))
+    assert [name for name in old if not old[name].equal(new[name])] == ["identity_buttons", "identity_style"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--hold-out", "Runner"], "'Runner' is not one of the players"),
+        (["--hold-out", "runner", "--hold-out", "crawler"], "no player is left"),
+        (["--styles-only"], "needs --from"),
+        (["--styles-only", "--from", FIXTURES / "bundle-v1"], "has a style space"),
+    ],
+)
+def test_a_run_with_nobody_to_learn_from_is_refused(options, cause, recordings, tmp_path):
+    assert cause in sparring("train", recordings, "--out", tmp_path, *options, fails=True)
+
+
+def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):
+    sparring("train", recordings, "--out", tmp_path, "--from", FIXTURES / "bundle-v1", *QUICK)
+    sparring("export", tmp_path)
+    manifest = load_bundle(tmp_path / "bundle").manifest
+    assert (manifest.format, manifest.identities[-1].name) == (1, "runner")
+
+
+def test_players_whose_recordings_name_a_group_are_not_ranked_with_the_others():
+    episodes = [episode("a"), episode("b"), dataclasses.replace(episode("c"), group="tactical")]
+    for kills, played in enumerate(episodes):
+        played.states[:kills, c.KILL], played.states[0, c.DIED] = 1, 1
+    assert make_roster(episodes, groups=True).labels == {"a": ("a", "low"), "b": ("b", "high"), "c": ("c", "tactical")}
 
 
 def test_skill_groups_are_the_better_and_worse_half_by_win_rate():

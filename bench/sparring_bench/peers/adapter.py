@@ -31,12 +31,14 @@ class Recomputer:
     def __init__(self, pool: Pool, capacity: int, graph: bytes) -> None:
         self._pool, self._session = pool, open_session(graph, threads=1)
         shape = (capacity, 1, pool.manifest.architecture.window, len(pool.manifest.features))
+        self._styled = pool.manifest.architecture.styled
         self._history = np.zeros(shape, np.float32)
 
     def run(self) -> None:
         batch = self._pool.runner.batch
         for slot, frame, intent, outputs in zip(batch.slots, batch.features, batch.intent, batch.outputs, strict=False):
-            history, identity = self._history[slot], np.array([self._pool.core.controls(slot).identity])
+            history, style = self._history[slot], self._pool.core.controls(slot).style
+            identity = np.array([style.vector], np.float32) if self._styled else np.array([style.token])
             history[0, :-1], history[0, -1] = history[0, 1:], frame
             feed = {"features": history, "intent": intent[None], "identity": identity}
             outputs[:] = self._session.run(None, feed)[0][0]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from onnx import TensorProto, helper
 
-from sparring.aim.manifest import Architecture, Format
+from sparring.aim.manifest import Architecture, Layout
 from sparring.aim.runner import cache_names
 from sparring.arrays import Array
 from sparring_models.export.builder import CONTRIB, Builder
@@ -14,13 +14,13 @@ from sparring_models.export.calibrate import cache_scale
 from sparring_models.network import Block
 
 
-def ring_rows(shape: Architecture, layout: Format) -> Array:
+def ring_rows(shape: Architecture, layout: Layout) -> Array:
     """(phases,) the row at which the new frame starts, for each value of the `phase` input."""
     ring = shape.ring_frames(layout)
     return 1 + np.arange(2 * ring) % ring * shape.tokens_per_frame
 
 
-def ring_ages(shape: Architecture, layout: Format) -> Array:
+def ring_ages(shape: Architecture, layout: Layout) -> Array:
     """(phases, new tokens, cache rows) indices into `Block.bias_table`, for each value of the `phase` input."""
     per_frame, ring = shape.tokens_per_frame, shape.ring_frames(layout)
     identity = shape.window * per_frame
@@ -35,7 +35,7 @@ def ring_ages(shape: Architecture, layout: Format) -> Array:
 
 
 class Attention(ABC):
-    layout: Format
+    layout: Layout
     opset: int
 
     def __init__(self, graph: Builder, shape: Architecture) -> None:
@@ -187,7 +187,7 @@ class IntegerAttention(Attention):
         return self.graph.op("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
 
 
-def choose_attention(shape: Architecture, layout: Format) -> type[Attention]:
+def choose_attention(shape: Architecture, layout: Layout) -> type[Attention]:
     if layout == 2:
         return IntegerAttention
     return SharedKeyAttention if shape.kv_heads == shape.tokens_per_frame == 1 else FusedAttention

@@ -10,9 +10,9 @@ import torch
 from safetensors.torch import save
 from torch import Tensor
 
-from sparring.aim.bundle import GRAPH, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
+from sparring.aim.bundle import GRAPH, HAND, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
 from sparring.aim.features import FEATURES
-from sparring.aim.manifest import Architecture, Format, Manifest, Quantisation
+from sparring.aim.manifest import Architecture, Layout, Manifest, Quantisation
 from sparring.aim.runner import LARGE_WINDOW_BYTES, Runner
 from sparring.arrays import Array
 from sparring_models.export.calibrate import Ranges, cache_scale, measure_ranges
@@ -20,6 +20,7 @@ from sparring_models.export.graph import step_graph
 from sparring_models.network import Network, banded_ages
 from sparring_models.training import checkpoint
 from sparring_models.training.config import Run
+from sparring_models.training.styles import learned_identities
 
 Precision = Literal["int8", "fp32"]
 
@@ -41,25 +42,30 @@ def export_network(
 ) -> Manifest:
     """Two thirds of `clips` set the int8 scales, and the rest measure the result."""
     network.eval()
+    styled = run.architecture.styled
+    identities = learned_identities(network, run.identities) if styled else run.identities
     cut = len(clips["identity"]) * 2 // 3
     ranges = (
         measure_ranges(network, **{key: values[:cut] for key, values in clips.items()}) if precision == "int8" else None
     )
     layout = _layout(run.architecture, precision)
-    identity_rows, rows_file = _identity_rows(network, ranges), io.BytesIO()
-    np.save(rows_file, identity_rows, allow_pickle=False)
-    files = {GRAPH: step_graph(network, ranges, layout).SerializeToString(), IDENTITY_ROWS: rows_file.getvalue()}
+    identity_rows = _identity_rows(network, ranges)
+    files = {GRAPH: step_graph(network, ranges, layout).SerializeToString(), IDENTITY_ROWS: _npy(identity_rows)}
+    if styled:
+        files[HAND] = _npy(network.hand.packed())
     if weights:
         files[WEIGHTS] = save({key: values.half() for key, values in network.state_dict().items()})
     sha256 = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     manifest = Manifest(
-        format=layout,
+        format=3 if styled else layout,
+        layout=layout if styled else None,
         name=name,
         version=sha256[GRAPH][:12],
         architecture=run.architecture,
         precision=precision,
-        features=FEATURES,
-        identities=run.identities,
+        features=FEATURES[: run.architecture.features],
+        identities=identities,
+        random_from=run.random_from if styled else (),
         buttons=run.buttons,
         thresholds=dict.fromkeys(run.buttons, 0.5),
         sampling=run.sampling,
@@ -87,17 +93,31 @@ def served_outputs(bundle: Bundle, features: Array, intent: Array, identity: Arr
 
 
 @torch.no_grad()
+def graph_outputs(network: Network, features: Tensor, intent: Tensor, identity: Tensor) -> Tensor:
+    """What `served_outputs` should be."""
+    if network.shape.styled:
+        return network.in_style(features, intent, network.identity_style[identity])
+    outputs: Tensor = network(features, intent, identity)
+    return outputs
+
+
 def measure_distance(
     network: Network, bundle: Bundle, features: Tensor, intent: Tensor, identity: Tensor
 ) -> Quantisation:
     """The relative error is the root mean square error over that of the outputs, less each output's mean."""
-    reference = network(features, intent, identity).numpy()
+    reference = graph_outputs(network, features, intent, identity).numpy()
     error = served_outputs(bundle, features.numpy(), intent.numpy(), identity.numpy()) - reference
     relative = np.linalg.norm(error) / np.linalg.norm(reference - reference.mean(axis=(0, 1)))
     return Quantisation(relative_error=round(float(relative), 5), max_error=round(float(np.abs(error).max()), 5))
 
 
-def _layout(shape: Architecture, precision: Precision) -> Format:
+def _npy(array: Array) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _layout(shape: Architecture, precision: Precision) -> Layout:
     large = 2 * shape.layers * shape.cache_rows * shape.width >= LARGE_WINDOW_BYTES
     return 2 if large and precision == "int8" and shape.kv_heads == shape.heads else 1
 

@@ -29,8 +29,8 @@ def measure_ranges(network: Network, features: Tensor, intent: Tensor, identity:
         ranges.inputs[layer] = min(low, 0.0), max(high, 1e-6)
         ranges.packed[layer] = outputs.abs().amax(dim=(0, 1))
 
-    # Every identity's token must fit, whether or not a clip has it.
-    everyone = torch.arange(len(network.identity_token))
+    # Every identity's token or style must fit, whether or not a clip has it.
+    everyone = torch.arange(len(network.identity_buttons))
     clips = torch.cat([torch.arange(len(identity)), everyone % len(identity)])
     hooks = [each.register_forward_hook(record) for each in network.blocks.modules() if isinstance(each, nn.Linear)]
     network(features[clips], intent[clips], torch.cat([identity, everyone]))

@@ -1,7 +1,9 @@
 """Changes to recorded clips that cover what games will send and the recordings lack.
 
-Each function changes states (clips, frames, WIDTH) in place, for the clips where `chosen` is true.
+Each function works in place, on the clips where `chosen` is true.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,18 +15,61 @@ FLICK_DEG = 40.0
 _VELOCITIES = slice(c.VELOCITY.start, c.TARGET_VELOCITY.stop)
 
 
-def mirror(states: Array, chosen: Array) -> None:
+class Play(NamedTuple):
+    states: Array
+    """(clips, frames, WIDTH)"""
+    turns: Array
+    """(clips, frames, steps, 2) the steps that follow each state, in degrees."""
+    count_deg: Array
+    """(clips, 2) of the mouse."""
+
+
+def stretch(states: Array, factor: Array) -> None:
+    """Slow the velocities of clips that are said to last `factor` times as long as they did."""
+    states[..., _VELOCITIES] /= factor[:, None, None]
+
+
+def mirror(play: Play, chosen: Array) -> None:
     """Swap left and right."""
     vectors = (c.EYE, c.TARGET, c.VELOCITY, c.TARGET_VELOCITY)
     sign = np.ones(c.WIDTH)
     sign[[c.YAW, c.RECOIL.start, c.MOVE.start + 1, *(vector.start + 1 for vector in vectors)]] = -1
-    states[chosen] *= sign
+    play.states[chosen] *= sign
+    play.turns[chosen, ..., 0] *= -1
+
+
+def hide_recoil(states: Array, chosen: Array) -> None:
+    """Leave out the recoil, and move the target against it so that the error stays as it was."""
+    chosen = chosen & (np.abs(states[..., c.RECOIL]) > 0).any(axis=(1, 2))
+    clips = states[chosen]
+    offset = clips[..., c.TARGET] - clips[..., c.EYE]
+    bearing = bearing_deg(offset) - c.sent_or(clips[..., c.RECOIL], 0.0)
+    clips[..., c.TARGET] = clips[..., c.EYE] + direction(bearing) * length(offset)[..., None]
+    clips[..., c.RECOIL] = clips[..., c.TARGET_VELOCITY] = np.nan
+    states[chosen] = clips
+
+
+def round_to_counts(play: Play, changed: Array) -> None:
+    """Make every step whole counts. Where they are `changed` from the recorded ones, the remainder is carried."""
+    count = play.count_deg[:, None, None]
+    turns = play.turns[changed]
+    clips, frames, steps, _ = turns.shape
+    exact = np.cumsum(turns.reshape(clips, frames * steps, 2), axis=1)
+    rounded = np.rint(exact / count[changed, 0]) * count[changed, 0]
+    play.turns[changed] = np.diff(rounded, axis=1, prepend=0).reshape(turns.shape)
+    play.states[changed, 1:, c.VIEW] += (rounded - exact)[:, steps - 1 : -1 : steps]
+    play.turns[:] = np.rint(play.turns / count) * count
 
 
 def omit_optional(states: Array, rng: np.random.Generator) -> None:
     """Leave out velocities and shots half of the time, as games may."""
     states[rng.random(len(states)) < 0.5, :, _VELOCITIES] = np.nan
     states[rng.random(len(states)) < 0.5, :, c.FIRED] = np.nan
+
+
+def spawn_idle(states: Array, chosen: Array) -> None:
+    """Begin with no key down, as a new bot does, so that it takes up a fight at once and not as after a pause."""
+    states[chosen, 0, c.INPUTS] *= 0
 
 
 def keep_last_seen(states: Array, chosen: Array) -> None:
@@ -49,16 +94,19 @@ def borrow_movement(states: Array, donors: Array, chosen: Array) -> None:
         states[chosen, :, cells] = states[donors[chosen], :, cells]
 
 
-def rescale(states: Array, chosen: Array, rng: np.random.Generator) -> None:
+def rescale(play: Play, chosen: Array, rng: np.random.Generator) -> None:
     """Replay a fight from further away, or between slower players, so that its angles shrink."""
-    clips = states[chosen]
+    clips = play.states[chosen]
     shrink = np.exp(rng.uniform(np.log(0.12), 0, (len(clips), 1)))
     further = shrink ** -rng.uniform(-0.3, 1.3, (len(clips), 1)).clip(0, 1)
     error, turn, distance_m = _polar(clips)
     squeezed = np.tanh(error / FLICK_DEG)
     slack = (1 - shrink)[..., None]
     gain = 1 - slack * (1 - squeezed**2)
-    view = np.cumsum(turn * (gain + np.roll(gain, 1, axis=1)) / 2, axis=1) + clips[:, :1, c.VIEW] * shrink[..., None]
+    gain = (gain + np.roll(gain, 1, axis=1)) / 2
+    view = np.cumsum(turn * gain, axis=1) + clips[:, :1, c.VIEW] * shrink[..., None]
+    play.turns[chosen] *= np.roll(gain, -1, axis=1)[:, :, None]
+    play.count_deg[chosen] *= shrink ** rng.uniform(-1, 1, shrink.shape).clip(0)
     typical_m = np.median(distance_m, axis=1, keepdims=True)
     pace = shrink * further * (rng.random((len(clips), 1)) < 0.7)
     _rebuild(
@@ -68,17 +116,18 @@ def rescale(states: Array, chosen: Array, rng: np.random.Generator) -> None:
         further * typical_m * (distance_m / typical_m) ** shrink,
         pace,
     )
-    states[chosen] = clips
+    play.states[chosen] = clips
 
 
-def tip_over(states: Array, chosen: Array, rng: np.random.Generator) -> None:
+def tip_over(play: Play, chosen: Array, rng: np.random.Generator) -> None:
     """Swap yaw and pitch, so that a sideways flick teaches the way back from the sky or the floor."""
-    clips = states[chosen]
+    clips = play.states[chosen]
     error, turn, distance_m = _polar(clips)
     error, view = error[..., ::-1], np.cumsum(turn[..., ::-1], axis=1)
     view[..., 1] -= (view + error)[:, :1, 1] + rng.normal(0, 8, (len(clips), 1))
     _rebuild(clips, view, error, distance_m, rng.random((len(clips), 1)) < 0.5)
-    states[chosen] = clips
+    play.states[chosen] = clips
+    play.turns[chosen], play.count_deg[chosen] = play.turns[chosen, ..., ::-1], play.count_deg[chosen, ::-1]
 
 
 def _polar(clips: Array) -> tuple[Array, Array, Array]:

@@ -1,6 +1,7 @@
 """A run's folder: its settings, its latest checkpoint, and what export needs. Nothing is pickled."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch.optim import Optimizer
 
 from sparring.errors import SparringError, describe_invalid
 from sparring_models.network import Network
@@ -15,7 +17,7 @@ from sparring_models.training.config import Run
 
 SETTINGS = "run.json"
 CHECKPOINT = "checkpoint.safetensors"
-"""The weights and the step, and the optimiser's state until the run is complete."""
+"""The weights and the step, and the optimisers' state until the run is complete."""
 CALIBRATION = "calibration.safetensors"
 """Training clips from which export sets the int8 scales."""
 BASE = "base.safetensors"
@@ -46,25 +48,26 @@ def write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
     partial.replace(path)
 
 
-def save_checkpoint(folder: Path, step: int, network: Network, optimiser: torch.optim.Optimizer | None) -> None:
+def save_checkpoint(folder: Path, step: int, network: Network, optimisers: Mapping[str, Optimizer]) -> None:
     tensors = {"step": torch.tensor(step), **network.state_dict(prefix="network/")}
-    for index, state in optimiser.state_dict()["state"].items() if optimiser else ():
-        tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
+    for kind, optimiser in optimisers.items():
+        for index, state in optimiser.state_dict()["state"].items():
+            tensors |= {f"{kind}/{index}/{name}": value for name, value in state.items()}
     write_tensors(folder / CHECKPOINT, tensors)
 
 
-def load_checkpoint(folder: Path, network: Network, optimiser: torch.optim.Optimizer | None = None) -> int:
+def load_checkpoint(folder: Path, network: Network, optimisers: Mapping[str, Optimizer] | None = None) -> int:
     """Returns the number of steps done."""
     tensors = read_tensors(folder / CHECKPOINT)
     weights = {}
-    state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+    states: dict[str, dict[int, dict[str, Tensor]]] = defaultdict(lambda: defaultdict(dict))
     for key, value in tensors.items():
         match key.split("/"):
             case ["network", name]:
                 weights[name] = value
-            case ["optimiser", index, name]:
-                state[int(index)][name] = value
+            case [kind, index, name]:
+                states[kind][int(index)][name] = value
     network.load_state_dict(weights)
-    if optimiser:
-        optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+    for kind, optimiser in (optimisers or {}).items():
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": states[kind]})
     return int(tensors["step"])

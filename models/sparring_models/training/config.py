@@ -14,10 +14,16 @@ class Variety(Part):
     tipped: Fraction = 0.6
     borrowed: Fraction = 0.5
     spliced: Fraction = 0.3
+    spawned: Fraction = 0
     intent_s: tuple[float, float] = (0.2, 0.7)
 
 
 PLAIN = Variety(rescaled=0, tipped=0, borrowed=0, spliced=0)
+VARIETIES = {
+    "stroke": Variety(rescaled=0.25, borrowed=0.25, spliced=0.15, spawned=0.8),
+    "mixture": Variety(),
+    "mse": PLAIN,
+}
 
 
 class Schedule(Part):
@@ -27,13 +33,28 @@ class Schedule(Part):
     dropout: Fraction = 0.1
     weight_decay: float = 0.05
     seed: int = 0
+    muon: bool = False
+    """Whether matrices are trained by Muon in place of AdamW."""
 
 
 SCHEDULES = {
-    "compact": Schedule(steps=6000, batch=64, learning_rate=2e-3, dropout=0),
+    "compact": Schedule(steps=6000, batch=64, learning_rate=3e-3, dropout=0, muon=True),
     "paper": Schedule(steps=6000, batch=64, learning_rate=8e-4),
 }
 FINE_TUNING = Schedule(steps=600, batch=48, learning_rate=5e-4, dropout=0, weight_decay=0)
+STYLES_ONLY = Schedule(steps=200, batch=32, learning_rate=5e-4, dropout=0, weight_decay=0)
+STROKE_SAMPLING = Sampling(
+    yaw_deg=(16, 8.5, 4.2, 2.2, 0.5),
+    pitch_deg=(2.6, 2.3, 2.1, 1.8, 0.5),
+    hidden_factor=2.5,
+    lapse=0.5,
+    temperature=(1.1, 1.05, 1.0, 0.95, 0.55),
+    pace_exponent=0,
+    patience=(0.4, 0.4, 0.4, 0.4, 0),
+    hidden_patience=(0.4, 0.4, 0.4, 0.4, 0.1),
+    patience_s=0.4,
+    seed_fire_s=0.6,
+)
 
 
 class Run(Part):
@@ -51,6 +72,11 @@ class Run(Part):
     """When fine-tuning, the buttons that the base model had."""
     teacher: Architecture | None = None
     """The shape of the network whose outputs are learned beside the recorded ones, if there is one."""
+    styles_only: bool = False
+    """Whether the network is left as it is, and only new players' styles are fitted."""
+    left_out: tuple[str, ...] = ()
+    """The players in the recordings whom the run does not learn from."""
+    random_from: tuple[str, ...] = ()
     credit: str
     rows: int
     """The size of the training data, to notice a resume on other recordings."""

@@ -10,8 +10,7 @@ from sparring.aim.manifest import Architecture
 from sparring_models.network import Network
 from sparring_models.training import checkpoint
 from sparring_models.training.config import Run
-
-Batch = dict[str, Tensor]
+from sparring_models.training.objective import Batch
 
 
 def load_teacher(folder: Path, run: Run, device: torch.device) -> Network | None:
@@ -28,18 +27,18 @@ class Rehearsal:
     @classmethod
     def of(cls, folder: Path, run: Run, device: torch.device) -> "Rehearsal | None":
         taught = {name for names in run.labels.values() for name in names}
-        untaught = [index for index, identity in enumerate(run.identities) if identity.name not in taught]
-        if run.base_buttons is None or not untaught:
+        untaught = [at for at, each in enumerate(run.identities) if each.name not in taught and not each.members]
+        if run.base_buttons is None or run.styles_only or not untaught:
             return None
         base = _frozen(folder / checkpoint.BASE, run.architecture, run, device)
-        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES]
+        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES[: run.architecture.features]]
         return cls(base, torch.tensor(untaught, device=device), torch.tensor(kept, device=device))
 
     def loss(self, network: Network, batch: Batch) -> Tensor:
         count = max(1, len(batch["identity"]) // 3)
         identity = self._identities[torch.randint(len(self._identities), (count,))]
         # Stretched at random, to cover situations that the new recordings lack, such as a target far behind.
-        stretch = torch.empty(count, 1, len(FEATURES), device=identity.device).uniform_(-0.7, 0.9).exp()
+        stretch = torch.empty(count, 1, len(self._kept_features), device=identity.device).uniform_(-0.7, 0.9).exp()
         inputs = batch["features"][:count] * self._kept_features * stretch, batch["intent"][:count], identity
         return torch.nn.functional.smooth_l1_loss(network(*inputs), self._base(*inputs)) * 10
 

@@ -16,11 +16,28 @@ from sparring_models.recordings.episode import Episode
 from sparring_models.recordings.parquet import credit_of
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
-from sparring_models.training.config import PLAIN, Run, Schedule, Variety
+from sparring_models.training.config import STROKE_SAMPLING, VARIETIES, Run, Schedule
 from sparring_models.training.roster import Roster, recorded_buttons
+from sparring_models.training.styles import with_styles
 
 CALIBRATION_CLIPS = 96
 UNPRESSED_LOGIT = -9.0
+
+
+def players_left_out(
+    episodes: Sequence[Episode], held_out: Sequence[str], start: Architecture | Bundle, styles_only: bool
+) -> tuple[str, ...]:
+    """Those who are held out and, if only new styles are to be fitted, those whom the base model has."""
+    players, left_out = {episode.player for episode in episodes}, set(held_out)
+    if unknown := left_out - players:
+        raise SparringError(f"--hold-out: {min(unknown)!r} is not one of the players to train on: {sorted(players)}")
+    if styles_only:
+        if not (isinstance(start, Bundle) and start.manifest.architecture.styled):
+            raise SparringError("--styles-only needs --from, and a model that has a style space, as `compact` has")
+        left_out |= players & {identity.name for identity in start.manifest.identities}
+    if left_out == players:
+        raise SparringError("no player is left to train on: each is held out, or has a style already")
+    return tuple(sorted(left_out))
 
 
 def prepare_run(
@@ -30,29 +47,37 @@ def prepare_run(
     roster: Roster,
     schedule: Schedule,
     teacher: Bundle | None = None,
+    styles_only: bool = False,
+    left_out: tuple[str, ...] = (),
 ) -> None:
     """Write the run's settings and its checkpoint for step 0. `episodes` are those to train on."""
     base = start.manifest if isinstance(start, Bundle) else None
     shape = start.manifest.architecture if isinstance(start, Bundle) else start
-    identities = {identity.name: identity for identity in (*(base.identities if base else ()), *roster.identities)}
-    buttons = recorded_buttons(episodes) | set(base.buttons if base else ())
+    roster = with_styles(roster, episodes) if shape.styled else roster
+    added = [identity.model_copy(update={"held_out": styles_only}) for identity in roster.identities]
+    identities = {identity.name: identity for identity in (*(base.identities if base else ()), *added)}
+    buttons = (set() if styles_only else recorded_buttons(episodes)) | set(base.buttons if base else ())
+    ranked = tuple(sorted({roster.labels[episode.player][0] for episode in episodes if not episode.group}))
     run = Run(
         architecture=shape,
         schedule=schedule,
-        variety=PLAIN if shape.output == "mse" else Variety(),
-        sampling=base.sampling if base else Sampling(),
+        variety=VARIETIES[shape.output],
+        sampling=base.sampling if base else STROKE_SAMPLING if shape.styled else Sampling(),
         identities=tuple(identities.values()),
         labels=roster.labels,
         buttons=tuple(button for button in BUTTONS if button in buttons),
         base_buttons=base.buttons if base else None,
         teacher=teacher.manifest.architecture if teacher else None,
+        styles_only=styles_only,
+        left_out=left_out,
+        random_from=base.random_from if base and (styles_only or len(ranked) < 2) else ranked,
         credit="\n".join(filter(None, dict.fromkeys([base.credit if base else "", credit_of(episodes)]))),
         rows=sum(len(episode.time_s) for episode in episodes),
     )
     torch.manual_seed(schedule.seed)
     network = Network(shape, len(identities))
     if isinstance(start, Bundle):
-        _inherit(network, start)
+        _inherit(network, start, run)
     taught = _copy_head(network, run, teacher) if teacher else None
     clips = ClipSource(episodes, run).draw(CALIBRATION_CLIPS, np.random.default_rng(schedule.seed))
     inputs = {name: torch.from_numpy(getattr(clips, name)) for name in ("features", "intent", "identity")}
@@ -63,7 +88,7 @@ def prepare_run(
         checkpoint.write_tensors(folder / checkpoint.BASE, network.state_dict())
     if taught:
         checkpoint.write_tensors(folder / checkpoint.TEACHER, taught)
-    checkpoint.save_checkpoint(folder, 0, network, None)
+    checkpoint.save_checkpoint(folder, 0, network, {})
     (folder / checkpoint.SETTINGS).write_text(run.model_dump_json(indent=2), encoding="utf-8")
 
 
@@ -78,9 +103,11 @@ def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.T
     taught, theirs, ours = _weights(teacher), teacher.manifest.architecture, network.shape
     if [each.name for each in teacher.manifest.identities] != [each.name for each in run.identities]:
         raise SparringError("--teacher must have the same identities as these recordings give")
-    if (theirs.output, ours.output, theirs.head_width) != ("mixture", "mixture", ours.head_width):
-        raise SparringError("--teacher and its pupil must both be mixture models, with heads of one width")
-    head = {name: value for name, value in taught.items() if name.startswith(("head_", "identity_b"))}
+    if ours.output == "mse" or (theirs.output, theirs.head_width) != (ours.output, ours.head_width):
+        raise SparringError("--teacher and its pupil must both be stroke or mixture models, with heads of one width")
+    head = {
+        name: value for name, value in taught.items() if name.startswith(("head_", "hand.", "identity_b", "identity_s"))
+    }
     head["head_in.weight"] = torch.cat(
         [network.head_in.weight[:, : ours.width], taught["head_in.weight"][:, theirs.width :]], 1
     )
@@ -88,16 +115,18 @@ def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.T
     return taught
 
 
-def _inherit(network: Network, bundle: Bundle) -> None:
+def _inherit(network: Network, bundle: Bundle, run: Run) -> None:
     """Take a bundle's weights. New identities start as the mean of its own, and new buttons as never pressed."""
     manifest, weights = bundle.manifest, _weights(bundle)
-    added = len(network.identity_token) - len(manifest.identities)
-    for name in ("identity_token", "identity_bias", "identity_buttons"):
+    weights.setdefault("identity_buttons", torch.zeros(len(manifest.identities), len(BUTTONS)))  # the oldest lack it
+    added = len(network.identity_buttons) - len(manifest.identities)
+    own = ["identity_style"] if network.shape.styled else ["identity_token", "identity_bias"]
+    for name in (*own, "identity_buttons"):
         weights[name] = torch.cat([weights[name], weights[name].mean(dim=0).expand(added, -1)])
     for row, button in enumerate(BUTTONS, start=-len(BUTTONS)):
-        if button not in manifest.buttons:
+        if button in run.buttons and button not in manifest.buttons:
             column = manifest.features.index(button)
             weights["embed.0.weight"][:, column] = weights["head_in.weight"][:, network.shape.width + column] = 0
             weights["head_out.weight"][row] = 0
-            weights["head_out.bias"][row] = UNPRESSED_LOGIT if network.shape.output == "mixture" else 0
+            weights["head_out.bias"][row] = 0 if network.shape.output == "mse" else UNPRESSED_LOGIT
     network.load_state_dict(weights)

@@ -1,17 +1,16 @@
 """Who is in the recordings: identities, skill groups and buttons."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from sparring.aim.manifest import Identity
-from sparring.arrays import bearing_deg, length, wrap_deg
+from sparring.arrays import Array, bearing_deg, length, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
-from sparring_models.recordings.episode import Episode
+from sparring_models.recordings.episode import Episode, by_player, with_trigger
 
 HIGH, LOW = Identity(name="high", skill=0.75), Identity(name="low", skill=0.3)
 PACE_LIMITS = (0.7, 1.4)
@@ -36,24 +35,24 @@ class Roster:
     """The identities that each player's clips teach."""
 
 
-def by_player(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
-    players = defaultdict(list)
-    for episode in episodes:
-        players[episode.player].append(episode)
-    return dict(sorted(players.items()))
-
-
 def measure_players(episodes: Sequence[Episode]) -> list[Player]:
     players = []
     for name, played in by_player(episodes).items():
         states = np.concatenate([episode.states for episode in played])
         kills, deaths = np.nansum(states[:, c.KILL]), np.nansum(states[:, c.DIED])
-        aiming = (states[:, c.FIRE] > 0) & (states[:, c.VISIBLE] > 0) & ~(states[:, c.PROJECTILE] > 0)
-        shots = states[aiming & (states[:, c.TARGET_ID] >= 0)]
+        shots = aimed_shots(played)
         errors = np.abs(wrap_deg(bearing_deg(shots[:, c.TARGET] - shots[:, c.EYE])[:, 0] - shots[:, c.YAW]))
         win_rate = float(kills / (kills + deaths)) if kills + deaths else None
         players.append(Player(name, win_rate, float(np.median(errors)) if len(errors) else None, _turn_speed(played)))
     return players
+
+
+def aimed_shots(episodes: Sequence[Episode]) -> Array:
+    """The states in which a hitscan weapon was being fired at a visible target."""
+    states = np.concatenate([with_trigger(episode).states for episode in episodes])
+    aiming = (states[:, c.FIRE] > 0) & (states[:, c.VISIBLE] > 0) & ~(states[:, c.PROJECTILE] > 0)
+    shots: Array = states[aiming & (states[:, c.TARGET_ID] >= 0)]
+    return shots
 
 
 def _turn_speed(episodes: Sequence[Episode]) -> float | None:
@@ -64,25 +63,39 @@ def _turn_speed(episodes: Sequence[Episode]) -> float | None:
 
 
 def make_roster(episodes: Sequence[Episode], groups: bool) -> Roster:
-    """An identity per player and, with `groups`, `high` and `low` for the better and worse half by win rate."""
-    players = measure_players(episodes)
-    labels: dict[str, tuple[str, ...]] = {player.name: (player.name,) for player in players}
-    rated = sorted((-player.win_rate, player.name) for player in players if player.win_rate is not None)
-    grouped = groups and len(rated) >= 2
-    if grouped:
-        if taken := labels.keys() & {HIGH.name, LOW.name}:
-            raise SparringError(f"a player is named {taken.pop()!r}, as a skill group is: rename, or pass --no-groups")
-        for rank, (_, name) in enumerate(rated):
-            labels[name] += (HIGH.name if rank < len(rated) / 2 else LOW.name,)
+    """An identity per player and, with `groups`, one for each group that the recordings name. The other players are
+    then ranked into `high` and `low`, the better and the worse half by win rate."""
+    named_groups = {episode.player: episode.group for episode in episodes}
+    everyone = measure_players(episodes)
+    labels: dict[str, tuple[str, ...]] = {player.name: (player.name,) for player in everyone}
+    formed: list[Identity] = []
+    named: list[Identity] = []
+    for group in sorted({*named_groups.values()}):
+        players = [player for player in everyone if named_groups[player.name] == group]
+        named += _identities(players)
+        rated = sorted((-player.win_rate, player.name) for player in players if player.win_rate is not None)
+        if groups and group:
+            formed.append(Identity(name=group, skill=HIGH.skill))
+            labels |= {player.name: (player.name, group) for player in players}
+        elif groups and len(rated) >= 2:
+            formed += [HIGH, LOW]
+            for rank, (_, name) in enumerate(rated):
+                labels[name] += (HIGH.name if rank < len(rated) / 2 else LOW.name,)
+    if taken := labels.keys() & {group.name for group in formed}:
+        raise SparringError(f"a player is named {taken.pop()!r}, as a group is: rename, or pass --no-groups")
+    return Roster((*formed, *named), labels)
+
+
+def _identities(players: Sequence[Player]) -> list[Identity]:
+    """Skills and paces are measured against the others of the same game."""
     aimed = sorted((player.error_deg, player.name) for player in players if player.error_deg is not None)
     skills = dict(zip((name for _, name in aimed), np.linspace(HIGH.skill, 0.5, len(aimed)), strict=True))
     speeds = {player.name: player.turn_deg_s for player in players if player.turn_deg_s}
     paces = {name: np.clip(speed / statistics.median(speeds.values()), *PACE_LIMITS) for name, speed in speeds.items()}
-    named = [
+    return [
         Identity(name=name, skill=round(skills.get(name, HIGH.skill), 2), pace=round(paces.get(name, 1), 3))
-        for name in labels
+        for name in (player.name for player in players)
     ]
-    return Roster((HIGH, LOW, *named) if grouped else tuple(named), labels)
 
 
 def anonymous_roster(episodes: Sequence[Episode]) -> Roster:

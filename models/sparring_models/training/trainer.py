@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,8 +18,9 @@ from sparring_models.recordings.episode import Episode
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import Clips, ClipSource
 from sparring_models.training.config import Run
-from sparring_models.training.guides import Batch, Rehearsal, load_teacher
-from sparring_models.training.losses import divergence, mixture_losses, mse_losses
+from sparring_models.training.guides import Rehearsal, load_teacher
+from sparring_models.training.objective import Batch, divergence, predict, recorded_losses
+from sparring_models.training.optimisers import make_optimisers
 
 ROUND_STEPS = 10
 """Clips are drawn for this many steps at once, from a seed that depends only on the round, so a resume is exact."""
@@ -28,12 +28,6 @@ CHECKPOINT_S = 30
 WARM_UP = 0.05
 VALIDATION_CLIPS = 512
 TEACHER_SHARE = 0.8
-FINE_TUNING_HASTE = (10, 300)
-"""Learning-rate factors for the identities' embeddings and for their button biases.
-
-New identities start alike, and a button's last state predicts its next so well that a short run would never learn whose
-habit it is. A run from scratch is long enough to, and leaves the button biases at zero.
-"""
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -62,8 +56,8 @@ class Trainer:
         self._source = ClipSource(episodes, run)
         self._device = device
         self._network = Network(run.architecture, len(run.identities), run.schedule.dropout).to(self._device)
-        self._optimiser = torch.optim.AdamW(_parameter_groups(self._network, run), betas=(0.9, 0.98), fused=True)
-        self.step = checkpoint.load_checkpoint(folder, self._network, self._optimiser)
+        self._optimisers = make_optimisers(self._network, run)
+        self.step = checkpoint.load_checkpoint(folder, self._network, self._optimisers)
         self._rehearsal = Rehearsal.of(folder, run, self._device)
         self._teacher = load_teacher(folder, run, self._device)
 
@@ -104,57 +98,31 @@ class Trainer:
         batches = [{name: values[part::8].to(self._device) for name, values in clips.items()} for part in range(8)]
         self._network.eval()
         with torch.no_grad():
-            return torch.stack([self._losses(batch)[1] for batch in batches]).mean().item()
+            losses = [recorded_losses(self._network, batch, predict(self._network, batch))[0] for batch in batches]
+        return torch.stack(losses).mean().item()
 
     def _learn(self, batch: Batch) -> Tensor:
         schedule = self._run.schedule
         done = (self.step + 0.5) / schedule.steps
-        for group in self._optimiser.param_groups:
+        for group in (group for optimiser in self._optimisers.values() for group in optimiser.param_groups):
             group["lr"] = group["peak_lr"] * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
-        outputs, turn_loss, input_loss = self._losses(batch)
-        loss = turn_loss + input_loss
+        predicted = predict(self._network, batch)
+        loss = torch.stack(recorded_losses(self._network, batch, predicted)).sum()
         if self._teacher:
-            taught = self._teacher(batch["features"], batch["intent"], batch["identity"])
-            loss = torch.lerp(loss, (divergence(outputs, taught) * batch["weight"]).mean(), TEACHER_SHARE)
+            loss = torch.lerp(loss, divergence(batch, predicted, predict(self._teacher, batch)), TEACHER_SHARE)
         if self._rehearsal:
             loss = loss + self._rehearsal.loss(self._network, batch)
-        self._optimiser.zero_grad()
+        self._network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
-        self._optimiser.step()
+        for optimiser in self._optimisers.values():
+            optimiser.step()
         self.step += 1
         return loss.detach()
 
-    def _losses(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """The network's outputs, the turn's mean loss, and the other actions'."""
-        plain = self._run.architecture.output == "mse"
-        outputs = self._network(batch["features"], batch["intent"] * (not plain), batch["identity"])
-        turn_loss, input_loss = (mse_losses if plain else mixture_losses)(outputs, batch["turn_deg"], batch["inputs"])
-        # A served bot holds its view when it has no target, so those turns are not worth learning.
-        weight, aiming = batch["weight"], batch["weight"] * batch["has_target"]
-        return (
-            outputs,
-            (turn_loss * aiming).sum() / (aiming.sum() + 1),
-            (input_loss * weight).sum() / (weight.sum() + 1),
-        )
-
     def _save(self) -> None:
         complete = self.step >= self._run.schedule.steps
-        checkpoint.save_checkpoint(self._folder, self.step, self._network, None if complete else self._optimiser)
-
-
-def _parameter_groups(network: Network, run: Run) -> list[dict[str, Any]]:
-    schedule, named = run.schedule, dict(network.named_parameters())
-    identities = [named.pop(name) for name in ("identity_token", "identity_bias")]
-    habits = named.pop("identity_buttons")
-    matrices = [named.pop(name) for name in list(named) if "weight" in name and "norm" not in name]
-    identity_haste, habit_haste = (1, 0) if run.base_buttons is None else FINE_TUNING_HASTE
-    return [
-        {"params": matrices, "weight_decay": schedule.weight_decay, "peak_lr": schedule.learning_rate},
-        {"params": list(named.values()), "weight_decay": 0.0, "peak_lr": schedule.learning_rate},
-        {"params": identities, "weight_decay": 0.0, "peak_lr": schedule.learning_rate * identity_haste},
-        {"params": [habits], "weight_decay": 0.0, "peak_lr": schedule.learning_rate * habit_haste},
-    ]
+        checkpoint.save_checkpoint(self._folder, self.step, self._network, {} if complete else self._optimisers)
 
 
 def _tensors(clips: Clips) -> Batch:

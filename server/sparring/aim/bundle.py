@@ -1,4 +1,4 @@
-"""A model bundle: a manifest, an ONNX step graph and the identity tokens' cache rows. Nothing is pickled."""
+"""A model bundle: a manifest, an ONNX step graph, the identity tokens' cache rows and a hand. Nothing is pickled."""
 
 import hashlib
 import io
@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
+from sparring import _core
 from sparring.aim.manifest import FORMAT_VERSION, Manifest
 from sparring.arrays import Array
 from sparring.errors import SparringError, describe_invalid
 
 MANIFEST, GRAPH, IDENTITY_ROWS, WEIGHTS = "manifest.json", "step.onnx", "identities.npy", "weights.safetensors"
+HAND = "hand.npy"
 BUNDLED = Path(str(files("sparring_models") / "bundled"))
 
 
@@ -28,7 +30,10 @@ class Bundle:
     manifest: Manifest
     graph: bytes
     identity_rows: Array
-    """(2 * layers, identities, kv_heads, head_size) each identity token's keys and values, as the cache holds them."""
+    """(2 * layers, identities, kv_heads, head_size) each identity token's keys and values, as the cache holds them.
+    A stroke model's identities all share one."""
+    hand: Array | None = None
+    """A stroke model's: the weights of server/core/hand.hpp, end to end."""
 
 
 def load_bundle(name_or_path: str | Path) -> Bundle:
@@ -41,15 +46,17 @@ def load_bundle(name_or_path: str | Path) -> Bundle:
             "as `sparring export` writes"
         )
     manifest = _read_manifest(folder / MANIFEST)
-    try:
-        identity_rows = np.load(io.BytesIO(read_checked(folder, manifest, IDENTITY_ROWS)), allow_pickle=False)
-    except ValueError as error:
-        raise BundleError(f"{folder / IDENTITY_ROWS} is not an array of numbers") from error
-    if identity_rows.shape[1] != len(manifest.identities):
+    identity_rows, styled = _read_array(folder, manifest, IDENTITY_ROWS), manifest.architecture.styled
+    if not styled and identity_rows.shape[1] != len(manifest.identities):
         raise BundleError(
             f"{folder / MANIFEST} lists {len(manifest.identities)} identities, not {identity_rows.shape[1]}"
         )
-    return Bundle(folder, manifest, read_checked(folder, manifest, GRAPH), identity_rows)
+    hand = _read_array(folder, manifest, HAND) if styled else None
+    if hand is not None and not (
+        hand.shape == (_core.HAND_WEIGHTS,) and hand.dtype == "f4" and np.isfinite(hand).all()
+    ):
+        raise BundleError(f"{folder / HAND} is not {_core.HAND_WEIGHTS} finite float32 weights")
+    return Bundle(folder, manifest, read_checked(folder, manifest, GRAPH), identity_rows, hand)
 
 
 def read_checked(folder: Path, manifest: Manifest, name: str) -> bytes:
@@ -61,6 +68,14 @@ def read_checked(folder: Path, manifest: Manifest, name: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
         raise BundleError(f"{folder / name} is corrupt: its SHA-256 is not the one in {MANIFEST}")
     return content
+
+
+def _read_array(folder: Path, manifest: Manifest, name: str) -> Array:
+    try:
+        array: Array = np.load(io.BytesIO(read_checked(folder, manifest, name)), allow_pickle=False)
+    except ValueError as error:
+        raise BundleError(f"{folder / name} is not an array of numbers") from error
+    return array
 
 
 def _read_manifest(path: Path) -> Manifest:

@@ -23,10 +23,8 @@ def default_controls(manifest: Manifest) -> _core.Controls:
     return own
 
 
-def apply_controls(own: _core.Controls, given: Controls, identities: dict[str, int]) -> None:
-    """Change the settings that a message gave."""
-    if given.identity is not None:
-        own.identity = identities[given.identity]
+def apply_controls(own: _core.Controls, given: Controls) -> None:
+    """Change the settings that a message gave, but for the identity."""
     if "skill" in given.model_fields_set:
         own.skill = given.skill
     if "max_turn_deg_s" in given.model_fields_set:
@@ -36,6 +34,6 @@ def apply_controls(own: _core.Controls, given: Controls, identities: dict[str, i
     if given.hold_fire is not None:
         own.hold_fire = given.hold_fire
     if given.aim_point is not None:
-        own.first_lift, own.later_lift = LIFTS[given.aim_point]
+        own.lifts = LIFTS[given.aim_point]
     if given.thresholds:
         own.thresholds = [given.thresholds.get(name, old) for name, old in zip(BUTTONS, own.thresholds, strict=True)]

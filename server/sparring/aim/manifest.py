@@ -1,6 +1,6 @@
 """`manifest.json`: everything about a model bundle but its weights."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
@@ -9,9 +9,12 @@ from sparring.aim.features import FEATURES
 from sparring.protocol.columns import BUTTONS, Button
 from sparring.protocol.messages import Fraction
 
-FORMAT_VERSION = 2
-Format = Literal[1, 2]
-"""They differ in how the graph keeps a window: see server/core/windows.hpp. Both are current."""
+FORMAT_VERSION = 3
+Layout = Literal[1, 2]
+"""How a graph keeps a window: see server/core/windows.hpp."""
+FRAME_FEATURES = 42
+"""How many of the features a model takes that draws whole frames."""
+STYLE_WIDTH, HAND_WIDTH, HAND_INPUTS = _core.STYLE_WIDTH, _core.HAND_WIDTH, _core.HAND_INPUTS
 MOVE_LEVELS, COMPONENTS, COMPONENT_WIDTH = _core.MOVE_LEVELS, _core.COMPONENTS, _core.COMPONENT_WIDTH
 MIN_LOG_SPREAD, REGRESSED_TURN_DEG = _core.MIN_LOG_SPREAD, _core.REGRESSED_TURN_DEG
 """server/core/sampling.hpp explains the model's outputs."""
@@ -32,7 +35,15 @@ class Architecture(Part):
     """Frames that each layer attends to, the newest included."""
     tokens_per_frame: Literal[1, 2]
     """2 for alternating action and state tokens; 1 for both in one token."""
-    output: Literal["mixture", "mse"] = "mixture"
+    output: Literal["stroke", "mixture", "mse"] = "mixture"
+    """A stroke model draws each tick's turn. The others give a frame's, from a mixture or by regression."""
+    features: Annotated[int, Field(ge=FRAME_FEATURES)] = FRAME_FEATURES
+    """It takes the first so many."""
+
+    @property
+    def styled(self) -> bool:
+        """Whether identities are points in a style space, in place of a token each."""
+        return self.output == "stroke"
 
     @property
     def head_size(self) -> int:
@@ -43,14 +54,32 @@ class Architecture(Part):
         """The identity token, the past frames and the new one."""
         return 1 + self.window * self.tokens_per_frame
 
-    def ring_frames(self, layout: Format) -> int:
-        """Format 1 keeps the new frame outside the ring."""
+    def ring_frames(self, layout: Layout) -> int:
+        """Layout 1 keeps the new frame outside the ring."""
         return self.window - 1 if layout == 1 else self.window
 
     @property
     def output_width(self) -> int:
-        turn_and_moves = COMPONENTS * COMPONENT_WIDTH + 2 * len(MOVE_LEVELS) if self.output == "mixture" else 4
-        return turn_and_moves + len(BUTTONS)
+        if self.output == "mse":
+            return 4 + len(BUTTONS)
+        turn = HAND_WIDTH if self.output == "stroke" else COMPONENTS * COMPONENT_WIDTH
+        return turn + 2 * len(MOVE_LEVELS) + len(BUTTONS)
+
+
+Count = Annotated[float, Field(ge=1e-4, le=10)]
+
+
+class Style(Part):
+    """A stroke model's identity. The first two are learned, and the rest are measured from the recordings."""
+
+    vector: Annotated[tuple[float, ...], Field(min_length=STYLE_WIDTH, max_length=STYLE_WIDTH)] = (0.0,) * STYLE_WIDTH
+    button_bias: dict[Button, float] = Field(default_factory=dict)
+    mice: Annotated[tuple[tuple[Count, Count], ...], Field(min_length=1)]
+    """Each is the yaw and the pitch of one count, in degrees. A bot's seed picks one."""
+    looseness: tuple[PositiveFloat, PositiveFloat] = (1.0, 1.0)
+    """Scales the yaw and pitch error that a bot intends. It belongs to the game, as `skill` does to the player."""
+    lift: float = 0.0
+    """The default aim point, in target heights above the centre."""
 
 
 class Identity(Part):
@@ -58,25 +87,44 @@ class Identity(Part):
     skill: Fraction
     """The skill of a bot that was given none."""
     pace: PositiveFloat = 1.0
-    """How fast its player turned in fights, against the others in the same recordings."""
+    """How fast its player turned in fights, against the others in the same recordings. A stroke model ignores it."""
+    style: Style | None = None
+    members: tuple[str, ...] = ()
+    """In a stroke model, the players of a group. Each of its bots varies about its style as they do."""
+    held_out: bool = False
+    """Whether only the style was fitted to this player, so that the network has never learned from them."""
+
+
+T = TypeVar("T")
+BySkill = Annotated[tuple[T, ...], Field(min_length=2)]
+"""Values at evenly spaced skills from 0 to 1."""
 
 
 class Sampling(Part):
-    """How a mixture model is played. docs/model.md explains intent, and how these were chosen."""
+    """How a model that samples is played. docs/model.md explains intent, and how these were chosen."""
 
-    yaw_deg: tuple[PositiveFloat, PositiveFloat] = (14.0, 1.9)
-    """The yaw error that a bot intends at skill 0 and at skill 1, at a visible target 8 degrees tall."""
-    pitch_deg: tuple[PositiveFloat, PositiveFloat] = (2.2, 1.6)
+    yaw_deg: BySkill[PositiveFloat] = (14.0, 1.9)
+    """The yaw error that a bot intends, at a visible target 8 degrees tall."""
+    pitch_deg: BySkill[PositiveFloat] = (2.2, 1.6)
     """The same for pitch. People who miss by more are aiming at the floor, which would be a constant offset."""
     hidden_factor: PositiveFloat = 3.5
     projectile_factor: PositiveFloat = 2.5
     lapse: float = 0.3
     """The spread, in log units, of a slow random drift in the intended error."""
     lapse_s: PositiveFloat = 2.0
-    temperature: tuple[float, float] = (1.0, 0.65)
-    """Scales the spread of each mixture component, at skill 0 and at skill 1."""
+    temperature: BySkill[float] = (1.0, 0.65)
+    """Scales the spread of each mixture component."""
     pace_exponent: float = 0.5
     """Turns are scaled by the identity's pace to this power. Following its own turns, the model amplifies it."""
+    patience: BySkill[Fraction] = (0.0, 0.0)
+    """How much of a larger error than it intends a bot puts up with for the moment, in log units."""
+    hidden_patience: BySkill[Fraction] = (0.0, 0.0)
+    patience_s: PositiveFloat = 1.0
+    """With a target in sight, patience fades over this time."""
+    seed_fire_s: Annotated[float, Field(ge=0)] = 0.0
+    """For how long a bot may be on its target without firing, before the paper's rule pulls the trigger."""
+    group_spread: Annotated[float, Field(ge=0, le=2)] = 1.0
+    """How much a group's bots vary in style, against its members."""
 
 
 class Quantisation(Part):
@@ -87,7 +135,8 @@ class Quantisation(Part):
 
 
 class Manifest(Part):
-    format: Format = 1
+    format: Literal[1, 2, 3] = 1
+    """3 is a stroke model. In any other it is the window's layout."""
     name: str
     version: str
     architecture: Architecture
@@ -101,6 +150,26 @@ class Manifest(Part):
     quantisation: Quantisation | None
     credit: str
     sha256: dict[str, str]
+    layout: Layout | None = None
+    """A stroke model's."""
+    random_from: tuple[str, ...] = ()
+    """The identities like whom a random style is drawn, if not all."""
+
+    @property
+    def window_layout(self) -> Layout:
+        return self.layout or (2 if self.format == 2 else 1)
+
+    @model_validator(mode="after")
+    def _styles_are_whole(self) -> Self:
+        if self.architecture.styled != (self.format == 3):
+            raise ValueError("format 3 is for stroke models, and they have no other")
+        names = {identity.name for identity in self.identities}
+        for identity in self.identities:
+            if self.architecture.styled and not identity.style:
+                raise ValueError(f"the identity {identity.name!r} has no style")
+            if unknown := {*identity.members, *self.random_from} - names:
+                raise ValueError(f"{min(unknown)!r} is in a group or in random_from, but is not an identity")
+        return self
 
     @model_validator(mode="after")
     def _features_are_known(self) -> Self:

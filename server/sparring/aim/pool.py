@@ -9,9 +9,9 @@ from sparring import _core
 from sparring.aim.bundle import Bundle
 from sparring.aim.controls import apply_controls, default_controls
 from sparring.aim.features import FRAME_RATE
-from sparring.aim.manifest import Manifest
 from sparring.aim.plan import Timing
 from sparring.aim.runner import Runner
+from sparring.aim.styles import Styles
 from sparring.arrays import Array
 from sparring.protocol.columns import BUTTONS
 from sparring.protocol.messages import MAX_PLAN_TICKS, Controls
@@ -34,24 +34,28 @@ class Pool:
         self, bundle: Bundle, capacity: int, threads: int = 1, on_call: Callable[[int], None] = lambda bots: None
     ) -> None:
         self.manifest = bundle.manifest
-        self.identities = {identity.name: index for index, identity in enumerate(self.manifest.identities)}
+        self.styles = Styles(self.manifest)
+        self.identities = self.styles.indices
         self.runner = Runner(bundle, capacity, threads, on_call)
-        self.core = _core.Pool(_core_model(self.manifest), self.runner.windows.core, self.runner.batch)
+        self.core = _core.Pool(_core_model(bundle), self.runner.windows.core, self.runner.batch)
+        self._seeds: dict[int, int] = {}
+        self._names: dict[int, str] = {}
 
     def spawn(self, slot: int, seed: int, controls: Controls, plan_ticks: int = MAX_PLAN_TICKS) -> None:
         """The bot's ticks may ask for plans of up to `plan_ticks`; shorter ones take less memory."""
         self.core.spawn(slot, seed, plan_ticks)
-        self.core.configure(slot, default_controls(self.manifest))
-        self.configure(slot, controls)
+        self._seeds[slot] = seed
+        self._set(
+            slot, default_controls(self.manifest), controls, controls.identity or self.manifest.identities[0].name
+        )
 
     def configure(self, slot: int, controls: Controls) -> None:
         """Takes effect at the bot's next frame, from where its view then is."""
-        own = self.core.controls(slot)
-        apply_controls(own, controls, self.identities)
-        self.core.configure(slot, own)
+        self._set(slot, self.core.controls(slot), controls, controls.identity)
 
     def identity(self, slot: int) -> str:
-        return self.manifest.identities[self.core.controls(slot).identity].name
+        """Of a blend, its largest part."""
+        return self._names[slot]
 
     def act(self, slots: Array, states: Array, timing: Timing) -> Actions:
         """Answer one tick for each slot (n,), given valid canonical states (n, WIDTH)."""
@@ -64,13 +68,22 @@ class Pool:
         self.core.end_rows(slots, int(np.max(timing.plan_ticks, initial=0)))
         return Actions(self.core.actions.views, self.core.actions.inputs)
 
+    def _set(self, slot: int, own: _core.Controls, given: Controls, identity: str | dict[str, float] | None) -> None:
+        if identity is not None:
+            own.style = self.styles.style(identity, self._seeds[slot])
+            self._names[slot] = (
+                identity if isinstance(identity, str) else max(sorted(identity), key=identity.__getitem__)
+            )
+        apply_controls(own, given)
+        self.core.configure(slot, own)
 
-def _core_model(manifest: Manifest) -> _core.Model:
-    exponent = manifest.sampling.pace_exponent
+
+def _core_model(bundle: Bundle) -> _core.Model:
+    manifest = bundle.manifest
     return _core.Model(
         regresses=manifest.architecture.output == "mse",
         window_s=manifest.architecture.window / FRAME_RATE,
-        sampling=_core.Sampling(**manifest.sampling.model_dump(exclude={"pace_exponent"})),
-        identities=[_core.Identity(each.skill, each.pace**exponent) for each in manifest.identities],
+        sampling=_core.Sampling(**manifest.sampling.model_dump(exclude={"pace_exponent", "group_spread"})),
         has_button=[button in manifest.buttons for button in BUTTONS],
+        hand=bundle.hand,
     )

@@ -101,7 +101,10 @@ class Runner:
             call, io = self._call, binding.io
             _bind(io.bind_input, "features", call.features[:count])
             _bind(io.bind_input, "intent", call.intent[:count])
-            _bind(io.bind_input, "identity", call.identity[:count, 0])
+            if self._shape.styled:
+                _bind(io.bind_input, "style", call.style[:count])
+            else:
+                _bind(io.bind_input, "identity", call.identity[:count, 0])
             _bind(io.bind_input, "phase", call.phase[:count, 0])
             _bind(io.bind_output, "outputs", call.outputs[:count])
             self._bind_windows(io, count, first_place)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from sparring import _core
 from sparring.protocol.columns import MAX_ID, Button
@@ -20,6 +20,21 @@ def _whole(value: object) -> object:
 Id = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_whole)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+MAX_BLEND = 8
+
+
+def _some_weight(weights: dict[str, float]) -> dict[str, float]:
+    if not any(weights.values()):
+        raise ValueError("a blend needs a weight above 0")
+    return weights
+
+
+def _kind(identity: object) -> str:
+    return "blend" if isinstance(identity, dict) else "name"
+
+
+Blend = Annotated[dict[str, Annotated[float, Field(ge=0)]], Field(max_length=MAX_BLEND), AfterValidator(_some_weight)]
+"""Identities and their weights, which need not add up to 1."""
 AimPoint = Literal["head", "chest", "centre", "center", "legs", "head_to_chest"]
 
 
@@ -42,7 +57,9 @@ class Hello(Message):
 class Controls(Message):
     """A designer's settings for one bot. Those left out stay as they are."""
 
-    identity: str | None = None
+    identity: Annotated[Annotated[str, Tag("name")] | Annotated[Blend, Tag("blend")], Discriminator(_kind)] | None = (
+        None
+    )
     skill: Fraction | None = None
     hold_fire: bool | None = None
     reaction_ms: Annotated[float, Field(ge=0, le=10_000)] | None = None

@@ -60,6 +60,7 @@ class Metrics:
         self.errors = counters("errors", "Errors sent to clients", "code", get_args(MessageCode) + get_args(BotCode))
         self.refusals = counters("refusals", "Refusals at a limit or a guard", "reason", get_args(Refusal))
         self.reloads = counters("reloads", "Reloads of the models", "result", ("ok", "failed"))
+        self.pulls = counters("trigger_pulls", "Pulls by bots whose life has ended", "begun_by", ("model", "rule"))
         self.recorded = counter("recorded_rows", "People's ticks written to disk")
         self.unrecorded = counter("unrecorded_rows", "People's ticks that could not be")
 

@@ -44,7 +44,8 @@ class Admission:
 
     def welcome(self, session: Session) -> dict[str, object]:
         settings, navigation = self.resources.settings, self.resources.navigation
-        optional = {"record": self.resources.recorder, "navigate": navigation}
+        styled = session.model.manifest.architecture.styled
+        optional = {"styles": styled, "record": self.resources.recorder, "navigate": navigation}
         return {
             "type": "welcome",
             "protocol": PROTOCOL_VERSION,

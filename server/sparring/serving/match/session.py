@@ -4,9 +4,10 @@ import secrets
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from sparring.aim.styles import UnknownIdentityError
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import BotCode, BotFault, quoted
+from sparring.protocol.faults import BotCode, BotFault
 from sparring.protocol.journal import new_episode
 from sparring.protocol.messages import BotControls, Hello, NewBot
 from sparring.protocol.navigation import Order
@@ -89,6 +90,8 @@ class Session:
         if slot is None:
             resources.metrics.refused("bots")
             raise BotRefusedError(bot.id, "capacity", "the server is full: it has as many bots as --max-bots allows")
+        if live:
+            self._count_pulls(slot)
         self.roster.add(bot.id, Bot(slot, seed), self._resources.now())
         resources.counts.add(Count.BOTS, live is None)
         self.model.pool.spawn(slot, seed, bot, self.hello.plan_ticks)
@@ -116,16 +119,26 @@ class Session:
 
     def _remove(self, id_: int, expired: bool = False) -> None:
         if bot := self.roster.remove(id_, expired):
+            self._count_pulls(bot.slot)
             self._resources.counts.add(Count.BOTS, -1)
             self._resources.models.free_slot(self.model, bot.slot)
             if self.navigation:
                 self.navigation.forget(id_)
 
+    def _count_pulls(self, slot: int) -> None:
+        """At the end of a bot's life, so that its ticks pay nothing for it."""
+        every, seeded = self.model.pool.core.pulls(slot)
+        if every:
+            self._resources.metrics.pulls["model"].inc(every - seeded)
+            self._resources.metrics.pulls["rule"].inc(seeded)
+
     def _check_controls(self, bot: BotControls) -> None:
-        identities, buttons = self.model.pool.identities, self.model.manifest.buttons
-        if bot.identity is not None and bot.identity not in identities:
-            message = f"identity: {quoted(bot.identity)} is not one of {', '.join(identities)}"
-            raise BotRefusedError(bot.id, "unknown_identity", message[:500])
+        buttons = self.model.manifest.buttons
+        if bot.identity is not None:
+            try:
+                self.model.pool.styles.check(bot.identity)
+            except UnknownIdentityError as error:
+                raise BotRefusedError(bot.id, "unknown_identity", f"identity: {error}"[:500]) from error
         if lacking := bot.thresholds.keys() - buttons:
             message = f"thresholds: the model has no {min(lacking)} button, only {', '.join(buttons)}"
             raise BotRefusedError(bot.id, "invalid_value", message)

@@ -1,0 +1,79 @@
+"""A stroke model's identities: what is measured of each before training, and what is learned of each by the end."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from sparring.aim.controls import LIFTS
+from sparring.aim.manifest import Identity, Style
+from sparring.arrays import length
+from sparring.protocol import columns as c
+from sparring_models.evaluation.trace import aim_error_deg
+from sparring_models.network import Network
+from sparring_models.recordings import mouse
+from sparring_models.recordings.episode import Episode, by_player
+from sparring_models.training.roster import Roster, aimed_shots
+
+USUAL_ERROR_HEIGHTS = (0.57, 0.29)
+"""The QuakeWorld players' median yaw and pitch error while firing. The manifest's `sampling` is set for them."""
+LOOSENESS_LIMITS = (0.1, 1.5)
+HEAD_LIFT = LIFTS["head"][0]
+
+
+def with_styles(roster: Roster, episodes: Sequence[Episode]) -> Roster:
+    """Each player's clips now teach only their own identity, and a group is the list of its members."""
+    own = {player: names[0] for player, names in roster.labels.items()}
+    games = {group: _aim([each for each in episodes if each.group == group]) for group in {e.group for e in episodes}}
+    mice = {player: _usual_mouse(theirs) for player, theirs in by_player(episodes).items()}
+    identities = []
+    for identity in roster.identities:
+        theirs = [episode for episode in episodes if identity.name in roster.labels[episode.player]]
+        members = tuple(player for player, names in roster.labels.items() if identity.name in names[1:])
+        looseness, lift = games[theirs[0].group]
+        # A mouse says nothing of skill, so a group's bots may have that of any player of its game.
+        owners = [each for each in episodes if each.group == theirs[0].group] if members else theirs
+        style = Style(mice=tuple(mice[player] for player in by_player(owners)), looseness=looseness, lift=lift)
+        identities.append(identity.model_copy(update={"style": style, "members": members, "pace": 1.0}))
+    return Roster(tuple(identities), {player: (name,) for player, name in own.items()})
+
+
+def _usual_mouse(episodes: Sequence[Episode]) -> tuple[float, float]:
+    counts = mouse.counts_deg(episodes).repeat([len(episode.time_s) for episode in episodes], axis=0)
+    yaw, pitch = np.percentile(counts, 50, axis=0, method="lower").round(4).tolist()
+    return yaw, pitch
+
+
+def _aim(episodes: Sequence[Episode]) -> tuple[tuple[float, float], float]:
+    """How loosely the players of one game aim, and whether at the head or at the centre."""
+    shots = aimed_shots(episodes)
+    shots = shots[length(c.sent_or(shots[:, c.RECOIL], 0.0)) < 0.1]
+    if not len(shots):
+        return (1.0, 1.0), 0.0
+    height_m = c.sent_or(shots[:, c.TARGET_HEIGHT], c.DEFAULT_HEIGHT_M)
+    height_deg = np.degrees(2 * np.arctan2(height_m / 2, length(shots[:, c.TARGET] - shots[:, c.EYE])))
+    heights = aim_error_deg(shots) / height_deg[:, None]
+    lift = HEAD_LIFT if np.median(-heights[:, 1]) > HEAD_LIFT / 2 else 0.0
+    yaw, pitch = (np.median(np.abs(heights + np.array([0, lift])), axis=0) / USUAL_ERROR_HEIGHTS).clip(
+        *LOOSENESS_LIMITS
+    )
+    return (round(yaw, 2), round(pitch, 2)), lift
+
+
+@torch.no_grad()
+def learned_identities(network: Network, identities: Sequence[Identity]) -> tuple[Identity, ...]:
+    """With the network's styles. A group's is its members' mean, which the network is given too."""
+    names = [identity.name for identity in identities]
+    learned = []
+    for row, identity in enumerate(identities):
+        rows = [names.index(name) for name in identity.members] or [row]
+        for table in (network.identity_style, network.identity_buttons):
+            table[row] = table[rows].mean(dim=0).round(decimals=4)
+        bias = dict(zip(c.BUTTONS, network.identity_buttons[row].tolist(), strict=True))
+        update = {
+            "vector": tuple(round(value, 4) for value in network.identity_style[row].tolist()),
+            "button_bias": {button: round(value, 4) for button, value in bias.items() if value},
+        }
+        assert identity.style
+        learned.append(identity.model_copy(update={"style": identity.style.model_copy(update=update)}))
+    return tuple(learned)
