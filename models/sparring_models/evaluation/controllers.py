@@ -16,25 +16,39 @@ from sparring.protocol import columns as c
 from sparring.protocol.messages import Controls
 
 Act = Callable[[Array], tuple[Array, Array]]
-"""One tick at FRAME_RATE: states (n, WIDTH) in; the next views (n, 2) and inputs (n, 7) out."""
+"""One tick: states (n, WIDTH) in; the next views (n, 2) and inputs (n, 7) out."""
 
 
 class Controller(Protocol):
-    def start(self, count: int, seed: int) -> Act:
-        """Spawn `count` bots."""
+    def start(self, count: int, seed: int, tick_s: Array | float = 1 / FRAME_RATE) -> Act:
+        """Spawn `count` bots. Each may have a tick of its own length."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Served:
     bundle: Bundle
     controls: Controls = field(default_factory=Controls)
+    style_seed: int | None = None
+    """If it is given, every bot has the style of a bot with this seed, and still dice of its own."""
+    _pool: Pool = field(init=False, repr=False)
+    _count: int = field(init=False, repr=False)
 
-    def start(self, count: int, seed: int) -> Act:
+    def pulls(self) -> dict[str, int]:
+        """Of the triggers of the bots that were started last: all, and those that the seeding rule began."""
+        every, seeded = np.sum([self._pool.core.pulls(slot) for slot in range(self._count)], axis=0)
+        return {"all": int(every), "seeded": int(seeded)}
+
+    def start(self, count: int, seed: int, tick_s: Array | float = 1 / FRAME_RATE) -> Act:
         pool, slots = Pool(self.bundle, count), np.arange(count)
+        self._pool, self._count = pool, count
         for slot, own_seed in enumerate(np.random.default_rng([seed, 1]).integers(c.MAX_ID, size=count)):
             pool.spawn(slot, int(own_seed), self.controls, plan_ticks=0)
+            if self.style_seed is not None and self.controls.identity:
+                own = pool.core.controls(slot)
+                own.style = pool.styles.style(self.controls.identity, self.style_seed)
+                pool.core.configure(slot, own)
         zeros = np.zeros(count, np.int64)
-        tick, tick_s = zeros.copy(), np.full(count, 1 / FRAME_RATE)
+        tick, tick_s = zeros.copy(), np.full(count, tick_s)
 
         def act(states: Array) -> tuple[Array, Array]:
             tick[:] += 1
@@ -60,19 +74,19 @@ class Scripted:
     wobble_deg: float = 1.0
     """The spread of a slow random drift in the aim point."""
 
-    def start(self, count: int, seed: int) -> Act:
-        rng = np.random.default_rng([seed, 2])
-        seen: deque[Array] = deque(maxlen=round(self.reaction_s * FRAME_RATE) + 2)
+    def start(self, count: int, seed: int, tick_s: Array | float = 1 / FRAME_RATE) -> Act:
+        rng, step_s, substeps = np.random.default_rng([seed, 2]), float(np.mean(tick_s)), 4
+        seen: deque[Array] = deque(maxlen=round(self.reaction_s / step_s) + 2)
         rate, wobble, inputs = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros((count, 7))
         inputs[:, 1] = rng.choice([-1, 1], count)
-        step_s, substeps = 1 / FRAME_RATE, 4
+        kept = 0.9 ** (step_s * FRAME_RATE)
 
         def act(states: Array) -> tuple[Array, Array]:
             offset, view = states[:, c.TARGET] - states[:, c.EYE], states[:, c.VIEW].copy()
             seen.append(bearing_deg(offset) - c.sent_or(states[:, c.RECOIL], 0.0))
             before, then = seen[0], seen[min(1, len(seen) - 1)]
             target_rate = self.lead * (wrap_deg(then - before) / step_s).clip(-180, 180)
-            wobble[:] = 0.9 * wobble + np.sqrt(1 - 0.9**2) * rng.normal(0, self.wobble_deg, wobble.shape)
+            wobble[:] = kept * wobble + np.sqrt(1 - kept**2) * rng.normal(0, self.wobble_deg, wobble.shape)
             goal = then + target_rate * self.reaction_s + wobble
             for _ in range(substeps):
                 pull = self.frequency**2 * wrap_deg(goal - view) + 2 * self.damping * self.frequency * (

@@ -10,6 +10,7 @@ from sparring.aim.features import FRAME_RATE
 from sparring.arrays import Array, length
 from sparring.protocol import columns as c
 from sparring_models.evaluation.body import MISS, PARTS, cycle_weapon, part_hit
+from sparring_models.evaluation.gym import Matches
 from sparring_models.evaluation.trace import Trace
 from sparring_models.recordings.episode import runs
 
@@ -118,6 +119,18 @@ def habits(trace: Trace) -> dict[str, float]:
         f"{button}_per_min": float(rate) for button, rate in zip(c.BUTTONS, presses, strict=True) if button != "fire"
     }
     return rates | {"turn_speed_deg_s": float(length(trace.turn_deg)[live].mean() * FRAME_RATE)}
+
+
+def outcome(played: Matches) -> dict[str, Any]:
+    trace = played.trace
+    return {
+        "win_rate": float(played.won.mean()),
+        "hit_rate": Measured(trace).accuracy()["all"]["body"],
+        "match_length_s": float(played.length_s.mean()),
+        "kills_per_min": float(60 * played.won.sum() / played.length_s.sum()),
+        "error_deg": float(np.median(length(trace.error_deg)[trace.live])),
+        **habits(trace),
+    }
 
 
 def _end_to_end(values: Array) -> Array:

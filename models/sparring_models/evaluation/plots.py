@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from sparring.aim.features import FRAME_RATE
 from sparring.arrays import length
 from sparring_models.evaluation import ghost
+from sparring_models.evaluation.identities import COMPARED_HABITS
 from sparring_models.evaluation.metrics import AXES, ENERGY_SPANS, ERROR_EDGES, Measured
-from sparring_models.evaluation.study import COMPARED_HABITS, HUMAN, Study
+from sparring_models.evaluation.study import HUMAN, Study
 
 _STYLE: Any = {
     "font.size": 9,
