@@ -18,7 +18,8 @@ export class Bot {
   }
 
   change(controls) {
-    const given = Object.fromEntries(Object.entries(controls).filter(([, value]) => value !== undefined));
+    const entries = Object.entries(structuredClone(controls));
+    const given = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
     if (given.thresholds) given.thresholds = { ...this.changes?.thresholds, ...given.thresholds };
     this.changes = { ...this.changes, ...given };
   }

@@ -1,6 +1,7 @@
 """A match across connections, with no I/O and no clock: what to send, and which action each bot takes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 
 from sparring_client.backoff import QUICK_WAITS_S, Backoff
 from sparring_client.bot import Bot
@@ -76,12 +77,12 @@ class Match:
         return []
 
     def spawn(self, bot: Message) -> None:
-        self._bots[bot["id"]] = Bot(dict(bot), self._history.next_serial)
+        self._bots[bot["id"]] = Bot(deepcopy(bot), self._history.next_serial)
         self._bring_back(self._bots[bot["id"]])
 
     def configure(self, controls: Message) -> None:
         if bot := self._bots.get(controls["id"]):
-            bot.change(controls)
+            bot.change(deepcopy(controls))
         self._control({"type": "configure", "bots": [controls]})
 
     def navigate(self, order: Message) -> None:

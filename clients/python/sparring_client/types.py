@@ -59,7 +59,7 @@ class Action:
 class Controls(TypedDict, total=False):
     """A designer's settings for one bot. docs/controls.md describes them."""
 
-    identity: str
+    identity: str | dict[str, float]
     skill: float | None
     hold_fire: bool
     reaction_ms: float

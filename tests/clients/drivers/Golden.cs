@@ -78,7 +78,11 @@ static Controls ReadControls(Map bot)
     var controls = new Controls();
     foreach (var (name, value) in bot)
     {
-        if (value is Map thresholds)
+        if (name == "identity" && value is Map weights)
+        {
+            controls.Blend(weights.ToDictionary(part => part.Key, part => Convert.ToDouble(part.Value)));
+        }
+        else if (value is Map thresholds)
         {
             foreach (var (button, fraction) in thresholds) controls.Threshold(button, Convert.ToDouble(fraction));
         }

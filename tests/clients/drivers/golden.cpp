@@ -13,7 +13,10 @@ using Objects = std::vector<object>;
 
 Controls read_controls(const object& bot) {
     Controls controls;
-    if (auto* value = find(bot, "identity")) controls.identity(value->as<std::string>());
+    if (auto* value = find(bot, "identity")) {
+        value->type == msgpack::type::MAP ? controls.blend(value->as<std::map<std::string, double>>())
+                                          : controls.identity(value->as<std::string>());
+    }
     if (auto* value = find(bot, "skill")) controls.skill(value->as<std::optional<double>>());
     if (auto* value = find(bot, "hold_fire")) controls.hold_fire(value->as<bool>());
     if (auto* value = find(bot, "reaction_ms")) controls.reaction_ms(value->as<double>());

@@ -1,6 +1,7 @@
 // A designer's settings for one bot: Controls().identity("low").reaction_ms(250). Those not set stay as they are.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,11 @@ namespace sparring {
 class Controls {
 public:
     Controls& identity(const std::string& name) { return set("identity", name); }
+    Controls& blend(const std::map<std::string, double>& weights) {  // an identity that is a mix of these
+        wire::Map parts;
+        for (const auto& [name, weight] : weights) parts.set(name, weight);
+        return set("identity", parts);
+    }
     Controls& skill(std::optional<double> fraction) { return set("skill", fraction); }  // nullopt: the identity's own
     Controls& hold_fire(bool hold) { return set("hold_fire", hold); }
     Controls& reaction_ms(double delay) { return set("reaction_ms", delay); }

@@ -8,6 +8,13 @@ namespace Sparring
         readonly Map fields = new Map(), thresholds = new Map();
 
         public Controls Identity(string name) => Set(fields, "identity", name);
+        /// <summary>An identity that is a mix of these.</summary>
+        public Controls Blend(System.Collections.Generic.IReadOnlyDictionary<string, double> weights)
+        {
+            var parts = new Map();
+            foreach (var (name, weight) in weights) parts[name] = weight;
+            return Set(fields, "identity", parts);
+        }
         /// <summary>Null restores the identity's own.</summary>
         public Controls Skill(double? fraction) => Set(fields, "skill", fraction);
         public Controls HoldFire(bool hold) => Set(fields, "hold_fire", hold);

@@ -87,7 +87,7 @@ def doom(
                     ) as client,
                     deathmatch(number, bots, window=not headless) as game,
                 ):
-                    if (identity := controls.get("identity")) not in (None, *client.model.identities):
+                    if (identity := controls.get("identity")) not in (None, "random", *client.model.identities):
                         raise SparringError(
                             f"--identity: {identity!r} is not one of {', '.join(client.model.identities)}"
                         )

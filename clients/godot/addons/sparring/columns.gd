@@ -34,7 +34,7 @@ static func plain(value):
 static func merged(older, newer):
 	var result = older.duplicate()
 	for key in newer:
-		var nested = newer[key] is Dictionary and older.get(key) is Dictionary
+		var nested = key == "thresholds" and newer[key] is Dictionary and older.get(key) is Dictionary
 		result[key] = merged(older[key], newer[key]) if nested else newer[key]
 	return result
 
