@@ -63,7 +63,7 @@ def _import_matches(matches: Iterable[tuple[str, list["Episode"]]], tables: Path
 @click.option(
     "--recipe",
     type=click.Choice(["stroke", "mixture", "mse"]),
-    help="mixture draws whole frames, and mse is the paper's.  [default: stroke]",
+    help="mixture draws whole frames, and mse is the paper's.  [default: stroke, or the teacher's]",
 )
 @click.option("--hold-out", metavar="PLAYER", multiple=True, help="Leave this player's play out. It may be repeated.")
 @click.option(
@@ -96,9 +96,10 @@ def train(
     with needs_extra("train"):
         from sparring.aim.bundle import load_bundle
         from sparring_models import network
+        from sparring_models.paces import fit_paces
         from sparring_models.recordings.load import in_split, load_recordings
-        from sparring_models.training import checkpoint, config, roster
-        from sparring_models.training.prepare import players_left_out, prepare_run
+        from sparring_models.training import checkpoint, config
+        from sparring_models.training.prepare import Request, prepare_run
         from sparring_models.training.trainer import Trainer, choose_device
 
     if base and (preset or teacher or recipe or not identity):
@@ -110,35 +111,29 @@ def train(
     elif (out / checkpoint.SETTINGS).exists():
         raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
     chosen = choose_device(device)
-    shape = network.preset(preset or "compact", recipe or "stroke")
-    start = load_bundle(base) if base else shape
+    start, guide = (load_bundle(name) if name else None for name in (base, teacher))
     episodes = load_recordings(recordings)
-    training, validation = in_split(episodes, "train"), in_split(episodes, "validation")
-    if not training:
+    everyone, validation = in_split(episodes, "train"), in_split(episodes, "validation")
+    if not everyone:
         raise SparringError("every episode is in the validation split, which is never trained on")
-    if resume:
-        # The run's own players, so that --hold-out and --styles-only need not be given again.
-        run = checkpoint.read_run(out)
-        training = [episode for episode in training if episode.player not in run.left_out]
-    else:
-        left_out = players_left_out(training, hold_out, start, styles_only)
-        training = [episode for episode in training if episode.player not in left_out]
-        schedule = config.SCHEDULES[preset or "compact"]
-        if base:
-            schedule = config.STYLES_ONLY if styles_only else config.FINE_TUNING
-        schedule = schedule.model_copy(update={name: value for name, value in overrides.items() if value is not None})
-        cast = (
-            roster.make_roster(training, groups and not styles_only) if identity else roster.anonymous_roster(training)
-        )
-        prepare_run(
-            out, training, start, cast, schedule, load_bundle(teacher) if teacher else None, styles_only, left_out
-        )
+    if not resume:
+        if start:
+            shape, schedule = start.manifest.architecture, config.STYLES_ONLY if styles_only else config.FINE_TUNING
+        else:
+            recipe = recipe or (guide.manifest.architecture.output if guide else "stroke")
+            shape, schedule = network.preset(preset or "compact", recipe), config.SCHEDULES[preset or "compact"]
+        given = {name: value for name, value in overrides.items() if value is not None}
+        schedule = schedule.model_copy(update=given | ({"dropout": 0} if guide else {}))
+        prepare_run(out, everyone, Request(shape, schedule, start, guide, identity, groups, hold_out, styles_only))
 
     run = checkpoint.read_run(out)
+    training = [episode for episode in everyone if episode.player not in run.left_out]
     click.echo(f"{sum(episode.duration_s for episode in training) / 60:.1f} min of play, on {chosen}")
     click.echo(f"identities: {[identity.name for identity in run.identities]}\nbuttons: {', '.join(run.buttons)}")
     trainer = Trainer(out, training, chosen)
     trainer.train()
+    if run.architecture.styled and not run.teacher and (paced := fit_paces(out, everyone)):
+        click.echo(f"fitted how fast these turn: {paced}")
     if validation and not run.styles_only:
         click.echo(f"validation loss of the turn: {trainer.validate(validation):.3f}")
     click.echo(f"next: sparring export {out}")

@@ -92,17 +92,18 @@ Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, 
     }
     const double situation = sight.height_deg / 8 * (sight.visible ? 1 : sampling.hidden_factor) *
                              (sight.projectile ? sampling.projectile_factor : 1) * std::exp(sampling.lapse * lapse);
-    const double patience = sight.visible
-                                ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
-                                : between(sampling.hidden_patience, skill);
-    const auto intent = [&](const BySkill& by_skill, double looseness, double error_deg) {
+    const auto intent = [&](const BySkill& by_skill, double looseness, double error_deg, double patience) {
         const auto [worse_deg, better_deg, share] = around(by_skill, skill);
         const double goal_deg = worse_deg * std::pow(better_deg / worse_deg, share) * looseness * situation;
         const double times_goal = std::abs(error_deg) / goal_deg;
         return encode_intent(std::min(goal_deg * (times_goal > 1 ? std::pow(times_goal, patience) : 1), kMaxIntentDeg));
     };
-    return {intent(sampling.yaw_deg, style.looseness.yaw, sight.error.yaw),
-            intent(sampling.pitch_deg, style.looseness.pitch, sight.error.pitch)};
+    const double patience = sight.visible
+                                ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
+                                : between(sampling.hidden_patience, skill);
+    // Nobody who can see their enemy goes on looking at the sky.
+    return {intent(sampling.yaw_deg, style.looseness.yaw, sight.error.yaw, patience),
+            intent(sampling.pitch_deg, style.looseness.pitch, sight.error.pitch, sight.visible ? 0 : patience)};
 }
 
 Angles sample_turn(const float* outputs, const Sampling& sampling, double skill, const Dice& dice) {

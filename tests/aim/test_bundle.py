@@ -1,4 +1,5 @@
 import hashlib
+import io
 import json
 import shutil
 from pathlib import Path
@@ -6,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sparring import _core
 from sparring.aim.bundle import BUNDLED, BundleError, load_bundle
 from sparring.aim.runner import Runner
-from tests.support.bundles import edit_manifest
+from tests.support.bundles import copy_bundle, edit_manifest, replace_file
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "bundle-v1"
 
@@ -18,7 +20,7 @@ def folder(tmp_path):
     return Path(shutil.copytree(FIXTURE, tmp_path / "bundle"))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_bundle_of_each_format_still_gives_the_outputs_it_was_made_with(version):
     fixture = FIXTURE.with_name(f"bundle-v{version}")
     bundle = load_bundle(fixture)
@@ -33,10 +35,12 @@ def test_a_bundle_of_each_format_still_gives_the_outputs_it_was_made_with(versio
 def test_the_bundled_models_have_skill_groups_players_and_credit():
     for name in ("compact", "paper"):
         manifest = load_bundle(name).manifest
-        assert [identity.name for identity in manifest.identities][:3] == ["high", "low", "qw01"]
-        assert len(manifest.identities) == 16
+        names = [identity.name for identity in manifest.identities]
+        assert names[:3] == ["high", "low", "tactical"]
+        assert {f"qw{number:02}" for number in (*range(1, 11), 13, 14, 15, 17)} < {*names}
         assert manifest.buttons == ("fire", "jump")
         assert "osm/quake" in manifest.credit
+        assert "cs2-demo-analysis-kit" in manifest.credit
     assert (BUNDLED / "compact" / "weights.safetensors").exists()
     assert not (BUNDLED / "paper" / "weights.safetensors").exists()
 
@@ -55,7 +59,8 @@ def test_a_truncated_graph_is_refused_by_name(folder):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 3}, "format 3 needs a newer Sparring"),
+        ({"format": 4}, "format 4 needs a newer Sparring"),
+        ({"format": 3}, "format 3 is for stroke models"),
         ({"features": ["telepathy"]}, "features that this version"),
         ({"thresholds": {"fire": 7}}, "thresholds.fire"),
         ({"identities": [{"name": "one", "skill": 1}]}, "lists 1 identities"),
@@ -65,6 +70,27 @@ def test_a_bad_manifest_is_refused_with_its_cause(folder, changes, cause):
     edit_manifest(folder, **changes)
     with pytest.raises(BundleError, match=cause):
         load_bundle(folder)
+
+
+@pytest.mark.parametrize("hand", [np.zeros(7, "f4"), np.full(_core.HAND_WEIGHTS, np.nan, "f4"), np.array(["text"])])
+def test_a_hand_that_is_not_one_is_refused_by_name(hand, tmp_path):
+    file = io.BytesIO()
+    np.save(file, hand)
+    replace_file(copy_bundle(tmp_path), "hand.npy", file.getvalue())
+    with pytest.raises(BundleError, match=r"hand\.npy is not"):
+        load_bundle(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"random_from": ["nobody"]}, "'nobody' is in a group"),
+        ({"identities": [{"name": "a", "skill": 1}]}, "no style"),
+    ],
+)
+def test_a_broken_style_space_is_refused_with_its_cause(changes, cause, tmp_path):
+    with pytest.raises(BundleError, match=cause):
+        load_bundle(copy_bundle(tmp_path, **changes))
 
 
 def test_a_manifest_saved_by_a_windows_editor_loads(folder):

@@ -14,7 +14,7 @@ from sparring_models.evaluation.trace import Trace, whole
 from sparring_models.recordings.episode import Episode, runs
 from sparring_models.recordings.mouse import rounding_deg
 
-LONG_CLIP_S, BEFORE_HIT_S = 5.0, 1.5
+LONG_CLIP_S, BEFORE_HIT_S = 4.0, 1.5
 LEAD_S = 0.1
 """A bot is spawned this long before it is judged, since it spends its first frame looking."""
 RATE_TOLERANCE = 1.25

@@ -21,15 +21,15 @@ from sparring_models.evaluation.trace import Trace
 
 SKILLS = (0.0, 0.25, 0.5, 0.75, 1.0)
 COMPARED_HABITS = ("jump_per_min", "turn_speed_deg_s")
-RANDOM_STYLES, REPLAYS = 30, 300
+RANDOM_STYLES, REPLAYS = 20, 200
 FEWEST_OWN_CLIPS = 3
 
 
 def study_identities(
-    default: Served, judged: Engagements | None, everyone: Engagements | None, matches: int
+    bundle: Bundle, judged: Engagements | None, everyone: Engagements | None, matches: int
 ) -> dict[str, Any]:
     """Every identity in the same gym and the same replayed fights, beside its player in that player's own fights."""
-    bundle, own = default.bundle, _own_fights(everyone) if everyone else {}
+    own = _own_fights(everyone) if everyone else {}
     identities: dict[str, dict[str, Any]] = {}
     for identity in progress(bundle.manifest.identities, "identities"):
         served, theirs = Served(bundle, Controls(identity=identity.name)), own.get(identity.name)
@@ -37,26 +37,21 @@ def study_identities(
             "gym": outcome(play_gym(served, matches, 0)),
             "ghost": _replayed_traits(served, judged.human) if judged else None,
             "player": _traits(theirs) if theirs else None,
-            "own fights": _replayed_traits(served, theirs) if theirs else None,
-            "default in own fights": _replayed_traits(default, theirs) if theirs else None,
         }
+    players = [row for row in identities.values() if row["player"]]
+    correlations = {
+        place: {
+            habit: _rank_correlation([(row["player"][habit], row[place][habit]) for row in players])
+            for habit in COMPARED_HABITS
+        }
+        for place in ("gym", "ghost")
+    }
     styled = bundle.manifest.architecture.styled
     return {
         "identities": identities,
-        "rank_correlations": _correlations([row for row in identities.values() if row["player"]]),
-        "random_styles": _random_styles(bundle, judged, list(own.values())) if judged and styled else None,
+        "rank_correlations": correlations,
+        "random_styles": _random_styles(bundle, judged, players) if judged and styled else None,
     }
-
-
-def _correlations(players: Sequence[dict[str, Any]]) -> dict[str, dict[str, float | None]]:
-    correlations: dict[str, dict[str, float | None]] = {"gym": {}, "ghost": {}, "own fights": {}, "adjusted": {}}
-    for habit in COMPARED_HABITS:
-        recorded = np.array([row["player"][habit] for row in players])
-        for place in ("gym", "ghost", "own fights"):
-            correlations[place][habit] = _rank_correlation(recorded, [row[place][habit] for row in players])
-        adjusted = recorded / [max(row["default in own fights"][habit], 1e-9) for row in players]
-        correlations["adjusted"][habit] = _rank_correlation(adjusted, [row["ghost"][habit] for row in players])
-    return correlations
 
 
 def study_skills(served: Served, everyone: Engagements | None, matches: int) -> list[dict[str, Any]]:
@@ -108,14 +103,15 @@ def _traits(trace: Trace) -> dict[str, float]:
     }
 
 
-def _random_styles(bundle: Bundle, judged: Engagements, players: Sequence[Trace]) -> dict[str, Any] | None:
-    """Each habit's mean and standard deviation, among the players and among random styles in the judged fights."""
+def _random_styles(bundle: Bundle, judged: Engagements, players: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
+    """Each habit's mean and standard deviation, among the players, their identities and random styles."""
     if len(players) < 3:
         return None
     styles = [Served(bundle, Controls(identity=RANDOM), style_seed=seed) for seed in range(RANDOM_STYLES)]
     crowds = {
-        "players": [_traits(trace) for trace in players],
-        "random": [_traits(ghost.replay(each, judged.human, seed)) for seed, each in enumerate(styles)],
+        "players": [row["player"] for row in players],
+        "identities": [row["ghost"] for row in players],
+        "random": [_replayed_traits(each, judged.human) for each in styles],
     }
     return {
         habit: {
@@ -128,7 +124,7 @@ def _random_styles(bundle: Bundle, judged: Engagements, players: Sequence[Trace]
     }
 
 
-def _rank_correlation(recorded: Array, played: Sequence[float]) -> float | None:
-    if len(played) < 3 or not (np.ptp(recorded) and np.ptp(played)):
+def _rank_correlation(pairs: list[tuple[float, float]]) -> float | None:
+    if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
         return None
-    return float(spearmanr(recorded, played).statistic)
+    return float(spearmanr(pairs).statistic)

@@ -67,9 +67,9 @@ def by_sequences(trials: Sequence[Trial], aspect: Aspect) -> dict[str, Any]:
             network = MLPClassifier(
                 (64, 32),
                 alpha=0.01,
-                batch_size=min(128, len(rows)),
+                batch_size=min(256, len(rows)),
                 max_iter=20,
-                learning_rate_init=2e-3,
+                learning_rate_init=3e-3,
                 random_state=seed,
             )
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the point

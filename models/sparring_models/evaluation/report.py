@@ -12,7 +12,7 @@ from sparring_models.evaluation.study import HUMAN, Study
 
 KINDS = {
     "fight": "2 s of a fight",
-    "long_fight": "5 s of a fight",
+    "long_fight": "4 s of a fight",
     "first_hit": "The 1.5 s before a first hit",
     "fight_at_30_hz": "2 s of a fight, resampled",
 }

@@ -88,7 +88,7 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
         for group in [Served(bundle, Controls(identity=each.name))]
     }
     figures["skill"] = study_skills(served, everyone, matches)
-    figures |= study_identities(served, judged, everyone, max(matches // 4, 2))
+    figures |= study_identities(bundle, judged, everyone, max(matches // 4, 2))
     return study
 
 

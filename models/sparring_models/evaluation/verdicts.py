@@ -20,8 +20,6 @@ from sparring_models.training.roster import ANONYMOUS
 
 PEOPLE, THEMSELVES = "other people", "these, in counts"
 MOST_CLIPS = 400
-SEQUENCE_SEEDS = 2
-"""The learned judge is the slow one."""
 KINDS = {
     "fight": excerpts.fights,
     "long_fight": excerpts.long_fights,
@@ -61,12 +59,13 @@ def give_verdicts(cast: Cast, controllers: dict[str, Controller], seeds: range) 
             if cut is excerpts.resampled_fights:
                 rows[THEMSELVES] = _trials_in_counts(clips, cast.judged, seeds)
             rows |= {name: replay_trials(clips, controller, seeds) for name, controller in controllers.items()}
+            aspects = evidence.ASPECTS[:1] if cut is excerpts.resampled_fights else evidence.ASPECTS
             kinds[kind] = {
                 "clips": len(clips),
                 "players": len(set(clips.players)),
                 "rate_hz": float(1 / np.median(clips.tick_s)),
                 "human": _measures([clips.human]),
-                "contestants": {name: _verdict(trials) for name, trials in rows.items() if trials},
+                "contestants": {name: _verdict(trials, aspects) for name, trials in rows.items() if trials},
             }
     return {"held_out": cast.held_out, "players": sorted({each.player for each in cast.judged}), "clips": kinds}
 
@@ -119,16 +118,16 @@ def with_keys(trials: Sequence[Trial]) -> list[Trial]:
     return kept
 
 
-def _verdict(trials: Sequence[Trial]) -> dict[str, Any]:
+def _verdict(trials: Sequence[Trial], aspects: Sequence[evidence.Aspect]) -> dict[str, Any]:
     verdict: dict[str, Any] = {"measures": _measures([trial.other for trial in trials])}
-    for aspect in evidence.ASPECTS:
+    for aspect in aspects:
         usable = trials if aspect == "view" else with_keys(trials)
         if usable:
             several = all(len(set(trial.players)) > 1 for trial in usable)
             verdict[aspect] = {
                 "statistics": judge.by_statistics(usable, aspect),
-                "new_players": judge.by_statistics(usable, aspect, by_player=True) if several else None,
-                "sequences": judge.by_sequences(usable[:SEQUENCE_SEEDS], aspect),
+                "new_players": judge.by_statistics(usable[:2], aspect, by_player=True) if several else None,
+                "sequences": judge.by_sequences(usable[:1], aspect),  # the slow one
             }
     return verdict
 

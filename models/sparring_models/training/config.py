@@ -38,21 +38,22 @@ class Schedule(Part):
 
 
 SCHEDULES = {
-    "compact": Schedule(steps=6000, batch=64, learning_rate=3e-3, dropout=0, muon=True),
-    "paper": Schedule(steps=6000, batch=64, learning_rate=8e-4),
+    "compact": Schedule(steps=9000, batch=64, learning_rate=3e-3, dropout=0, muon=True),
+    "paper": Schedule(steps=6000, batch=64, learning_rate=1.5e-3, muon=True),
 }
 FINE_TUNING = Schedule(steps=600, batch=48, learning_rate=5e-4, dropout=0, weight_decay=0)
 STYLES_ONLY = Schedule(steps=200, batch=32, learning_rate=5e-4, dropout=0, weight_decay=0)
 STROKE_SAMPLING = Sampling(
-    yaw_deg=(16, 8.5, 4.2, 2.2, 0.5),
-    pitch_deg=(2.6, 2.3, 2.1, 1.8, 0.5),
-    hidden_factor=2.5,
-    lapse=0.5,
-    temperature=(1.1, 1.05, 1.0, 0.95, 0.55),
+    yaw_deg=(12, 7, 3.8, 2.2, 0.3),
+    pitch_deg=(3, 2.7, 2.5, 2.3, 0.3),
+    hidden_factor=1.7,
+    projectile_factor=4.5,
+    lapse=0.35,
+    temperature=(1, 0.96, 0.92, 0.88, 0.5),
     pace_exponent=0,
-    patience=(0.4, 0.4, 0.4, 0.4, 0),
-    hidden_patience=(0.4, 0.4, 0.4, 0.4, 0.1),
-    patience_s=0.4,
+    patience=(0.5, 0.5, 0.5, 0.5, 0),
+    hidden_patience=(0.57, 0.57, 0.57, 0.57, 0.2),
+    patience_s=0.5,
     seed_fire_s=0.6,
 )
 

@@ -42,8 +42,10 @@ def make_optimisers(network: Network, run: Run) -> dict[str, Optimizer]:
 
 
 def _freeze(network: Network, run: Run) -> None:
-    """Fine-tuning leaves the hand alone, since every identity's strokes depend on it."""
+    """Fine-tuning leaves the hand alone, since all identities depend on it. A pupil keeps its teacher's styles."""
     if run.styles_only:
         network.requires_grad_(False).identity_style.requires_grad_(True)
+    elif run.architecture.styled and run.teacher:
+        network.identity_style.requires_grad_(False)
     elif run.architecture.styled and run.base_buttons is not None:
         network.hand.requires_grad_(False)

@@ -1,6 +1,7 @@
 """Set up a run's folder, for a new network or for fine-tuning a bundle."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from safetensors.torch import load
 
 from sparring.aim.bundle import WEIGHTS, Bundle, read_checked
-from sparring.aim.manifest import Architecture, Sampling
+from sparring.aim.manifest import Architecture, Manifest, Sampling
 from sparring.errors import SparringError
 from sparring.protocol.columns import BUTTONS
 from sparring_models.network import Network
@@ -17,79 +18,105 @@ from sparring_models.recordings.parquet import credit_of
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import STROKE_SAMPLING, VARIETIES, Run, Schedule
-from sparring_models.training.roster import Roster, recorded_buttons
+from sparring_models.training.roster import anonymous_roster, make_roster, recorded_buttons
 from sparring_models.training.styles import with_styles
 
 CALIBRATION_CLIPS = 96
 UNPRESSED_LOGIT = -9.0
 
 
-def players_left_out(
-    episodes: Sequence[Episode], held_out: Sequence[str], start: Architecture | Bundle, styles_only: bool
-) -> tuple[str, ...]:
-    """Those who are held out and, if only new styles are to be fitted, those whom the base model has."""
-    players, left_out = {episode.player for episode in episodes}, set(held_out)
+@dataclass(frozen=True)
+class Request:
+    """What `sparring train` was asked for."""
+
+    shape: Architecture
+    schedule: Schedule
+    base: Bundle | None = None
+    teacher: Bundle | None = None
+    identity: bool = True
+    groups: bool = True
+    hold_out: Sequence[str] = ()
+    styles_only: bool = False
+
+
+def prepare_run(folder: Path, episodes: Sequence[Episode], request: Request) -> None:
+    """Write the run's settings and its checkpoint for step 0. `episodes` are those of the training split."""
+    left_out, schedule = _players_left_out(episodes, request), request.schedule
+    episodes = [episode for episode in episodes if episode.player not in left_out]
+    run = _settings(episodes, request, left_out)
+    torch.manual_seed(schedule.seed)
+    network = Network(run.architecture, len(run.identities))
+    if request.base:
+        _inherit(network, request.base, run)
+    taught = _copy_head(network, run, request.teacher) if request.teacher else None
+    clips = ClipSource(episodes, run).draw(CALIBRATION_CLIPS, np.random.default_rng(schedule.seed))
+    inputs = {name: torch.from_numpy(getattr(clips, name)) for name in ("features", "intent", "identity")}
+
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint.write_tensors(folder / checkpoint.CALIBRATION, inputs)
+    if request.base:
+        checkpoint.write_tensors(folder / checkpoint.BASE, network.state_dict())
+    if taught:
+        checkpoint.write_tensors(folder / checkpoint.TEACHER, taught)
+    checkpoint.save_checkpoint(folder, 0, network, {})
+    (folder / checkpoint.SETTINGS).write_text(run.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _players_left_out(episodes: Sequence[Episode], request: Request) -> tuple[str, ...]:
+    """Those who are held out, here or from the teacher. If only new styles are fitted, also those who have one."""
+    players, left_out = {episode.player for episode in episodes}, set(request.hold_out)
     if unknown := left_out - players:
         raise SparringError(f"--hold-out: {min(unknown)!r} is not one of the players to train on: {sorted(players)}")
-    if styles_only:
-        if not (isinstance(start, Bundle) and start.manifest.architecture.styled):
+    if request.teacher:
+        left_out |= players & {identity.name for identity in request.teacher.manifest.identities if identity.held_out}
+    if request.styles_only:
+        if not (request.base and request.shape.styled):
             raise SparringError("--styles-only needs --from, and a model that has a style space, as `compact` has")
-        left_out |= players & {identity.name for identity in start.manifest.identities}
+        left_out |= players & {identity.name for identity in request.base.manifest.identities}
     if left_out == players:
         raise SparringError("no player is left to train on: each is held out, or has a style already")
     return tuple(sorted(left_out))
 
 
-def prepare_run(
-    folder: Path,
-    episodes: Sequence[Episode],
-    start: Architecture | Bundle,
-    roster: Roster,
-    schedule: Schedule,
-    teacher: Bundle | None = None,
-    styles_only: bool = False,
-    left_out: tuple[str, ...] = (),
-) -> None:
-    """Write the run's settings and its checkpoint for step 0. `episodes` are those to train on."""
-    base = start.manifest if isinstance(start, Bundle) else None
-    shape = start.manifest.architecture if isinstance(start, Bundle) else start
+def _settings(episodes: Sequence[Episode], request: Request, left_out: tuple[str, ...]) -> Run:
+    shape, styles_only = request.shape, request.styles_only
+    roster = (
+        make_roster(episodes, request.groups and not styles_only) if request.identity else anonymous_roster(episodes)
+    )
     roster = with_styles(roster, episodes) if shape.styled else roster
+    base = request.base.manifest if request.base else None
     added = [identity.model_copy(update={"held_out": styles_only}) for identity in roster.identities]
     identities = {identity.name: identity for identity in (*(base.identities if base else ()), *added)}
     buttons = (set() if styles_only else recorded_buttons(episodes)) | set(base.buttons if base else ())
     ranked = tuple(sorted({roster.labels[episode.player][0] for episode in episodes if not episode.group}))
     run = Run(
         architecture=shape,
-        schedule=schedule,
+        schedule=request.schedule,
         variety=VARIETIES[shape.output],
         sampling=base.sampling if base else STROKE_SAMPLING if shape.styled else Sampling(),
         identities=tuple(identities.values()),
         labels=roster.labels,
         buttons=tuple(button for button in BUTTONS if button in buttons),
         base_buttons=base.buttons if base else None,
-        teacher=teacher.manifest.architecture if teacher else None,
         styles_only=styles_only,
         left_out=left_out,
         random_from=base.random_from if base and (styles_only or len(ranked) < 2) else ranked,
         credit="\n".join(filter(None, dict.fromkeys([base.credit if base else "", credit_of(episodes)]))),
         rows=sum(len(episode.time_s) for episode in episodes),
     )
-    torch.manual_seed(schedule.seed)
-    network = Network(shape, len(identities))
-    if isinstance(start, Bundle):
-        _inherit(network, start, run)
-    taught = _copy_head(network, run, teacher) if teacher else None
-    clips = ClipSource(episodes, run).draw(CALIBRATION_CLIPS, np.random.default_rng(schedule.seed))
-    inputs = {name: torch.from_numpy(getattr(clips, name)) for name in ("features", "intent", "identity")}
+    return _as_pupil(run, request.teacher.manifest) if request.teacher else run
 
-    folder.mkdir(parents=True, exist_ok=True)
-    checkpoint.write_tensors(folder / checkpoint.CALIBRATION, inputs)
-    if base:
-        checkpoint.write_tensors(folder / checkpoint.BASE, network.state_dict())
-    if taught:
-        checkpoint.write_tensors(folder / checkpoint.TEACHER, taught)
-    checkpoint.save_checkpoint(folder, 0, network, {})
-    (folder / checkpoint.SETTINGS).write_text(run.model_dump_json(indent=2), encoding="utf-8")
+
+def _as_pupil(run: Run, teacher: Manifest) -> Run:
+    """A stroke model's pupil takes over its whole style space."""
+    ours, theirs = run.architecture, teacher.architecture
+    if ours.output == "mse" or (theirs.output, theirs.head_width) != (ours.output, ours.head_width):
+        raise SparringError("--teacher and its pupil must both be stroke or mixture models, with heads of one width")
+    our_names, their_names = ([identity.name for identity in each.identities] for each in (run, teacher))
+    if not ({*our_names} <= {*their_names} if ours.styled else our_names == their_names):
+        raise SparringError("--teacher must have the same identities as these recordings give")
+    space = {"identities": teacher.identities, "random_from": teacher.random_from, "sampling": teacher.sampling}
+    return run.model_copy(update={"teacher": theirs} | (space if ours.styled else {}))
 
 
 def _weights(bundle: Bundle) -> dict[str, torch.Tensor]:
@@ -101,13 +128,8 @@ def _weights(bundle: Bundle) -> dict[str, torch.Tensor]:
 def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.Tensor]:
     """Start from a teacher's head, so that only the transformer is left to learn. Returns all the teacher's weights."""
     taught, theirs, ours = _weights(teacher), teacher.manifest.architecture, network.shape
-    if [each.name for each in teacher.manifest.identities] != [each.name for each in run.identities]:
-        raise SparringError("--teacher must have the same identities as these recordings give")
-    if ours.output == "mse" or (theirs.output, theirs.head_width) != (ours.output, ours.head_width):
-        raise SparringError("--teacher and its pupil must both be stroke or mixture models, with heads of one width")
-    head = {
-        name: value for name, value in taught.items() if name.startswith(("head_", "hand.", "identity_b", "identity_s"))
-    }
+    copied = ("head_", "hand.", "identity_bias", "identity_buttons", "identity_style")
+    head = {name: value for name, value in taught.items() if name.startswith(copied)}
     head["head_in.weight"] = torch.cat(
         [network.head_in.weight[:, : ours.width], taught["head_in.weight"][:, theirs.width :]], 1
     )
