@@ -85,7 +85,7 @@ def _fit(bundle: Bundle, fights: ghost.Engagements, players: Sequence[str], taug
 
 
 def _recorded_paces(fights: ghost.Engagements, players: Sequence[str]) -> Array:
-    """Each one's log speed less the mean, shrunk by the share of their differences that is only the luck of the fights."""
+    """Each one's log speed less the mean, shrunk by the share of the differences that is the luck of the fights."""
     live = fights.human.live[:, 1:]
     speeds = (length(fights.human.turn_deg) * live).sum(axis=1) / live.sum(axis=1) + 1e-6
     theirs = [speeds[fights.players == name] for name in players]

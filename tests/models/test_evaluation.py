@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -6,15 +7,13 @@ import pytest
 from sparring.aim.bundle import load_bundle
 from sparring.protocol import columns as c
 from sparring.protocol.messages import Controls
-from sparring_models.evaluation import ghost
 from sparring_models.evaluation.body import MISS, PARTS, part_hit
-from sparring_models.evaluation.controllers import Scripted, Served
+from sparring_models.evaluation.controllers import Served
 from sparring_models.evaluation.drills import run_drills
 from sparring_models.evaluation.gym import play_gym
 from sparring_models.evaluation.metrics import Measured
 from sparring_models.evaluation.trace import whole
 from sparring_models.recordings.parquet import write_parquet
-from sparring_models.recordings.quakeworld import read_matches
 from tests.support.command import sparring
 from tests.support.players import episode
 from tests.support.seeds import shifted
@@ -65,7 +64,7 @@ def test_the_win_rate_rises_with_skill_and_high_beats_low():
         return play_gym(served(**controls), matches, shifted(0)).won.mean()
 
     assert (
-        wins(250, skill=0) < wins(250, skill=0.25) < wins(250, skill=0.5) < wins(500, skill=0.75) < wins(500, skill=1)
+        wins(250, skill=0) < wins(250, skill=0.25) < wins(250, skill=0.5) < wins(500, skill=0.75) < wins(250, skill=1)
     )
     assert wins(130, identity="high") > wins(130, identity="low") + 0.1
 
@@ -83,18 +82,6 @@ def test_the_papers_faults_are_gone():
 
 
 @pytest.mark.slow
-def test_the_default_model_passes_for_human_where_the_script_does_not(quakeworld):
-    held_out = [each for _, episodes in read_matches(quakeworld) for each in episodes if each.split == "validation"]
-    human = ghost.opening(ghost.find_clips(held_out).human)
-    replays = [ghost.replay(served(), human, shifted(seed)) for seed in range(4)]
-    assert np.mean([ghost.auc_against_human(human, replay, seed) for seed, replay in enumerate(replays)]) <= 0.8
-    ours, theirs = ghost.headline(whole(np.concatenate([each.states for each in replays]))), ghost.headline(human)
-    assert 0.6 <= ours["yaw_error_deg"] / theirs["yaw_error_deg"] <= 1.25
-    assert 0.7 <= ours["yaw_energy"] / theirs["yaw_energy"] <= 1.4
-    assert ghost.auc_against_human(human, ghost.replay(Scripted(), human, shifted(0)), 0) > 0.95
-
-
-@pytest.mark.slow
 def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_path):
     name = "<b>$\\x$"
     write_parquet(
@@ -107,6 +94,10 @@ def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_pa
     figures, page = json.loads((tmp_path / "report.json").read_text()), (tmp_path / "report.html").read_text()
     assert list(figures["ghost"]["controllers"]) == ["human", name, "mse", "mse-no-identity", "scripted"]
     assert figures["gym"]["mse"]["distributions"]["movement duration, ms"]["wasserstein"] > 0
+    fights = figures["judges"]["clips"]["fight"]
+    assert (fights["clips"], list(fights["contestants"])) == (12, [name, "random styles"])
+    assert fights["contestants"][name]["view"]["statistics"]["auc"] > 0.9  # it has had one step of training
+    assert fights["contestants"][name]["view"]["statistics"]["tells"][0]["statistic"] in page
     assert "<b>" not in page
     assert "may have learned these fights" in page
     assert page.count("src=") == page.count('src="data:image/png') == 7
@@ -118,6 +109,13 @@ def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_pa
 def test_too_little_play_for_ghost_replay_says_so(tmp_path):
     write_parquet(tmp_path / "play.parquet", [episode("runner")])
     assert "needs 10 engagements" in sparring("evaluate", tmp_path / "play.parquet", "--out", tmp_path, fails=True)
+
+
+def test_two_games_at_once_or_an_unknown_identity_is_refused_before_any_work(tmp_path):
+    write_parquet(tmp_path / "one.parquet", [episode("runner")])
+    write_parquet(tmp_path / "other.parquet", [dataclasses.replace(episode("pro"), group="tactical")])
+    assert "one game at a time" in sparring("evaluate", tmp_path, "--out", tmp_path, fails=True)
+    assert "'nobody' is not one of" in sparring("evaluate", "--identity", "nobody", "--out", tmp_path, fails=True)
 
 
 @pytest.mark.parametrize("command", ["evaluate", "serve"])

@@ -12,9 +12,10 @@ from sparring_models.evaluation.controllers import Controller
 from sparring_models.evaluation.ghost import CLIP_S, SKIP_S, fight_stretches, find_clips, replay
 from sparring_models.evaluation.trace import Trace, whole
 from sparring_models.recordings.episode import Episode, runs
-from sparring_models.recordings.mouse import rounding_deg
+from sparring_models.recordings.mouse import COARSE_DEG, rounding_deg
 
 LONG_CLIP_S, BEFORE_HIT_S = 4.0, 1.5
+MOST_CLIPS = 400
 LEAD_S = 0.1
 """A bot is spawned this long before it is judged, since it spends its first frame looking."""
 RATE_TOLERANCE = 1.25
@@ -37,6 +38,10 @@ class Excerpts:
         return Excerpts(
             self.states[clips], self.lead, self.tick_s[clips], self.rounding_deg[clips], self.players[clips]
         )
+
+    def sample(self) -> "Excerpts":
+        """At most MOST_CLIPS, and the same ones each time."""
+        return self[np.random.default_rng(0).permutation(len(self))[:MOST_CLIPS]]
 
     @property
     def human(self) -> Trace:
@@ -76,7 +81,10 @@ def resampled_fights(episodes: Sequence[Episode]) -> Excerpts:
     found = find_clips(episodes, LEAD_S)
     clips, lead = len(found.players), round(LEAD_S * FRAME_RATE)
     states = found.human.states[:, : lead + round(CLIP_S * FRAME_RATE) + 1]
-    return Excerpts(states, lead, np.full(clips, 1 / FRAME_RATE), np.zeros(clips), found.players)
+    # Interpolation hides a fine rounding, but leaves the roughness of a coarse one.
+    rounding = float(np.median([rounding_deg(episode) for episode in episodes]))
+    roundings = np.full(clips, rounding if rounding >= COARSE_DEG else 0)
+    return Excerpts(states, lead, np.full(clips, 1 / FRAME_RATE), roundings, found.players)
 
 
 def first_hits(episodes: Sequence[Episode]) -> Excerpts:

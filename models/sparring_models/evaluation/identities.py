@@ -26,7 +26,7 @@ FEWEST_OWN_CLIPS = 3
 
 
 def study_identities(
-    bundle: Bundle, judged: Engagements | None, everyone: Engagements | None, matches: int
+    bundle: Bundle, judged: Engagements | None, everyone: Engagements | None, matches: int, with_random: bool
 ) -> dict[str, Any]:
     """Every identity in the same gym and the same replayed fights, beside its player in that player's own fights."""
     own = _own_fights(everyone) if everyone else {}
@@ -46,11 +46,10 @@ def study_identities(
         }
         for place in ("gym", "ghost")
     }
-    styled = bundle.manifest.architecture.styled
     return {
         "identities": identities,
         "rank_correlations": correlations,
-        "random_styles": _random_styles(bundle, judged, players) if judged and styled else None,
+        "random_styles": _random_styles(bundle, judged, players) if judged and with_random else None,
     }
 
 

@@ -66,9 +66,11 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
     figures = study.figures
     figures |= {"identity": identity, "seeds": len(seeds), "matches": matches, "held_out": bool(cast and cast.held_out)}
     figures |= {"judges": None, "ghost": None, "gym": {}, "drills": {}, "seeded_pulls": {}}
+    # Random styles are drawn among the players who have no named group.
+    with_random = manifest.architecture.styled and not any(episode.group for episode in episodes)
     if cast and judged:
         contestants = dict(controllers) if options.baselines else {model: controllers[model]}
-        if manifest.architecture.styled and not any(episode.group for episode in episodes):
+        if with_random:
             contestants[RANDOM_STYLES] = Served(bundle, Controls(identity=RANDOM))
         figures["judges"] = verdicts.give_verdicts(cast, contestants, seeds)
         figures["ghost"] = _ghost(study, controllers | {SCRIPTED: Scripted()}, cast, judged, seeds)
@@ -88,7 +90,7 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
         for group in [Served(bundle, Controls(identity=each.name))]
     }
     figures["skill"] = study_skills(served, everyone, matches)
-    figures |= study_identities(bundle, judged, everyone, max(matches // 4, 2))
+    figures |= study_identities(bundle, judged, everyone, max(matches // 4, 2), with_random)
     return study
 
 
@@ -125,11 +127,8 @@ def _ghost(
     study: Study, controllers: dict[str, Controller], cast: verdicts.Cast, judged: ghost.Engagements, seeds: range
 ) -> dict[str, Any]:
     """The model beside the baselines at 30 Hz, where the source works' measures are defined."""
-    clips, others = (
-        excerpts.resampled_fights(cast.judged),
-        excerpts.resampled_fights(cast.others) if cast.others else None,
-    )
-    floor = verdicts.people_trials(clips, others, seeds)
+    clips = excerpts.resampled_fights(cast.judged).sample()
+    floor = verdicts.people_trials(clips, excerpts.resampled_fights(cast.others) if cast.others else None, seeds)
     study.replays[HUMAN] = people = Measured(judged.human)
     figures = {
         HUMAN: {"auc": judge.by_statistics(floor, "view")["auc"] if floor else None, **ghost.headline(clips.human)}

@@ -19,7 +19,6 @@ from sparring_models.recordings.episode import Episode, by_player
 from sparring_models.training.roster import ANONYMOUS
 
 PEOPLE, THEMSELVES = "other people", "these, in counts"
-MOST_CLIPS = 400
 KINDS = {
     "fight": excerpts.fights,
     "long_fight": excerpts.long_fights,
@@ -52,8 +51,7 @@ def give_verdicts(cast: Cast, controllers: dict[str, Controller], seeds: range) 
     """A kind of clip is left out if there are too few."""
     kinds = {}
     for kind, cut in progress(KINDS.items(), "judges"):
-        clips = cut(cast.judged)
-        clips = clips[np.random.default_rng(0).permutation(len(clips))[:MOST_CLIPS]]
+        clips = cut(cast.judged).sample()
         if len(clips) >= FEWEST_CLIPS:
             rows = {PEOPLE: people_trials(clips, cut(cast.others) if cast.others else None, seeds)}
             if cut is excerpts.resampled_fights:

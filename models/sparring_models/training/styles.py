@@ -19,6 +19,9 @@ USUAL_ERROR_HEIGHTS = (0.57, 0.29)
 """The QuakeWorld players' median yaw and pitch error while firing. The manifest's `sampling` is set for them."""
 LOOSENESS_LIMITS = (0.1, 1.5)
 HEAD_LIFT = LIFTS["head"][0]
+HEAD_PITCH_SHARE = 0.6
+"""A recorded error from the head is swollen by crouching and by shots at the body, so it is held to this share of the
+yaw's looseness. Otherwise bots settle on the chest."""
 
 
 def with_styles(roster: Roster, episodes: Sequence[Episode]) -> Roster:
@@ -57,7 +60,7 @@ def _aim(episodes: Sequence[Episode]) -> tuple[tuple[float, float], float]:
     yaw, pitch = (np.median(np.abs(heights + np.array([0, lift])), axis=0) / USUAL_ERROR_HEIGHTS).clip(
         *LOOSENESS_LIMITS
     )
-    return (round(yaw, 2), round(pitch, 2)), lift
+    return (round(yaw, 2), round(min(pitch, HEAD_PITCH_SHARE * yaw) if lift else pitch, 2)), lift
 
 
 @torch.no_grad()
