@@ -443,9 +443,11 @@ void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
 void bind_bots(const nb::module_& core) {
     using Pair = std::array<double, 2>;
     nb::class_<Sampling>(core, "Sampling")
-        .def(nb::init<BySkill, BySkill, double, double, double, double, BySkill, BySkill, BySkill, double, double>(),
+        .def(nb::init<BySkill, BySkill, double, double, double, double, BySkill, BySkill, BySkill, double, double,
+                      double>(),
              "yaw_deg"_a, "pitch_deg"_a, "hidden_factor"_a, "projectile_factor"_a, "lapse"_a, "lapse_s"_a,
-             "temperature"_a, "patience"_a, "hidden_patience"_a, "patience_s"_a, "seed_fire_s"_a);
+             "temperature"_a, "patience"_a, "hidden_patience"_a, "patience_s"_a, "seed_fire_s"_a,
+             "projectile_pitch_share"_a);
     nb::class_<Model>(core, "Model")
         .def(
             "__init__",

@@ -101,9 +101,10 @@ Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, 
     const double patience = sight.visible
                                 ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
                                 : between(sampling.hidden_patience, skill);
+    const double pitch_looseness = style.looseness.pitch * (sight.projectile ? sampling.projectile_pitch_share : 1);
     // Nobody who can see their enemy goes on looking at the sky.
     return {intent(sampling.yaw_deg, style.looseness.yaw, sight.error.yaw, patience),
-            intent(sampling.pitch_deg, style.looseness.pitch, sight.error.pitch, sight.visible ? 0 : patience)};
+            intent(sampling.pitch_deg, pitch_looseness, sight.error.pitch, sight.visible ? 0 : patience)};
 }
 
 Angles sample_turn(const float* outputs, const Sampling& sampling, double skill, const Dice& dice) {

@@ -39,6 +39,7 @@ struct Sampling {
     BySkill hidden_patience{0, 0};
     double patience_s = 1;
     double seed_fire_s = 0;
+    double projectile_pitch_share = 1;
 };
 
 struct Keys {

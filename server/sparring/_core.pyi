@@ -152,6 +152,7 @@ class Sampling:
         hidden_patience: Sequence[float],
         patience_s: float,
         seed_fire_s: float,
+        projectile_pitch_share: float,
     ) -> None: ...
 
 class Style:

@@ -7,11 +7,14 @@ import torch
 from sparring.aim.bundle import load_bundle
 from sparring.aim.features import FEATURES, squash_turn
 from sparring.protocol import columns as c
+from sparring.protocol.messages import Controls
+from sparring_models.evaluation import ghost
 from sparring_models.evaluation.controllers import Served
 from sparring_models.evaluation.drills import run_drills
 from sparring_models.network import Network
 from sparring_models.recordings.load import in_split, load_recordings
 from sparring_models.recordings.parquet import write_parquet
+from sparring_models.recordings.quakeworld import read_matches
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import PLAIN, Variety
@@ -161,6 +164,26 @@ def test_a_held_out_player_gets_a_style_later_and_never_changes_the_network(reco
 )
 def test_a_run_with_nobody_to_learn_from_is_refused(options, cause, recordings, tmp_path):
     assert cause in sparring("train", recordings, "--out", tmp_path, *options, fails=True)
+
+
+@pytest.mark.slow
+def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld, tmp_path):
+    """Three copies of one match, played back at different speeds, as three players."""
+    _, played = next(read_matches(quakeworld))
+    speeds = {"slow": 0.8, "usual": 1, "quick": 1.25}
+    copies = [
+        dataclasses.replace(e, player=name, time_s=e.time_s / speed) for name, speed in speeds.items() for e in played
+    ]
+    write_parquet(tmp_path / "play.parquet", copies)
+    options = ("--from", "compact", "--styles-only", "--steps", 30, "--batch", 6)
+    assert "fitted how fast" in sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", *options)
+    sparring("export", tmp_path / "run")
+    bundle, fights = load_bundle(tmp_path / "run" / "bundle"), ghost.opening(ghost.find_clips(played * 10).human)
+    slow, quick = (
+        np.abs(ghost.replay(Served(bundle, Controls(identity=name)), fights, shifted(0)).turn_deg).mean()
+        for name in ("slow", "quick")
+    )
+    assert quick > 1.05 * slow
 
 
 def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):

@@ -64,7 +64,7 @@ def test_a_spray_starts_at_the_head_and_pulls_down_to_the_chest(url):
     """Against bots that stay on the head, since any bot's aim creeps up a little as a fight goes on."""
 
     def pitches(point):
-        controls = {"aim_point": point, "hold_fire": True}
+        controls = {"aim_point": point, "hold_fire": True, "thresholds": {"fire": 0}}
         return duel(url, rate=30, bots=CROWD, seconds=6, controls=controls, each_tick=at(90, hold_fire=False)).views[
             ..., 1
         ]

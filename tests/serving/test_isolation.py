@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import shutil
 import socket
 import struct
 import threading
@@ -13,7 +14,8 @@ import numpy as np
 import pytest
 from websockets.frames import Opcode
 
-from tests.support.bundles import copy_bundle, edit_manifest, replace_file
+from tests.release.frozen import FIXTURES
+from tests.support.bundles import edit_manifest, replace_file
 from tests.support.process import running
 from tests.support.wire import deaf_match, eventually, frame, match, tick
 
@@ -160,7 +162,7 @@ def test_a_match_that_vanishes_during_its_batch_frees_each_slot_once(server):
 
 def test_a_failed_onnx_call_fails_only_its_own_ticks(tmp_path):
     # The manifest gains an identity that the graph has no row for, so onnxruntime raises whenever it is played.
-    bundle, rows = copy_bundle(tmp_path / "bundle"), io.BytesIO()
+    bundle, rows = shutil.copytree(FIXTURES / "release" / "mixture", tmp_path / "bundle"), io.BytesIO()
     identities = json.loads((bundle / "manifest.json").read_text())["identities"]
     np.save(rows, np.pad(np.load(bundle / "identities.npy"), [(0, 0), (0, 1), (0, 0), (0, 0)]))
     replace_file(bundle, "identities.npy", rows.getvalue())

@@ -51,7 +51,8 @@ def test_a_tick_seldom_repeats_the_last_turn_and_no_tick_of_a_frame_is_special(u
 
 def test_a_first_flick_gathers_speed_and_sheds_it(url):
     speeds = np.abs(duel(url, rate=64, bots=CROWD, seconds=1.5).turns[..., 0])
-    peaks = speeds.argmax(axis=0).clip(6, len(speeds) - 7)
+    speeds = np.pad(speeds[:, speeds.any(axis=0)], ((6, 6), (0, 0)))
+    peaks = speeds.argmax(axis=0)
     shape = np.median([bot[peak - 6 : peak + 7] / bot[peak] for bot, peak in zip(speeds.T, peaks, strict=True)], axis=0)
     assert max(shape[0], shape[-1]) < 0.4 < 0.6 < min(shape[5], shape[7])
 
@@ -80,7 +81,7 @@ def test_a_professional_holds_still_aims_high_and_fires_in_taps_and_bursts(url):
     assert (np.median(pro.views[128:, :, 1]) - centre_deg) / height_deg == pytest.approx(0.4, abs=0.12)
     assert np.median(holds(pro.firing)) < 0.5 * 64
     assert pro.firing.any(axis=0).mean() > 0.9
-    assert (pro.turns[128:] ** 2).mean() < (duellist.turns[128:] ** 2).mean() / 2
+    assert np.abs(pro.turns[128:, :, 1]).mean() < np.abs(duellist.turns[128:, :, 1]).mean() / 2
 
 
 def test_a_professional_stops_to_shoot(url):

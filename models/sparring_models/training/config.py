@@ -55,6 +55,7 @@ STROKE_SAMPLING = Sampling(
     hidden_patience=(0.57, 0.57, 0.57, 0.57, 0.2),
     patience_s=0.5,
     seed_fire_s=0.6,
+    projectile_pitch_share=0.45,
 )
 
 

@@ -125,6 +125,8 @@ class Sampling(Part):
     """For how long a bot may be on its target without firing, before the paper's rule pulls the trigger."""
     group_spread: Annotated[float, Field(ge=0, le=2)] = 1.0
     """How much a group's bots vary in style, against its members."""
+    projectile_pitch_share: PositiveFloat = 1.0
+    """The share of `projectile_factor` that loosens pitch. A bot that aims far below its target blows itself up."""
 
 
 class Quantisation(Part):
