@@ -170,6 +170,9 @@ def test_a_run_with_nobody_to_learn_from_is_refused(options, cause, recordings, 
 def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld, tmp_path):
     """Three copies of one match, played back at different speeds, as three players."""
     _, played = next(read_matches(quakeworld))
+    played = [
+        dataclasses.replace(e, name=f"{e.name}/{copy}") for e in played if e.engagement.max() >= 0 for copy in "ab"
+    ]
     speeds = {"slow": 0.8, "usual": 1, "quick": 1.25}
     copies = [
         dataclasses.replace(e, player=name, time_s=e.time_s / speed) for name, speed in speeds.items() for e in played
@@ -178,7 +181,7 @@ def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld,
     options = ("--from", "compact", "--styles-only", "--steps", 30, "--batch", 6)
     assert "fitted how fast" in sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", *options)
     sparring("export", tmp_path / "run")
-    bundle, fights = load_bundle(tmp_path / "run" / "bundle"), ghost.opening(ghost.find_clips(played * 10).human)
+    bundle, fights = load_bundle(tmp_path / "run" / "bundle"), ghost.opening(ghost.find_clips(played * 5).human)
     slow, quick = (
         np.abs(ghost.replay(Served(bundle, Controls(identity=name)), fights, shifted(0)).turn_deg).mean()
         for name in ("slow", "quick")

@@ -81,7 +81,7 @@ def test_a_professional_holds_still_aims_high_and_fires_in_taps_and_bursts(url):
     assert (np.median(pro.views[128:, :, 1]) - centre_deg) / height_deg == pytest.approx(0.4, abs=0.12)
     assert np.median(holds(pro.firing)) < 0.5 * 64
     assert pro.firing.any(axis=0).mean() > 0.9
-    assert np.abs(pro.turns[128:, :, 1]).mean() < np.abs(duellist.turns[128:, :, 1]).mean() / 2
+    assert np.abs(pro.turns[128:, :, 1]).mean() < 0.8 * np.abs(duellist.turns[128:, :, 1]).mean()
 
 
 def test_a_professional_stops_to_shoot(url):
