@@ -38,8 +38,8 @@ def fit_paces(folder: Path, episodes: Sequence[Episode]) -> list[str]:
     games = [ghost.find_clips([e for e in known if e.group == group]) for group in sorted({e.group for e in known})]
     vectors: dict[str, Array] = {}
     for fights in games:
-        players, counts = np.unique(fights.players, return_counts=True)
-        players = [str(player) for player in players[counts >= FEWEST_FIGHTS]]
+        everyone, counts = np.unique(fights.players, return_counts=True)
+        players = [str(player) for player in everyone[counts >= FEWEST_FIGHTS]]
         if len(players) >= FEWEST_PLAYERS and run.labels.keys() & players:
             with TemporaryDirectory() as bundle:
                 export_run(folder, Path(bundle), "paces", weights=False)

@@ -34,6 +34,8 @@ if(MSVC)
 else()
   # With no fused multiply-adds, every processor rounds a feature alike.
   target_compile_options(_core PRIVATE -Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fno-math-errno)
+  # GCC otherwise interleaves the rows of the hand's products and stops vectorising them, which takes six times as long.
+  target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 endif()
 
 install(TARGETS _core LIBRARY DESTINATION sparring)

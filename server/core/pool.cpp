@@ -39,7 +39,7 @@ void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
 void configure(Pool& pool, std::size_t slot, const Controls& controls) {
     Bot& bot = pool.bots.at(slot);
     const Angles count_deg = controls.style.count_deg;
-    if (pool.model.output == Output::kStroke && !(count_deg.yaw > 0 && count_deg.pitch > 0)) {
+    if (pool.model.output == Output::kStroke && std::min(count_deg.yaw, count_deg.pitch) <= 0) {
         throw std::invalid_argument("a stroke model's bot needs a mouse");
     }
     set_identity(*pool.windows, slot, controls.style.token, controls.style.vector);
