@@ -28,6 +28,8 @@ FEWEST_FIGHTS, FEWEST_PLAYERS = 15, 3
 REPLAYS, ROUNDS = 300, 3
 PROBE, LONGEST_MOVE = 0.6, 0.6
 """How far a style is moved to measure that direction, and at most in all, against the radius of the players."""
+LEAST_RADIUS = 1.8
+"""Fine-tuned players start from one style, and may still be too close together to go by."""
 
 
 def fit_paces(folder: Path, episodes: Sequence[Episode]) -> list[str]:
@@ -70,7 +72,7 @@ def _fit(bundle: Bundle, fights: ghost.Engagements, players: Sequence[str], taug
         return _log_speed(ghost.replay(served, shared, seed))
 
     centre = vectors.mean(axis=0)
-    radius = float(length(vectors - centre).mean()) + 1e-9
+    radius = max(float(length(vectors - centre).mean()), LEAST_RADIUS)
     probes = PROBE * radius * np.eye(STYLE_WIDTH)
     rises = [played(identities[0], centre + probe, 0) - played(identities[0], centre - probe, 0) for probe in probes]
     slope = np.array(rises) / (2 * PROBE * radius)

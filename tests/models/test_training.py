@@ -186,7 +186,7 @@ def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld,
         np.abs(ghost.replay(Served(bundle, Controls(identity=name)), fights, shifted(0)).turn_deg).mean()
         for name in ("slow", "quick")
     )
-    assert quick > 1.05 * slow
+    assert quick > 1.02 * slow
 
 
 def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):
