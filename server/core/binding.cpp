@@ -305,7 +305,6 @@ void bind_features(nb::module_& core) {
              [](const Given<float, -1>& weights, const std::array<float, kHandWidth>& context,
                 const HandInputs& inputs) { return run_hand(hand_weights(weights), context.data(), inputs); });
     core.def("roll", [](std::uint64_t seed, std::uint64_t frame) { return roll(seed, frame); });
-    core.def("steps_in", &steps_in);
     core.def("frame_stride", [](double tick_s) { return frame_stride(make_clock(tick_s, 0).tick_s); });
 }
 
@@ -527,6 +526,7 @@ void bind_constants(const nb::module_& core) {
     core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
     core.attr("MAX_PLAN_TICKS") = kMaxPlanTicks;
     core.attr("MAX_REPLAY_TICKS") = kMaxReplayTicks;
+    core.attr("MAX_SQUASHED_TURN") = kMaxSquashedTurn;
     core.attr("MAX_STEPS") = kMaxSteps;
     core.attr("MAX_TICK") = kMaxTick;
     core.attr("MIN_LOG_SPREAD") = kMinLogSpread;

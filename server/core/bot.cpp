@@ -200,10 +200,10 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
     }
     set_course(bot.plan, course, timing);
 
-    const float* key_outputs = outputs + output_width(model);
-    set_inputs(bot, model,
-               model.output == Output::kRegression ? regress_keys(outputs)
-                                                   : sample_keys(key_outputs - kKeyOutputs, bot.controls.style, dice));
+    const Keys keys = model.output == Output::kRegression
+                          ? regress_keys(outputs)
+                          : sample_keys(outputs + output_width(model) - kKeyOutputs, bot.controls.style, dice);
+    set_inputs(bot, model, keys);
     if (model.output == Output::kStroke && history.frames > 0) {
         delay_changes(bot, stride);
     }

@@ -6,7 +6,6 @@
 namespace sparring {
 namespace {
 
-constexpr double kMaxSquashedTurn = 2.1;
 constexpr double kMaxStepDeg = 70;  // a frame
 constexpr double kMaxRawTurnSpread = 5;
 constexpr double kMaxRawStepSpread = 7;

@@ -19,6 +19,9 @@ constexpr std::size_t kKeyOutputs = 2 * kMoveLevels.size() + kButtons;
 constexpr std::size_t kMixtureOutputs = kTurnOutputs + kKeyOutputs;
 constexpr std::size_t kStrokeOutputs = kHandWidth + kKeyOutputs;
 
+// No turn is drawn, and no step's mean is learned, past this on the squashed scale.
+constexpr double kMaxSquashedTurn = 2.1;
+
 // A regression model's outputs are its turn, in this unit, and its inputs.
 constexpr double kRegressedTurnDeg = 5;
 constexpr std::size_t kRegressionOutputs = 4 + kButtons;

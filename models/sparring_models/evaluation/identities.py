@@ -56,15 +56,13 @@ def study_identities(
 def study_skills(served: Served, everyone: Engagements | None, matches: int) -> list[dict[str, Any]]:
     """Each skill in the gym, and in each player's own fights, where it is set against that player's aim."""
     rows = []
+    recorded_deg = {name: _aim_deg(own) for name, own in _own_fights(everyone).items()} if everyone else {}
     for skill in progress(SKILLS, "skill"):
         skilled = Served(served.bundle, served.controls.model_copy(update={"skill": skill}))
         row = {"skill": skill, **outcome(play_gym(skilled, matches, 0))}
         if everyone:
             replayed = _own_fights(Engagements(ghost.replay(skilled, everyone.human, 0), everyone.players))
-            errors = np.array(
-                [(_aim_deg(replayed[name]), _aim_deg(own)) for name, own in _own_fights(everyone).items()]
-            )
-            ratios = [ours / theirs for ours, theirs in errors if theirs > 0]
+            ratios = [_aim_deg(replayed[name]) / theirs for name, theirs in recorded_deg.items() if theirs > 0]
             if ratios:
                 row["error_over_players"] = {"least": min(ratios), "median": np.median(ratios), "most": max(ratios)}
         rows.append(row)

@@ -74,8 +74,7 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
             contestants[RANDOM_STYLES] = Served(bundle, Controls(identity=RANDOM))
         figures["judges"] = verdicts.give_verdicts(cast, contestants, seeds)
         figures["ghost"] = _ghost(study, controllers | {SCRIPTED: Scripted()}, cast, judged, seeds)
-        ghost.replay(served, judged.human, 0)
-        figures["seeded_pulls"]["ghost"] = served.pulls()
+        figures["seeded_pulls"]["ghost"] = served.pulls()  # in the whole fights, which it played last
     for name, controller in progress((controllers | {SCRIPTED: Scripted()}).items(), "gym and drills"):
         played = play_gym(controller, matches, 0)
         if controller is served:

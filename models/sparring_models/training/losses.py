@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sparring._core import MAX_SQUASHED_TURN
 from sparring.aim.features import STILL_DEG, TURN_KNEE_DEG
 from sparring.aim.manifest import COMPONENT_WIDTH, COMPONENTS, MIN_LOG_SPREAD, MOVE_LEVELS, REGRESSED_TURN_DEG
 from sparring.protocol.columns import BUTTONS
 
-MAX_SQUASHED_TURN = 2.1
 FAR, LEAST_CHANCE = 6.0, 1e-12
 """A step further than this from a component, in erfc's units, has only the least chance. It keeps floats normal."""
 
@@ -43,15 +43,11 @@ def _by_axis(angles: Tensor) -> Tensor:
     return angles.movedim(-1, 0)[:, None].contiguous()
 
 
-def _squash(turn_deg: Tensor) -> Tensor:
-    return torch.asinh(turn_deg / TURN_KNEE_DEG) / 3
-
-
 def turn_loss(outputs: Tensor, turn_deg: Tensor) -> Tensor:
     """Negative log likelihood of each frame's turn, from a mixture model's outputs."""
     log_weight, still, mean, log_spread = _mixture(outputs)
     turn_deg = _by_axis(turn_deg)
-    deviation = (_squash(turn_deg) - mean) * torch.exp(-log_spread)
+    deviation = (torch.asinh(turn_deg / TURN_KNEE_DEG) / 3 - mean) * torch.exp(-log_spread)
     moving = functional.logsigmoid(-still) - deviation**2 / 2 - log_spread - math.log(2 * math.pi) / 2
     per_component = torch.where(turn_deg.abs() < STILL_DEG, functional.logsigmoid(still), moving).sum(0)
     return -(log_weight + per_component).logsumexp(0)
