@@ -1,6 +1,29 @@
 """The Python client for a Sparring bot server."""
 
 from sparring_client.client import Client
-from sparring_client.types import Action, BotState, ClientError, Controls, Fault, MapInfo, ModelInfo, Route
+from sparring_client.types import (
+    Action,
+    Actor,
+    BotState,
+    ClientError,
+    Controls,
+    Fault,
+    MapInfo,
+    ModelInfo,
+    Route,
+    Weapon,
+)
 
-__all__ = ["Action", "BotState", "Client", "ClientError", "Controls", "Fault", "MapInfo", "ModelInfo", "Route"]
+__all__ = [
+    "Action",
+    "Actor",
+    "BotState",
+    "Client",
+    "ClientError",
+    "Controls",
+    "Fault",
+    "MapInfo",
+    "ModelInfo",
+    "Route",
+    "Weapon",
+]

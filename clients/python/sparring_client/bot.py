@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sparring_client.columns import reported_skill
 from sparring_client.types import Fault, Route
 from sparring_client.wire import Message
 
@@ -22,10 +23,25 @@ class Bot:
     plan: tuple[Message, int] | None = None
     """The newest reply that names it, and its row there."""
     route: Route | None = None
+    skill: float | None = None
+    """Where the server has steered it to, or what the game has set since."""
+    skill_after: int = -1
+    """Replies up to this tick were made before the game set its skill."""
 
-    def change(self, controls: Message) -> None:
+    @property
+    def steered(self) -> bool:
+        return self.changes.get("kill_share", self.spawn.get("kill_share")) is not None
+
+    def change(self, controls: Message, sent_tick: int) -> None:
+        if "skill" in controls:
+            self.skill, self.skill_after = controls["skill"], sent_tick
         thresholds = self.changes.get("thresholds", {}) | controls.get("thresholds", {})
         self.changes = self.changes | controls | ({"thresholds": thresholds} if thresholds else {})
+
+    def take_plan(self, reply: Message, row: int) -> None:
+        self.plan = reply, row
+        if (skill := reported_skill(reply, row)) is not None and self.steered and reply["tick"] > self.skill_after:
+            self.skill = skill
 
     def take_route(self, entry: Message) -> Fault | None:
         if error := entry.get("error"):
@@ -37,7 +53,10 @@ class Bot:
 
     def comeback(self, sent_tick: int) -> Iterator[Message]:
         """The messages that put it on a server, to be sent after `sent_tick`."""
-        self.born_after = self.ordered_after = sent_tick
-        for kind, entry in (("spawn", self.spawn), ("configure", self.changes), ("navigate", self.order)):
+        self.born_after = self.ordered_after = self.skill_after = sent_tick
+        changes = self.changes
+        if self.steered and self.skill is not None:
+            changes = changes | {"id": self.spawn["id"], "skill": self.skill}
+        for kind, entry in (("spawn", self.spawn), ("configure", changes), ("navigate", self.order)):
             if entry:
                 yield {"type": kind, "bots": [entry]}

@@ -9,6 +9,7 @@ from sparring_client.exchange import Exchange
 from sparring_client.link import tls_context
 from sparring_client.types import (
     Action,
+    Actor,
     BotState,
     Controls,
     Engine,
@@ -18,6 +19,7 @@ from sparring_client.types import (
     Route,
     Status,
     Vector,
+    Weapon,
 )
 from sparring_client.wire import given, snapshot
 
@@ -91,10 +93,19 @@ class Client:
         with self._changed:
             self._match.spawn(snapshot({"id": id, **controls, **given(seed=seed)}))
 
-    def spawn_player(self, id: int, player: str) -> None:
+    def spawn_player(
+        self,
+        id: int,
+        player: str,
+        *,
+        team: int | None = None,
+        field_of_view_deg: float | None = None,
+        weapon: Weapon | None = None,
+    ) -> None:
         """Start an episode of a person, whose states a recording server stores. A person gets no actions."""
+        controls = given(team=team, field_of_view_deg=field_of_view_deg, weapon=weapon)
         with self._changed:
-            self._match.spawn(snapshot({"id": id, "player": player}))
+            self._match.spawn(snapshot({"id": id, "player": player, **controls}))
 
     def configure(self, id: int, **controls: Unpack[Controls]) -> None:
         """Change a live bot's settings."""
@@ -125,21 +136,25 @@ class Client:
         with self._changed:
             self._match.despawn(id)
 
-    def step(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
+    def step(
+        self, tick: int, states: Sequence[BotState], time: float | None = None, actors: Sequence[Actor] | None = None
+    ) -> dict[int, Action]:
         """Send this tick, and return at once with the best action so far for each bot's next one.
 
         A bot is left out until its first reply arrives, and whenever its plan runs out. The game should then release
-        its buttons and let its own logic take over.
+        its buttons and let its own logic take over. With `actors`, even none, a bot that names no target chooses one.
         """
-        return self._exchange.step(tick, states, time)
+        return self._exchange.step(tick, states, time, actors)
 
-    def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None = None) -> dict[int, Action]:
+    def step_and_wait(
+        self, tick: int, states: Sequence[BotState], time: float | None = None, actors: Sequence[Actor] | None = None
+    ) -> dict[int, Action]:
         """Send this tick and wait for its reply, so that seeded bots repeat exactly.
 
         A refused message raises ClientError, and so does having no connection. When the server drains, the call waits
         for the move and asks the next server.
         """
-        return self._exchange.step_and_wait(tick, states, time)
+        return self._exchange.step_and_wait(tick, states, time, actors)
 
     def take_faults(self) -> list[Fault]:
         """The errors since the last call. The first of each code on a connection is also logged."""

@@ -1,25 +1,46 @@
 """Bots' states to a tick's columns, and a reply's columns to a bot's action."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import fields
 
-from sparring_client.types import Action, BotState
+from sparring_client.types import Action, Actor, BotState
 from sparring_client.wire import Message
 
-_COLUMNS = [field.name for field in fields(BotState)]
-_REQUIRED = _COLUMNS[: _COLUMNS.index("visible") + 1]
+_COLUMNS = [field.name for field in fields(BotState) if field.name not in ("sees", "hears", "hurt_by")]
+_ACTOR_COLUMNS = [field.name for field in fields(Actor)]
+_REQUIRED = {*_COLUMNS[: _COLUMNS.index("visible") + 1], "position", "team"}
 _BUTTONS = ("fire", "aim_down_sights", "crouch", "jump", "sprint")
 
 
-def to_columns(states: Sequence[BotState]) -> Message:
+def to_columns(states: Sequence[BotState], actors: Sequence[Actor] | None = None) -> Message:
+    columns = _transpose(states, _COLUMNS, "bots") | _senses(states)
+    if actors is None:
+        return columns
+    if all(state.target_id < 0 for state in states):
+        del columns["target_id"], columns["target"], columns["visible"]
+    columns.setdefault("sees", [()] * len(states))
+    return columns | {"actors": _transpose(actors, _ACTOR_COLUMNS, "actors")}
+
+
+def _senses(states: Sequence[BotState]) -> Message:
+    """Only the columns in which some bot has something."""
+    sees = [() if state.sees is None else state.sees for state in states]
+    hears = [() if state.hears is None else state.hears for state in states]
+    hurt_by = [-1 if state.hurt_by is None else state.hurt_by for state in states]
+    columns: Message = {name: lists for name, lists in (("sees", sees), ("hears", hears)) if any(map(len, lists))}
+    return columns | ({"hurt_by": hurt_by} if any(actor != -1 for actor in hurt_by) else {})
+
+
+def _transpose(rows: Sequence[object], names: list[str], noun: str) -> Message:
     columns = {}
-    for name in _COLUMNS:
-        column = [getattr(state, name) for state in states]
+    for name in names:
+        column = [getattr(row, name) for row in rows]
         absent = sum(value is None for value in column)
         if absent == len(column) and name not in _REQUIRED:
             continue
         if absent:
-            raise ValueError(f"{name} is given for only some of the bots; give it for all of them or for none")
+            raise ValueError(f"{name} is given for only some of the {noun}; give it for all of them or for none")
         columns[name] = column
     return columns
 
@@ -30,5 +51,11 @@ def planned_action(reply: Message, row: int, tick: int) -> Action | None:
     yaws, pitches = ([reply[axis][row], *reply[f"plan_{axis}"][row]] for axis in ("yaw", "pitch"))
     if not 0 <= late < len(yaws):
         return None
-    buttons = {name: reply[name][row] for name in _BUTTONS if name in reply}
-    return Action(yaws[late], pitches[late], reply["move_forward"][row], reply["move_right"][row], late, **buttons)
+    more = {name: reply[name][row] for name in (*_BUTTONS, "target_id") if name in reply}
+    more["skill"] = reported_skill(reply, row)
+    return Action(yaws[late], pitches[late], reply["move_forward"][row], reply["move_right"][row], late, **more)
+
+
+def reported_skill(reply: Message, row: int) -> float | None:
+    skill: float | None = reply["skill"][row] if "skill" in reply else None
+    return None if skill is None or math.isnan(skill) else skill

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from sparring_client.link import Link, Listener
 from sparring_client.match import Match
-from sparring_client.types import Action, BotState, ClientError, Fault
+from sparring_client.types import Action, Actor, BotState, ClientError, Fault
 from sparring_client.wire import Message
 
 logger = logging.getLogger("sparring_client")
@@ -38,12 +38,16 @@ class Exchange:
             self.close()
             raise
 
-    def step(self, tick: int, states: Sequence[BotState], time: float | None) -> dict[int, Action]:
+    def step(
+        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None
+    ) -> dict[int, Action]:
         with self.changed:
-            self._send_tick(tick, states, time)
+            self._send_tick(tick, states, time, actors)
             return self.match.actions(tick, states)
 
-    def step_and_wait(self, tick: int, states: Sequence[BotState], time: float | None) -> dict[int, Action]:
+    def step_and_wait(
+        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None
+    ) -> dict[int, Action]:
         with self.changed:
             try:
                 self._wait_for_room()
@@ -51,7 +55,7 @@ class Exchange:
                 self.match.drop_tick(tick, states)
                 self._report_losses()
                 raise
-            while not self._ask(tick, states, time):
+            while not self._ask(tick, states, time, actors):
                 pass
             actions = self.match.actions(tick, states)
         return {bot: action for bot, action in actions.items() if not action.late_ticks}
@@ -81,18 +85,20 @@ class Exchange:
         self._failure = None
         self._wait(lambda: self.match.can_send_tick)
 
-    def _send_tick(self, tick: int, states: Sequence[BotState], time: float | None) -> None:
+    def _send_tick(
+        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None
+    ) -> None:
         try:
-            self.match.send_tick(tick, states, time)
+            self.match.send_tick(tick, states, time, actors)
         finally:
             self._report_losses()
 
-    def _ask(self, tick: int, states: Sequence[BotState], time: float | None) -> bool:
+    def _ask(self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None) -> bool:
         """Whether the tick was answered before the match moved to another server."""
         match = self.match
         self._wait(lambda: match.can_send_tick)
         match.answered_tick, welcome = min(match.answered_tick, tick - 1), match.welcome
-        self._send_tick(tick, states, time)
+        self._send_tick(tick, states, time, actors)
         self._wait(lambda: match.answered_tick >= tick or match.welcome is not welcome)
         return match.answered_tick >= tick
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from sparring_client.wire import Message, pack, unpack
+from sparring_client.wire import Message, given, pack, unpack
 
 
 class _Frame(NamedTuple):
@@ -42,7 +42,8 @@ class History:
         """The ticks before the newest, with only the given bots, each from the frame that its life began with."""
         for frame in list(self._frames)[:-1]:
             columns = unpack(frame.columns)
+            whole = given(actors=columns.pop("actors", None))
             rows = [row for row, bot in enumerate(columns["id"]) if frame.serial >= first_serials.get(bot, math.inf)]
             if rows:
                 kept = {name: [column[row] for row in rows] for name, column in columns.items()}
-                yield {"type": "replay", **frame.header, **kept}
+                yield {"type": "replay", **frame.header, **kept, **whole}

@@ -8,7 +8,7 @@ from sparring_client.bot import Bot
 from sparring_client.columns import planned_action, to_columns
 from sparring_client.history import History
 from sparring_client.recording import BACKLOG, NO_CONNECTION, REFUSED, Recording
-from sparring_client.types import Action, BotState, Fault, MapInfo, Route, Status
+from sparring_client.types import Action, Actor, BotState, Fault, MapInfo, Route, Status
 from sparring_client.wire import Message, given
 
 _FINAL_CODES = ("unauthorized", "unsupported_protocol", "unknown_model", "bad_message")
@@ -77,12 +77,15 @@ class Match:
         return []
 
     def spawn(self, bot: Message) -> None:
-        self._bots[bot["id"]] = Bot(deepcopy(bot), self._history.next_serial)
-        self._bring_back(self._bots[bot["id"]])
+        last_life = self._bots.get(bot["id"])
+        life = self._bots[bot["id"]] = Bot(deepcopy(bot), self._history.next_serial)
+        self._bring_back(life)
+        if last_life and last_life.steered and life.steered:
+            life.skill = last_life.skill  # not sent now, since this server keeps it too
 
     def configure(self, controls: Message) -> None:
         if bot := self._bots.get(controls["id"]):
-            bot.change(deepcopy(controls))
+            bot.change(deepcopy(controls), self._sent_tick)
         self._control({"type": "configure", "bots": [controls]})
 
     def navigate(self, order: Message) -> None:
@@ -97,10 +100,12 @@ class Match:
     def route(self, bot: int) -> Route | None:
         return self._bots[bot].route if bot in self._bots else None
 
-    def send_tick(self, tick: int, states: Sequence[BotState], time: float | None) -> None:
+    def send_tick(
+        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None = None
+    ) -> None:
         people = self._people(states)
         try:
-            header, columns = given(tick=tick, time=time), to_columns(states)
+            header, columns = given(tick=tick, time=time), to_columns(states, actors)
         except ValueError:
             self.recording.lose(tick, people, REFUSED)
             raise
@@ -169,7 +174,7 @@ class Match:
         self._unanswered = 0 if caught_up else max(self._unanswered - 1 - reply["skipped"], 0)
         for row, id_ in enumerate(reply["id"]):
             if (bot := self._bots.get(id_)) and self.answered_tick > bot.born_after:
-                bot.plan = reply, row
+                bot.take_plan(reply, row)
 
     def _take_tick_errors(self, reply: Message) -> Iterator[Fault]:
         for fault in _faults(reply):

@@ -1,6 +1,6 @@
 """What a game gives the client and gets from it. Angles and positions are in the game's own convention."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
@@ -11,7 +11,10 @@ Vector = Sequence[float]
 
 @dataclass(slots=True)
 class BotState:
-    """One bot, or one recorded person, at one tick. An optional field is given for all of a tick's bots or for none."""
+    """One bot, or one recorded person, at one tick.
+
+    An optional field is given for all of a tick's bots or for none, but any bot may lack `sees`, `hears` or `hurt_by`.
+    """
 
     id: int
     yaw: float
@@ -37,6 +40,27 @@ class BotState:
     hit: bool | None = None
     kill: bool | None = None
     died: bool | None = None
+    health: float | None = None
+    feet: Vector | None = None
+    walls: Sequence[float] | None = None
+    """Eight distances to a wall or drop: straight ahead, and then round to the right in steps of 45 degrees."""
+    sees: Collection[int] | None = None
+    """The actors with a clear line to its eye, in any direction."""
+    hears: Collection[int] | None = None
+    hurt_by: int | None = None
+
+
+@dataclass(slots=True)
+class Actor:
+    """Someone who can be fought or hit. `velocity` and `height` are given for all of a tick's actors or for none."""
+
+    id: int
+    position: Vector
+    """The body's centre."""
+    team: int = -1
+    """-1 is no team."""
+    velocity: Vector | None = None
+    height: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +78,26 @@ class Action:
     crouch: bool = False
     jump: bool = False
     sprint: bool = False
+    target_id: int = -1
+    """Whom it fights or watches for, in a tick with actors."""
+    skill: float | None = None
+    """Its present skill, while any bot of the reply has a `kill_share`."""
+
+
+class Weapon(TypedDict, total=False):
+    """What a bot holds. Each one replaces the last whole. docs/fighting.md describes the keys."""
+
+    trigger: Literal["hold", "tap", "charge"]
+    refire_ms: float
+    charge_ms: float
+    speed: float
+    gravity: float
+    splash_radius: float
+    range: float
 
 
 class Controls(TypedDict, total=False):
-    """A designer's settings for one bot. docs/controls.md describes them."""
+    """A designer's settings for one bot. docs/controls.md and docs/fighting.md describe them."""
 
     identity: str | dict[str, float]
     skill: float | None
@@ -66,6 +106,14 @@ class Controls(TypedDict, total=False):
     max_turn_deg_s: float | None
     thresholds: dict[str, float]
     aim_point: Literal["head", "chest", "centre", "center", "legs", "head_to_chest"]
+    weapon: Weapon | None
+    team: int | None
+    field_of_view_deg: float | None
+    stance: Literal["push", "hold", "retreat"] | None
+    preferred_range: float | None
+    map: str | None
+    movement: Literal["analog", "keys"] | None
+    kill_share: float | None
 
 
 @dataclass(frozen=True)
