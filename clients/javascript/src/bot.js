@@ -11,23 +11,39 @@ export class Bot {
   /** The newest reply that names it, and its row there. */
   plan = null;
   route = null;
+  /** Where the server has steered it to, or what the game has set since. */
+  skill = null;
+  /** Replies up to this tick were made before the game set its skill. */
+  skillAfter = -1;
 
   /** Frames of the history before `firstSerial` are of its last life. */
   constructor(spawn, firstSerial) {
     [this.spawn, this.firstSerial] = [structuredClone(spawn), firstSerial];
   }
 
-  change(controls) {
+  get steered() {
+    return (this.changes?.kill_share === undefined ? this.spawn : this.changes).kill_share > 0;
+  }
+
+  change(controls, sentTick) {
+    if (controls.skill !== undefined) [this.skill, this.skillAfter] = [controls.skill, sentTick];
     const entries = Object.entries(structuredClone(controls));
     const given = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
     if (given.thresholds) given.thresholds = { ...this.changes?.thresholds, ...given.thresholds };
     this.changes = { ...this.changes, ...given };
   }
 
+  takePlan(reply, row) {
+    this.plan = { reply, row };
+    if (this.steered && reply.tick > this.skillAfter) this.skill = reply.skill?.[row] ?? this.skill;
+  }
+
   /** The messages that put it on a server, to be sent after `sentTick`. */
   comeback(sentTick) {
-    this.bornAfter = this.orderedAfter = sentTick;
-    return Object.entries({ spawn: this.spawn, configure: this.changes, navigate: this.order })
+    this.bornAfter = this.orderedAfter = this.skillAfter = sentTick;
+    const { changes, skill, spawn } = this;
+    const configure = this.steered && skill !== null ? { ...changes, id: spawn.id, skill } : changes;
+    return Object.entries({ spawn, configure, navigate: this.order })
       .filter(([, entry]) => entry)
       .map(([type, entry]) => ({ type, bots: [entry] }));
   }

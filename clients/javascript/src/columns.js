@@ -2,20 +2,34 @@
 
 const REQUIRED = ["id", "yaw", "pitch", "eye", "target_id", "target", "visible"];
 const NO_TARGET = { target_id: -1, target: [0, 0, 0], visible: false };
+const NOTHING_SENSED = { sees: [], hears: [], hurt_by: -1 };
+const [BOT_DEFAULTS, ACTOR_DEFAULTS] = [{ ...NO_TARGET, ...NOTHING_SENSED }, { team: -1 }];
 const BUTTONS = ["fire", "aim_down_sights", "crouch", "jump", "sprint"];
 
 /** A game reuses its vectors, and the columns are kept for a replay. */
-const copy = (value) => (Array.isArray(value) || ArrayBuffer.isView(value) ? Array.from(value) : value);
+const copy = (value) =>
+  Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof Set ? Array.from(value) : value;
 
 /** A tick's columns from its rows. An unknown field is passed on, so that the server names the typo. */
-export function toColumns(states) {
+export function toColumns(states, actors) {
+  const columns = transpose(states, REQUIRED, BOT_DEFAULTS, "bots");
+  for (const name of Object.keys(NOTHING_SENSED)) {
+    if (columns[name]?.every((value) => value === -1 || value.length === 0)) delete columns[name];
+  }
+  if (!actors) return columns;
+  if (columns.target_id.every((id) => id < 0)) for (const name of Object.keys(NO_TARGET)) delete columns[name];
+  columns.sees ??= states.map(() => []);
+  return { ...columns, actors: transpose(actors, ["id", "team", "position"], ACTOR_DEFAULTS, "actors") };
+}
+
+function transpose(rows, required, defaults, noun) {
   const columns = {};
-  for (const name of new Set([...REQUIRED, ...states.flatMap(Object.keys)])) {
-    const column = states.map((state) => copy(state[name] ?? NO_TARGET[name]));
+  for (const name of new Set([...required, ...rows.flatMap(Object.keys)])) {
+    const column = rows.map((row) => copy(row[name] ?? defaults[name]));
     const absent = column.filter((value) => value === undefined).length;
-    if (absent && REQUIRED.includes(name)) throw new TypeError(`${name} is missing from a state`);
-    if (absent && absent < states.length) {
-      throw new TypeError(`${name} is given for only some of the bots; give it for all of them or for none`);
+    if (absent && required.includes(name)) throw new TypeError(`${name} is missing from one of the ${noun}`);
+    if (absent && absent < rows.length) {
+      throw new TypeError(`${name} is given for only some of the ${noun}; give it for all of them or for none`);
     }
     if (!absent) columns[name] = column;
   }
@@ -35,5 +49,7 @@ export function plannedAction(plan, tick) {
     move_right: reply.move_right[row],
     ...Object.fromEntries(BUTTONS.map((name) => [name, reply[name]?.[row] ?? false])),
     late_ticks: late,
+    target_id: reply.target_id?.[row] ?? -1,
+    skill: reply.skill?.[row] ?? null,
   };
 }

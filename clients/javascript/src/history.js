@@ -26,10 +26,10 @@ export class History {
 
   /** The ticks before the newest, with only the rows for which `wanted(id, serial)` holds. */
   *replay(wanted) {
-    for (const { serial, tick, time, columns } of this.#frames.slice(0, -1)) {
+    for (const { serial, tick, time, columns: { actors, ...columns } } of this.#frames.slice(0, -1)) {
       const inReplay = (_, row) => wanted(columns.id[row], serial);
       const kept = Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, column.filter(inReplay)]));
-      if (kept.id.length) yield { ...kept, type: "replay", tick, time };
+      if (kept.id.length) yield { ...kept, actors, type: "replay", tick, time };
     }
   }
 }

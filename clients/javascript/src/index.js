@@ -84,9 +84,13 @@ export class SparringClient {
     this.#match.spawn({ ...settings, id });
   }
 
-  /** Start an episode of a person, whose states a recording server stores. */
-  spawnPlayer(id, player) {
-    this.#match.spawn({ id, player });
+  /**
+   * Start an episode of a person, whose states a recording server stores.
+   *
+   * @param {object} [controls] may hold `team`, `field_of_view_deg` and `weapon`
+   */
+  spawnPlayer(id, player, controls = {}) {
+    this.#match.spawn({ ...controls, id, player });
   }
 
   configure(id, controls) {
@@ -110,11 +114,14 @@ export class SparringClient {
   /**
    * Send this tick, and return the best action so far for each bot's next one.
    *
+   * @param {number} [time] in seconds, for a game with no fixed tick
+   * @param {object[]} [actors] each `{id, position}`, and perhaps `team`, `velocity` and `height`. With them, even
+   *   none, a bot that names no target chooses one.
    * @returns {Map<number, object>} by id. A bot with no plan is left out: release its buttons and run your own logic.
    */
-  step(tick, states, time) {
+  step(tick, states, time, actors) {
     try {
-      return this.#match.step(tick, states, time);
+      return this.#match.step(tick, states, time, actors);
     } finally {
       this.#watchSilence();
       this.#reportLosses();

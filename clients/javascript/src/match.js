@@ -77,12 +77,15 @@ export class Match {
   }
 
   spawn(settings) {
-    this.#bots.set(settings.id, new Bot(settings, this.#history.nextSerial));
-    this.#bringBack(this.#bots.get(settings.id));
+    const [lastLife, life] = [this.#bots.get(settings.id), new Bot(settings, this.#history.nextSerial)];
+    this.#bots.set(settings.id, life);
+    this.#bringBack(life);
+    // Not sent now, since this server keeps it too.
+    if (lastLife?.steered && life.steered) life.skill = lastLife.skill;
   }
 
   configure(controls) {
-    this.#bots.get(controls.id)?.change(controls);
+    this.#bots.get(controls.id)?.change(controls, this.#sentTick);
     this.#control({ type: "configure", bots: [controls] });
   }
 
@@ -103,11 +106,11 @@ export class Match {
   }
 
   /** Returns each bot's action for tick + 1, which the game is taken to apply. */
-  step(tick, states, time) {
+  step(tick, states, time, actors) {
     const people = states.map(({ id }) => id).filter((id) => this.#bots.get(id)?.spawn.player);
     let columns;
     try {
-      columns = toColumns(states);
+      columns = toColumns(states, actors);
     } catch (error) {
       this.recording.lose(tick, people, REFUSED);
       throw error;
@@ -172,7 +175,7 @@ export class Match {
     this.#unanswered = this.#unanswered.filter((tick) => tick > reply.tick);
     reply.id.forEach((id, row) => {
       const bot = this.#bots.get(id);
-      if (bot && reply.tick > bot.bornAfter) bot.plan = { reply, row };
+      if (bot && reply.tick > bot.bornAfter) bot.takePlan(reply, row);
     });
   }
 
