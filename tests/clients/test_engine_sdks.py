@@ -34,6 +34,7 @@ def served(states, actions):
             yield action | {"id": state["id"], "held": held}
         else:
             still = {"yaw": state["yaw"], "pitch": state["pitch"], "move_forward": 0, "move_right": 0, "late_ticks": 0}
+            still |= golden.UNREPORTED
             assert (action, held) == (still, []), "a bot with no plan keeps its view and releases everything"
 
 

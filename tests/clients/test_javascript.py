@@ -38,13 +38,14 @@ answer(given.map(({ options, events }) => {
     close: () => socket.onclose?.({ code: 1006 }),
     finish() { client.close(); play.close(); },
     receive: ({ message }) => socket.onmessage({ data: JSON.stringify(message) }),
-    spawn: ({ bot: { id, player, ...rest } }) => (player ? client.spawnPlayer(id, player) : client.spawn(id, rest)),
+    spawn: ({ bot: { id, player, ...rest } }) =>
+      player ? client.spawnPlayer(id, player, rest) : client.spawn(id, rest),
     configure: ({ bot: { id, ...controls } }) => client.configure(id, controls),
     navigate: ({ bot: { id, goal, ...options } }) => client.navigate(id, goal, options),
     despawn: ({ id }) => client.despawn(id),
-    step({ tick, states, time }) {
-      for (const [id, action] of client.step(tick, states, time)) {
-        const numbers = Object.entries(action).filter(([, value]) => typeof value === "number");
+    step({ tick, states, time, actors }) {
+      for (const [id, action] of client.step(tick, states, time, actors)) {
+        const numbers = Object.entries(action).filter(([, value]) => typeof value !== "boolean");
         const held = Object.keys(action).filter((name) => action[name] === true);
         outcome.actions.push({ id, held, ...Object.fromEntries(numbers) });
       }

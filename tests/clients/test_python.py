@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from sparring.local import local_server, read_metrics
 from sparring.protocol.columns import BUTTONS
-from sparring_client import BotState, Client, ClientError
+from sparring_client import Actor, BotState, Client, ClientError
 from sparring_client.match import Match
 from sparring_client.wire import snapshot
 from tests.clients import golden
@@ -38,11 +38,12 @@ def play_event(match, event):
             match.despawn(event["id"])
         case "step":
             states = [BotState(**fields) for fields in event["states"]]
+            actors = [Actor(**fields) for fields in event["actors"]] if "actors" in event else None
             try:
-                match.send_tick(event["tick"], states, event.get("time"))
+                match.send_tick(event["tick"], states, event.get("time"), actors)
             except ValueError as error:
                 return {"rejection": str(error)}
-            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks")
+            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill")
             return {
                 "actions": [
                     {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}

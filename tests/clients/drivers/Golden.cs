@@ -21,7 +21,7 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
             case "close": Say("retry_within_s", match.Closed()); break;
             case "finish": match.Recording.Finish(); break;
             case "receive": match.Receive((byte[])e["frame"]); break;
-            case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"]); break;
+            case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"], ReadControls(bot)); break;
             case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
             case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
             case "navigate":
@@ -31,13 +31,18 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
             case "despawn": match.Bots.Despawn(id); break;
             case "step":
                 var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
+                var actors = ((List<object>)e.GetValueOrDefault("actors"))?.Select(Read<ActorState>).ToArray();
                 foreach (var state in states)
                 {
                     if (match.Bots.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
                 }
                 try
                 {
-                    foreach (var action in match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"))) Say("actions", Fields(action));
+                    var actions = match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"), actors);
+                    foreach (var action in actions) Say("actions", Fields(action));
+                    // A game reuses its lists and its actors, which must not change a replay.
+                    foreach (var state in states) Array.Clear(state.Sees as int[] ?? []);
+                    foreach (var actor in actors ?? []) actor.Position = default;
                 }
                 catch (ArgumentException error)
                 {
@@ -68,6 +73,8 @@ static T Read<T>(object map) where T : new()
         var field = typeof(T).GetFields().Single(f => Snake(f.Name) == name);
         field.SetValue(result, value is not List<object> list
             ? Convert.ChangeType(value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType)
+            : name is "sees" or "hears" ? list.Select(Convert.ToInt32).ToArray()
+            : name is "walls" ? list.Select(Convert.ToSingle).ToArray()
             : list[0] is string ? list.Cast<string>().ToArray() : Point(list));
     }
     return result;
@@ -82,11 +89,19 @@ static Controls ReadControls(Map bot)
         {
             controls.Blend(weights.ToDictionary(part => part.Key, part => Convert.ToDouble(part.Value)));
         }
+        else if (name == "weapon")
+        {
+            controls.Weapon(value == null ? null : Read<WeaponOptions>(value));
+        }
+        else if (name == "team")
+        {
+            controls.Team((int?)(long?)value);
+        }
         else if (value is Map thresholds)
         {
             foreach (var (button, fraction) in thresholds) controls.Threshold(button, Convert.ToDouble(fraction));
         }
-        else if (name is not ("id" or "seed"))
+        else if (name is not ("id" or "seed" or "player"))
         {
             typeof(Controls).GetMethods().Single(m => Snake(m.Name) == name).Invoke(controls, [value is long n ? (double)n : value]);
         }

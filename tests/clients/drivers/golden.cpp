@@ -10,6 +10,21 @@ using wire::get;
 using Objects = std::vector<object>;
 
 #define READ(into, from, name) into.name = wire::get_or(from, #name, into.name)
+#define CALL(on, from, name, ...) \
+    if (auto* value = find(from, #name)) on.name(value->as<__VA_ARGS__>())
+
+std::optional<WeaponOptions> read_weapon(const object& o) {
+    if (o.is_nil()) return std::nullopt;
+    WeaponOptions weapon;
+    CALL(weapon, o, trigger, std::string);
+    CALL(weapon, o, refire_ms, double);
+    CALL(weapon, o, charge_ms, double);
+    CALL(weapon, o, speed, double);
+    CALL(weapon, o, gravity, double);
+    CALL(weapon, o, splash_radius, double);
+    CALL(weapon, o, range, double);
+    return weapon;
+}
 
 Controls read_controls(const object& bot) {
     Controls controls;
@@ -17,11 +32,19 @@ Controls read_controls(const object& bot) {
         value->type == msgpack::type::MAP ? controls.blend(value->as<std::map<std::string, double>>())
                                           : controls.identity(value->as<std::string>());
     }
-    if (auto* value = find(bot, "skill")) controls.skill(value->as<std::optional<double>>());
-    if (auto* value = find(bot, "hold_fire")) controls.hold_fire(value->as<bool>());
-    if (auto* value = find(bot, "reaction_ms")) controls.reaction_ms(value->as<double>());
-    if (auto* value = find(bot, "max_turn_deg_s")) controls.max_turn_deg_s(value->as<std::optional<double>>());
-    if (auto* value = find(bot, "aim_point")) controls.aim_point(value->as<std::string>());
+    CALL(controls, bot, skill, std::optional<double>);
+    CALL(controls, bot, hold_fire, bool);
+    CALL(controls, bot, reaction_ms, double);
+    CALL(controls, bot, max_turn_deg_s, std::optional<double>);
+    CALL(controls, bot, aim_point, std::string);
+    CALL(controls, bot, team, std::optional<Id>);
+    CALL(controls, bot, field_of_view_deg, std::optional<double>);
+    CALL(controls, bot, stance, std::optional<std::string>);
+    CALL(controls, bot, preferred_range, std::optional<double>);
+    CALL(controls, bot, map, std::optional<std::string>);
+    CALL(controls, bot, movement, std::optional<std::string>);
+    CALL(controls, bot, kill_share, std::optional<double>);
+    if (auto* value = find(bot, "weapon")) controls.weapon(read_weapon(*value));
     for (auto [button, value] : wire::get_or(bot, "thresholds", std::map<std::string, double>())) {
         controls.threshold(button, value);
     }
@@ -35,7 +58,18 @@ BotState read_state(const object& o) {
     READ(s, o, recoil_yaw), READ(s, o, recoil_pitch), READ(s, o, move_forward), READ(s, o, move_right);
     READ(s, o, fired), READ(s, o, projectile), READ(s, o, fire), READ(s, o, aim_down_sights), READ(s, o, crouch);
     READ(s, o, jump), READ(s, o, sprint), READ(s, o, hit), READ(s, o, kill), READ(s, o, died);
+    READ(s, o, health), READ(s, o, feet), READ(s, o, walls), READ(s, o, sees), READ(s, o, hears), READ(s, o, hurt_by);
     return s;
+}
+
+ActorStates read_actors(const object& event) {
+    if (!find(event, "actors")) return std::nullopt;
+    std::vector<ActorState> actors;
+    for (const auto& o : get<Objects>(event, "actors")) {
+        auto& a = actors.emplace_back();
+        READ(a, o, id), READ(a, o, position), READ(a, o, team), READ(a, o, velocity), READ(a, o, height);
+    }
+    return actors;
 }
 
 template <class T>
@@ -70,7 +104,7 @@ std::vector<Action> play(Match& match, const object& event) {
         } else if (verb == "navigate") {
             navigate(match, id, *bot);
         } else if (auto* player = find(*bot, "player")) {
-            match.spawn_player(id, player->as<std::string>());
+            match.spawn_player(id, player->as<std::string>(), read_controls(*bot));
         } else {
             match.spawn(id, read_controls(*bot), wire::get_or(*bot, "seed", std::optional<Id>()));
         }
@@ -84,7 +118,8 @@ std::vector<Action> play(Match& match, const object& event) {
             say("routes", route.set("arrived", r->arrived));
         }
     }
-    return match.step(get<Tick>(event, "tick"), states, wire::get_or(event, "time", std::optional<double>()));
+    const auto time = wire::get_or(event, "time", std::optional<double>());
+    return match.step(get<Tick>(event, "tick"), states, time, read_actors(event));
 }
 
 void play_case(const object& golden) {
@@ -101,7 +136,7 @@ void play_case(const object& golden) {
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
             action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
             action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
-            say("actions", action.set("sprint", a.sprint));
+            say("actions", action.set("sprint", a.sprint).set("target_id", a.target_id).set("skill", a.skill));
         }
         for (const auto& f : match.take_faults()) {
             say("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id));

@@ -54,8 +54,12 @@ func play(session, event):
 		"step":
 			for state in event["states"]:
 				state["eye"] = Vector3(state["eye"][0], state["eye"][1], state["eye"][2])
+				if state.has("sees"):
+					state["sees"] = PoolIntArray(state["sees"])
 				say_route(int(state["id"]), session.bots.route(int(state["id"])))
-			for action in session.step(int(event["tick"]), event["states"], event.get("time")):
+			for actor in event.get("actors", []):
+				actor["position"] = Vector3(actor["position"][0], actor["position"][1], actor["position"][2])
+			for action in session.step(int(event["tick"]), event["states"], event.get("time"), event.get("actors")):
 				say("actions", action)
 
 

@@ -48,7 +48,10 @@ public:
     // Add a bot, or start a live one afresh.
     void spawn(Id id, const Controls& controls = {}, std::optional<Id> seed = {}) { match_.spawn(id, controls, seed); }
     // Start an episode of a person, whose states a recording server stores.
-    void spawn_player(Id id, const std::string& player) { match_.spawn_player(id, player); }
+    // A person's only controls are team, field_of_view_deg and weapon.
+    void spawn_player(Id id, const std::string& player, const Controls& controls = {}) {
+        match_.spawn_player(id, player, controls);
+    }
     void configure(Id id, const Controls& controls) { match_.configure(id, controls); }
     void despawn(Id id) { match_.despawn(id); }
 
@@ -63,9 +66,10 @@ public:
     const std::vector<MapInfo>& maps() const { return match_.maps(); }
 
     // Send this tick, and return the best action so far for each state's next one, in the same order.
-    std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {}) {
+    std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {},
+                             const ActorStates& actors = {}) {
         update();
-        return match_.step(tick, states, time);
+        return match_.step(tick, states, time, actors);
     }
 
     // Keep the connection going. `step` does this too, so call it only on frames with no tick, as in a pause.

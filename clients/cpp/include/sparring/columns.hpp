@@ -1,10 +1,10 @@
 // Bots' states to a tick's columns, and a reply's columns to bots' plans.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include "types.hpp"
@@ -18,46 +18,89 @@ inline Map stamped(const std::string& type, Tick tick, std::optional<double> tim
     return result;
 }
 
-// Returns the name of an optional field that only some of the states have, if there is one.
-inline std::optional<std::string> write_columns(const std::vector<BotState>& states, Map& tick) {
-    std::optional<std::string> partial;
-    const auto required = [&](const char* name, auto field) {
-        std::vector<std::decay_t<decltype(BotState().*field)>> column;
-        for (const auto& state : states) column.push_back(state.*field);
-        tick.set(name, column);
-    };
-    const auto optional = [&](const char* name, auto field) {
-        std::size_t given = 0;
-        for (const auto& state : states) given += (state.*field).has_value();
-        if (given == 0) return;
-        if (given < states.size()) partial = name;
+// Writes a field of each row as a column.
+template <class Row>
+struct ColumnWriter {
+    const std::vector<Row>& rows;
+    Map& columns;
+    std::optional<std::string> partial{};  // an optional field that only some of the rows have
+
+    template <class Test>
+    bool any(Test test) const {
+        return std::any_of(rows.begin(), rows.end(), test);
+    }
+
+    template <class T>
+    void required(const char* name, T Row::* field) {
+        std::vector<T> column;
+        for (const auto& row : rows) column.push_back(row.*field);
+        columns.set(name, column);
+    }
+
+    template <class T>
+    void optional(const char* name, std::optional<T> Row::* field) {
+        if (!any([&](const Row& row) { return (row.*field).has_value(); })) return;
+        if (any([&](const Row& row) { return !(row.*field).has_value(); })) partial = name;
         required(name, field);
-    };
-    required("id", &BotState::id);
-    required("yaw", &BotState::yaw);
-    required("pitch", &BotState::pitch);
-    required("eye", &BotState::eye);
-    required("target_id", &BotState::target_id);
-    required("target", &BotState::target);
-    required("visible", &BotState::visible);
-    optional("velocity", &BotState::velocity);
-    optional("target_velocity", &BotState::target_velocity);
-    optional("target_height", &BotState::target_height);
-    optional("recoil_yaw", &BotState::recoil_yaw);
-    optional("recoil_pitch", &BotState::recoil_pitch);
-    optional("move_forward", &BotState::move_forward);
-    optional("move_right", &BotState::move_right);
-    optional("fired", &BotState::fired);
-    optional("projectile", &BotState::projectile);
-    optional("fire", &BotState::fire);
-    optional("aim_down_sights", &BotState::aim_down_sights);
-    optional("crouch", &BotState::crouch);
-    optional("jump", &BotState::jump);
-    optional("sprint", &BotState::sprint);
-    optional("hit", &BotState::hit);
-    optional("kill", &BotState::kill);
-    optional("died", &BotState::died);
-    return partial;
+    }
+};
+
+// Returns what is wrong with the actors, if anything.
+inline std::optional<std::string> write_actors(const std::vector<ActorState>& rows, Map& tick) {
+    Map columns;
+    ColumnWriter<ActorState> actors{rows, columns};
+    actors.required("id", &ActorState::id);
+    actors.required("team", &ActorState::team);
+    actors.required("position", &ActorState::position);
+    actors.optional("velocity", &ActorState::velocity);
+    actors.optional("height", &ActorState::height);
+    tick.set("actors", columns);
+    if (actors.partial) return *actors.partial + " is given for only some of the actors";
+    return std::nullopt;
+}
+
+// Returns what is wrong with the states or the actors, if anything.
+inline std::optional<std::string> write_columns(const std::vector<BotState>& states, const ActorStates& actors,
+                                                Map& tick) {
+    ColumnWriter<BotState> bots{states, tick};
+    bots.required("id", &BotState::id);
+    bots.required("yaw", &BotState::yaw);
+    bots.required("pitch", &BotState::pitch);
+    bots.required("eye", &BotState::eye);
+    if (!actors || bots.any([](const BotState& state) { return state.target_id >= 0; })) {
+        bots.required("target_id", &BotState::target_id);
+        bots.required("target", &BotState::target);
+        bots.required("visible", &BotState::visible);
+    }
+    bots.optional("velocity", &BotState::velocity);
+    bots.optional("target_velocity", &BotState::target_velocity);
+    bots.optional("target_height", &BotState::target_height);
+    bots.optional("recoil_yaw", &BotState::recoil_yaw);
+    bots.optional("recoil_pitch", &BotState::recoil_pitch);
+    bots.optional("move_forward", &BotState::move_forward);
+    bots.optional("move_right", &BotState::move_right);
+    bots.optional("fired", &BotState::fired);
+    bots.optional("projectile", &BotState::projectile);
+    bots.optional("fire", &BotState::fire);
+    bots.optional("aim_down_sights", &BotState::aim_down_sights);
+    bots.optional("crouch", &BotState::crouch);
+    bots.optional("jump", &BotState::jump);
+    bots.optional("sprint", &BotState::sprint);
+    bots.optional("hit", &BotState::hit);
+    bots.optional("kill", &BotState::kill);
+    bots.optional("died", &BotState::died);
+    bots.optional("health", &BotState::health);
+    bots.optional("feet", &BotState::feet);
+    bots.optional("walls", &BotState::walls);
+    if (actors || bots.any([](const BotState& state) { return !state.sees.empty(); })) {
+        bots.required("sees", &BotState::sees);
+    }
+    if (bots.any([](const BotState& state) { return !state.hears.empty(); })) bots.required("hears", &BotState::hears);
+    if (bots.any([](const BotState& state) { return state.hurt_by != -1; })) {
+        bots.required("hurt_by", &BotState::hurt_by);
+    }
+    if (bots.partial) return *bots.partial + " is given for only some of the bots";
+    return actors ? write_actors(*actors, tick) : std::nullopt;
 }
 
 // Each bot's actions for the ticks after the reply's own, in order.
@@ -71,11 +114,15 @@ inline std::map<Id, std::vector<Action>> read_plans(const msgpack::object& reply
     const auto forward = get<Numbers>(reply, "move_forward"), right = get<Numbers>(reply, "move_right");
     const auto fire = button("fire"), sights = button("aim_down_sights"), crouch = button("crouch");
     const auto jump = button("jump"), sprint = button("sprint");
+    const auto target_id = get_or(reply, "target_id", std::vector<Id>(ids.size(), -1));
+    const auto skill = get_or(reply, "skill", std::vector<std::optional<double>>(ids.size()));
 
     std::map<Id, std::vector<Action>> plans;
     for (std::size_t row = 0; row < ids.size(); ++row) {
         Action action{true,         yaw.at(row),    pitch.at(row),  forward.at(row), right.at(row),
                       fire.at(row), sights.at(row), crouch.at(row), jump.at(row),    sprint.at(row)};
+        action.target_id = target_id.at(row);
+        action.skill = skill.at(row);
         auto& plan = plans[ids[row]] = {action};
         for (std::size_t later = 0; later < plan_yaw.at(row).size(); ++later) {
             action.yaw = plan_yaw[row][later];

@@ -5,9 +5,33 @@
 #include <optional>
 #include <string>
 
+#include "types.hpp"
 #include "wire.hpp"
 
 namespace sparring {
+
+// What a bot holds: WeaponOptions().trigger("tap").refire_ms(400). Each one replaces the last whole.
+class WeaponOptions {
+public:
+    WeaponOptions& trigger(const std::string& name) { return set("trigger", name); }  // hold, tap or charge
+    WeaponOptions& refire_ms(double interval) { return set("refire_ms", interval); }
+    WeaponOptions& charge_ms(double duration) { return set("charge_ms", duration); }
+    WeaponOptions& speed(double units_a_second) { return set("speed", units_a_second); }
+    WeaponOptions& gravity(double units_a_second_squared) { return set("gravity", units_a_second_squared); }
+    WeaponOptions& splash_radius(double distance) { return set("splash_radius", distance); }
+    WeaponOptions& range(double distance) { return set("range", distance); }
+
+    const wire::Map& fields() const { return fields_; }
+
+private:
+    template <class T>
+    WeaponOptions& set(const char* name, const T& value) {
+        fields_.set(name, value);
+        return *this;
+    }
+
+    wire::Map fields_;
+};
 
 class Controls {
 public:
@@ -26,6 +50,18 @@ public:
         thresholds_.set(button, fraction);
         return *this;
     }
+
+    // nullopt clears each of these.
+    Controls& weapon(const std::optional<WeaponOptions>& held) {
+        return held ? set("weapon", held->fields()) : set("weapon", msgpack::type::nil_t());
+    }
+    Controls& team(std::optional<Id> number) { return set("team", number); }
+    Controls& field_of_view_deg(std::optional<double> angle) { return set("field_of_view_deg", angle); }
+    Controls& stance(const std::optional<std::string>& name) { return set("stance", name); }  // push, hold or retreat
+    Controls& preferred_range(std::optional<double> distance) { return set("preferred_range", distance); }
+    Controls& map(const std::optional<std::string>& name) { return set("map", name); }
+    Controls& movement(const std::optional<std::string>& name) { return set("movement", name); }  // analog or keys
+    Controls& kill_share(std::optional<double> fraction) { return set("kill_share", fraction); }
 
     void update(const Controls& newer) {
         fields_.update(newer.fields_);

@@ -27,12 +27,12 @@ public:
     }
 
     // A tick replaces any from its number on, so that a replay always rises.
-    void keep(Tick tick, std::optional<double> time, const std::vector<BotState>& states) {
+    void keep(Tick tick, std::optional<double> time, const std::vector<BotState>& states, const ActorStates& actors) {
         const double time_s = time.value_or(static_cast<double>(tick) / tick_rate_);
         while (!frames_.empty() && frames_.back().tick >= tick) frames_.pop_back();
         while (!frames_.empty() && (frames_.size() > max_ticks_ || time_s - frames_.front().time_s > window_s_))
             frames_.pop_front();
-        frames_.push_back({next_serial_++, tick, time, time_s, states});
+        frames_.push_back({next_serial_++, tick, time, time_s, states, actors});
     }
 
     // The messages for the ticks before the newest, with only the states for which `wanted(id, serial)` holds.
@@ -47,7 +47,7 @@ public:
             }
             if (kept.empty()) continue;
             auto message = wire::stamped("replay", frame.tick, frame.time);
-            wire::write_columns(kept, message);
+            wire::write_columns(kept, frame.actors, message);
             messages.push_back(message.bytes());
         }
         return messages;
@@ -60,6 +60,7 @@ private:
         std::optional<double> time;
         double time_s;
         std::vector<BotState> states;
+        ActorStates actors;
     };
 
     double tick_rate_, window_s_ = HUGE_VAL;

@@ -88,8 +88,8 @@ public:
         roster_.spawn(id, fields, /*person=*/false, history_.next_serial());
     }
 
-    void spawn_player(Id id, const std::string& player) {
-        roster_.spawn(id, wire::Map().set("player", player), /*person=*/true, history_.next_serial());
+    void spawn_player(Id id, const std::string& player, const Controls& controls = {}) {
+        roster_.spawn(id, controls.fields().set("player", player), /*person=*/true, history_.next_serial());
     }
 
     void navigate(Id id, const Goal& goal, const NavigationOptions& options) {
@@ -100,14 +100,15 @@ public:
     void configure(Id id, const Controls& controls) { roster_.configure(id, controls); }
     void despawn(Id id) { roster_.despawn(id); }
 
-    std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time) {
+    std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time,
+                             const ActorStates& actors = {}) {
         auto message = wire::stamped("tick", tick, time);
         const auto people = roster_.people(states);
-        if (const auto partial = wire::write_columns(states, message)) {
-            report({"invalid_state", *partial + " is given for only some of the bots", std::nullopt});
+        if (const auto problem = wire::write_columns(states, actors, message)) {
+            report({"invalid_state", *problem, std::nullopt});
             recording_.lose(tick, people, detail::Recording::refused);
         } else {
-            history_.keep(tick, time, states);
+            history_.keep(tick, time, states, actors);
             offer_tick(tick, message, people);
         }
         applied_tick_ = answered_tick_;

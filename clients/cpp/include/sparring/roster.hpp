@@ -27,6 +27,18 @@ struct Bot {
     Tick plan_tick = -1;
     std::vector<Action> plan;
     std::optional<Route> route;
+    bool steered = false;         // it has a kill_share
+    std::optional<double> skill;  // where the server has steered it to, or what the game has set since
+    Tick skill_after = -1;        // replies up to this tick were made before the game set its skill
+
+    void change(const Controls& controls, Tick sent_tick) {
+        changes.update(controls);
+        const auto fields = controls.fields();
+        if (fields.has("kill_share")) steered = fields.number("kill_share").has_value();
+        if (!fields.has("skill")) return;
+        skill = fields.number("skill");
+        skill_after = sent_tick;
+    }
 
     std::optional<Action> action(Tick tick) const {
         const Tick late = tick - plan_tick;
@@ -55,15 +67,19 @@ public:
     }
 
     void spawn(Id id, wire::Map fields, bool person, std::int64_t first_serial) {
-        auto& bot = bots_[id] = Bot();
+        const Bot last_life = std::exchange(bots_[id], Bot());
+        auto& bot = bots_[id];
+        bot.steered = fields.number("kill_share").has_value();
         bot.spawn = std::move(fields);
         bot.person = person;
         bot.first_serial = first_serial;
         bring_back(id, bot);
+        // Not sent now, since this server keeps it too.
+        if (last_life.steered && bot.steered) bot.skill = last_life.skill;
     }
 
     void configure(Id id, const Controls& controls) {
-        if (auto* bot = find(id)) bot->changes.update(controls);
+        if (auto* bot = find(id)) bot->change(controls, sent_tick);
         send_bot("configure", id, controls.fields());
     }
 
@@ -92,6 +108,7 @@ public:
         for (auto& [id, plan] : wire::read_plans(reply)) {
             auto* bot = find(id);
             if (!bot || tick <= bot->born_after) continue;
+            if (bot->steered && tick > bot->skill_after && plan[0].skill) bot->skill = plan[0].skill;
             bot->plan_tick = tick;
             bot->plan = std::move(plan);
         }
@@ -111,9 +128,11 @@ public:
 
 private:
     void bring_back(Id id, Bot& bot) {
-        bot.born_after = bot.ordered_after = sent_tick;
+        bot.born_after = bot.ordered_after = bot.skill_after = sent_tick;
         send_bot("spawn", id, bot.spawn);
-        if (auto changes = bot.changes.fields(); !changes.empty()) send_bot("configure", id, std::move(changes));
+        auto changes = bot.changes.fields();
+        if (bot.steered && bot.skill) changes.set("skill", *bot.skill);
+        if (!changes.empty()) send_bot("configure", id, std::move(changes));
         if (!bot.order.empty()) send_bot("navigate", id, bot.order);
     }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace sparring {
 
@@ -35,7 +36,25 @@ struct BotState {
     std::optional<Vector> velocity, target_velocity;
     std::optional<double> target_height, recoil_yaw, recoil_pitch, move_forward, move_right;
     std::optional<bool> fired, projectile, fire, aim_down_sights, crouch, jump, sprint, hit, kill, died;
+    std::optional<double> health{};
+    std::optional<Vector> feet{};
+    // To a wall or drop: straight ahead, and then round to the right in steps of 45 degrees.
+    std::optional<std::array<double, 8>> walls{};
+    std::vector<Id> sees{}, hears{};  // actors; it sees those with a clear line to its eye, in any direction
+    Id hurt_by = -1;
 };
+
+// Someone who can be fought or hit. An optional field is given for all of a tick's actors or for none.
+struct ActorState {
+    Id id = 0;
+    Vector position{};  // the body's centre
+    Id team = -1;       // -1 is no team
+    std::optional<Vector> velocity{};
+    std::optional<double> height{};
+};
+
+// With these, even if the list is empty, a bot that names no target chooses one.
+using ActorStates = std::optional<std::vector<ActorState>>;
 
 // What a bot wants for the next tick.
 struct Action {
@@ -44,6 +63,8 @@ struct Action {
     double yaw = 0, pitch = 0, move_forward = 0, move_right = 0;
     bool fire = false, aim_down_sights = false, crouch = false, jump = false, sprint = false;
     int late_ticks = 0;
+    Id target_id = -1;              // whom it fights or watches for, in a tick with actors
+    std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
 };
 
 // An error about one bot, or with no id about a whole message or the connection.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <msgpack.hpp>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -32,6 +33,13 @@ public:
         return *this;
     }
     bool empty() const { return values_.empty(); }
+    bool has(const std::string& key) const { return values_.count(key) > 0; }
+    // nullopt if it is absent or nil.
+    std::optional<double> number(const std::string& key) const {
+        if (!has(key)) return std::nullopt;
+        const auto& value = values_.at(key);
+        return msgpack::unpack(value.data(), value.size())->as<std::optional<double>>();
+    }
 
     std::string bytes() const {
         Buffer out;

@@ -48,7 +48,8 @@ namespace Sparring
         /// <summary>Add a bot, or start a live one afresh.</summary>
         public void Spawn(int id, Controls controls = null, int? seed = null) => match.Spawn(id, controls, seed);
         /// <summary>Start an episode of a person, whose states a recording server stores.</summary>
-        public void SpawnPlayer(int id, string player) => match.SpawnPlayer(id, player);
+        /// <remarks>A person's only controls are Team, FieldOfViewDeg and Weapon.</remarks>
+        public void SpawnPlayer(int id, string player, Controls controls = null) => match.SpawnPlayer(id, player, controls);
         public void Configure(int id, Controls controls) => match.Bots.Configure(id, controls);
         public void Despawn(int id) => match.Bots.Despawn(id);
 
@@ -60,10 +61,11 @@ namespace Sparring
         public Route Route(int id) => match.Bots.Route(id);
 
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
-        public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null)
+        /// <remarks>With actors, even none, a bot that names no target chooses one.</remarks>
+        public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null, IReadOnlyList<ActorState> actors = null)
         {
             Update();
-            var actions = match.Step(tick, states, time);
+            var actions = match.Step(tick, states, time, actors);
             RaiseFaults();
             return actions;
         }

@@ -11,6 +11,10 @@ namespace Sparring
         static readonly (string, Func<BotState, object>)[] Required =
         {
             ("id", s => s.Id), ("yaw", s => s.Yaw), ("pitch", s => s.Pitch), ("eye", s => s.Eye),
+        };
+
+        static readonly (string, Func<BotState, object>)[] Target =
+        {
             ("target_id", s => s.TargetId), ("target", s => s.Target), ("visible", s => s.Visible),
         };
 
@@ -22,21 +26,50 @@ namespace Sparring
             ("fired", s => s.Fired), ("projectile", s => s.Projectile),
             ("fire", s => s.Fire), ("aim_down_sights", s => s.AimDownSights), ("crouch", s => s.Crouch),
             ("jump", s => s.Jump), ("sprint", s => s.Sprint), ("hit", s => s.Hit), ("kill", s => s.Kill), ("died", s => s.Died),
+            ("health", s => s.Health), ("feet", s => s.Feet), ("walls", s => s.Walls?.ToArray()),
         };
 
-        public static Map Write(string type, long tick, double? time, IReadOnlyList<BotState> states)
+        static readonly (string, Func<ActorState, object>)[] ActorRequired =
+        {
+            ("id", a => a.Id), ("team", a => a.Team), ("position", a => a.Position),
+        };
+
+        static readonly (string, Func<ActorState, object>)[] ActorOptional = { ("velocity", a => a.Velocity), ("height", a => a.Height) };
+
+        public static Map Write(string type, long tick, double? time, IReadOnlyList<BotState> states, IReadOnlyList<ActorState> actors)
         {
             var message = new Map { ["type"] = type, ["tick"] = tick };
             if (time != null) message["time"] = time;
-            foreach (var (name, read) in Required) message[name] = states.Select(read).ToArray();
-            foreach (var (name, read) in Optional)
-            {
-                if (states.All(state => read(state) == null)) continue;
-                var column = states.Select(read).ToArray();
-                if (column.Contains(null)) throw new ArgumentException($"{name} is given for only some of the bots");
-                message[name] = column;
-            }
+            WriteRequired(message, states, Required);
+            if (actors == null || states.Any(s => s.TargetId >= 0)) WriteRequired(message, states, Target);
+            WriteOptional(message, states, Optional, "bots");
+            if (actors != null || states.Any(s => s.Sees?.Count > 0)) message["sees"] = states.Select(s => Ids(s.Sees)).ToArray();
+            if (states.Any(s => s.Hears?.Count > 0)) message["hears"] = states.Select(s => Ids(s.Hears)).ToArray();
+            if (states.Any(s => s.HurtBy != -1)) message["hurt_by"] = states.Select(s => s.HurtBy).ToArray();
+            if (actors == null) return message;
+            var columns = new Map();
+            WriteRequired(columns, actors, ActorRequired);
+            WriteOptional(columns, actors, ActorOptional, "actors");
+            message["actors"] = columns;
             return message;
+        }
+
+        static int[] Ids(IEnumerable<int> actors) => actors?.ToArray() ?? Array.Empty<int>();
+
+        static void WriteRequired<Row>(Map columns, IReadOnlyList<Row> rows, (string, Func<Row, object>)[] fields)
+        {
+            foreach (var (name, read) in fields) columns[name] = rows.Select(read).ToArray();
+        }
+
+        static void WriteOptional<Row>(Map columns, IReadOnlyList<Row> rows, (string, Func<Row, object>)[] fields, string noun)
+        {
+            foreach (var (name, read) in fields)
+            {
+                if (rows.All(row => read(row) == null)) continue;
+                var column = rows.Select(read).ToArray();
+                if (column.Contains(null)) throw new ArgumentException($"{name} is given for only some of the {noun}");
+                columns[name] = column;
+            }
         }
 
         /// <summary>One bot's actions for the ticks after the reply's own, in order.</summary>
@@ -59,6 +92,8 @@ namespace Sparring
                 Crouch = Held("crouch"),
                 Jump = Held("jump"),
                 Sprint = Held("sprint"),
+                TargetId = reply.ContainsKey("target_id") ? Convert.ToInt32(Cell("target_id")) : -1,
+                Skill = reply.ContainsKey("skill") && Cell("skill") is { } skill ? Convert.ToSingle(skill) : null,
             };
             for (var late = 1; late < plan.Length; late++)
             {

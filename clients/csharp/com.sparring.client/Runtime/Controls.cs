@@ -1,7 +1,26 @@
+using System.Linq;
 using Map = System.Collections.Generic.Dictionary<string, object>;
 
 namespace Sparring
 {
+    /// <summary>What a bot holds. Each one replaces the last whole, and a null field has its default.</summary>
+    public sealed class WeaponOptions
+    {
+        /// <summary>hold, tap or charge.</summary>
+        public string Trigger;
+        public double? RefireMs, ChargeMs, Speed, Gravity, SplashRadius, Range;
+
+        internal Map ToMap()
+        {
+            var all = new Map
+            {
+                ["trigger"] = Trigger, ["refire_ms"] = RefireMs, ["charge_ms"] = ChargeMs, ["speed"] = Speed,
+                ["gravity"] = Gravity, ["splash_radius"] = SplashRadius, ["range"] = Range,
+            };
+            return new Map(all.Where(field => field.Value != null));
+        }
+    }
+
     /// <summary>A designer's settings for one bot. Those not set stay as they are.</summary>
     public sealed class Controls
     {
@@ -23,6 +42,18 @@ namespace Sparring
         public Controls MaxTurnDegS(double? speed) => Set(fields, "max_turn_deg_s", speed);
         public Controls AimPoint(string name) => Set(fields, "aim_point", name);
         public Controls Threshold(string button, double fraction) => Set(thresholds, button, fraction);
+
+        // Null clears each of these.
+        public Controls Weapon(WeaponOptions held) => Set(fields, "weapon", held?.ToMap());
+        public Controls Team(int? number) => Set(fields, "team", number);
+        public Controls FieldOfViewDeg(double? angle) => Set(fields, "field_of_view_deg", angle);
+        /// <summary>push, hold or retreat.</summary>
+        public Controls Stance(string name) => Set(fields, "stance", name);
+        public Controls PreferredRange(double? distance) => Set(fields, "preferred_range", distance);
+        public Controls Map(string name) => Set(fields, "map", name);
+        /// <summary>analog or keys.</summary>
+        public Controls Movement(string name) => Set(fields, "movement", name);
+        public Controls KillShare(double? fraction) => Set(fields, "kill_share", fraction);
 
         internal void Update(Controls newer)
         {

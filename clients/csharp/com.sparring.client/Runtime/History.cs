@@ -10,7 +10,7 @@ namespace Sparring
     {
         readonly double tickRate;
         // Copies, since a game reuses its states. Unlike boxed columns, they are one small object each for the collector.
-        readonly List<(long Serial, long Tick, double? Time, double TimeS, BotState[] States)> frames = new();
+        readonly List<(long Serial, long Tick, double? Time, double TimeS, BotState[] States, ActorState[] Actors)> frames = new();
         double windowS = double.PositiveInfinity;
         long maxTicks = 256;
 
@@ -26,12 +26,13 @@ namespace Sparring
         }
 
         /// <summary>A tick replaces any from its number on, so that a replay always rises.</summary>
-        public void Keep(long tick, double? time, IReadOnlyList<BotState> states)
+        public void Keep(long tick, double? time, IReadOnlyList<BotState> states, IReadOnlyList<ActorState> actors)
         {
             var timeS = time ?? tick / tickRate;
             frames.RemoveAll(frame => frame.Tick >= tick || timeS - frame.TimeS > windowS);
             if (frames.Count > maxTicks) frames.RemoveRange(0, frames.Count - (int)maxTicks);
-            frames.Add((NextSerial++, tick, time, timeS, states.Select(state => state.Copy()).ToArray()));
+            var actorsNow = actors?.Select(actor => actor.Copy()).ToArray();
+            frames.Add((NextSerial++, tick, time, timeS, states.Select(state => state.Copy()).ToArray(), actorsNow));
         }
 
         /// <summary>The ticks before the newest, with only the states that are wanted, by id and serial.</summary>
@@ -39,6 +40,6 @@ namespace Sparring
             from frame in frames.SkipLast(1)
             let kept = frame.States.Where(state => wanted(state.Id, frame.Serial)).ToArray()
             where kept.Length > 0
-            select Columns.Write("replay", frame.Tick, frame.Time, kept);
+            select Columns.Write("replay", frame.Tick, frame.Time, kept, frame.Actors);
     }
 }

@@ -80,22 +80,23 @@ namespace Sparring
             Bots.Spawn(id, fields, history.NextSerial);
         }
 
-        public void SpawnPlayer(int id, string player) => Bots.Spawn(id, new Map { ["player"] = player }, history.NextSerial);
+        public void SpawnPlayer(int id, string player, Controls controls) =>
+            Bots.Spawn(id, new Map(controls?.ToMap() ?? new Map()) { ["player"] = player }, history.NextSerial);
 
-        public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time)
+        public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time, IReadOnlyList<ActorState> actors)
         {
             var people = Bots.People(states);
             Map message;
             try
             {
-                message = Columns.Write("tick", tick, time, states);
+                message = Columns.Write("tick", tick, time, states, actors);
             }
             catch (ArgumentException)
             {
                 Recording.Lose(tick, people, Recording.Refused);
                 throw;
             }
-            history.Keep(tick, time, states);
+            history.Keep(tick, time, states, actors);
             var limit = Math.Max(options.MaxUnansweredTicks, people.Length > 0 ? Recording.MaxUnanswered : 0);
             if (Status == Status.Ready && unanswered < limit)
             {

@@ -21,6 +21,12 @@ namespace Sparring
             public long PlanTick;
             public BotAction[] Plan = Array.Empty<BotAction>();
             public Route Route;
+            // Where the server has steered it to, or what the game has set since.
+            public double? Skill;
+            // Replies up to this tick were made before the game set its skill.
+            public long SkillAfter;
+            // It has a kill_share.
+            public bool Steered;
         }
 
         readonly double tickRate;
@@ -46,15 +52,27 @@ namespace Sparring
         public BotAction ActionFor(long tick, BotState state) =>
             bots.TryGetValue(state.Id, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
                 ? bot.Plan[tick - bot.PlanTick]
-                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch };
+                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch, TargetId = -1 };
 
-        public void Spawn(int id, Map fields, long firstSerial) =>
-            BringBack(id, bots[id] = new Bot { Spawn = fields, FirstSerial = firstSerial });
+        public void Spawn(int id, Map fields, long firstSerial)
+        {
+            var life = new Bot { Spawn = fields, FirstSerial = firstSerial, Steered = fields.GetValueOrDefault("kill_share") != null };
+            BringBack(id, life);
+            // Not sent now, since this server keeps it too.
+            if (bots.TryGetValue(id, out var lastLife) && lastLife.Steered && life.Steered) life.Skill = lastLife.Skill;
+            bots[id] = life;
+        }
 
         public void Configure(int id, Controls controls)
         {
-            if (bots.TryGetValue(id, out var bot)) bot.Changes.Update(controls);
-            SendBot("configure", id, controls.ToMap());
+            var fields = controls.ToMap();
+            if (bots.TryGetValue(id, out var bot))
+            {
+                bot.Changes.Update(controls);
+                if (fields.TryGetValue("kill_share", out var share)) bot.Steered = share != null;
+                if (fields.TryGetValue("skill", out var skill)) (bot.Skill, bot.SkillAfter) = ((double?)skill, SentTick);
+            }
+            SendBot("configure", id, fields);
         }
 
         /// <summary>The goal is a region's name, a point, or null to stop.</summary>
@@ -87,6 +105,7 @@ namespace Sparring
             {
                 if (!bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot) || tick <= bot.BornAfter) continue;
                 (bot.PlanTick, bot.Plan) = (tick, ReadPlan(reply, row));
+                if (bot.Steered && tick > bot.SkillAfter) bot.Skill = bot.Plan[0].Skill ?? bot.Skill;
             }
             foreach (var error in Entries(reply, "errors")) TakeTickError(tick, ReadFault(error));
             foreach (var entry in Entries(reply, "routes")) TakeRoute(tick, Convert.ToInt32(entry["id"]), entry);
@@ -130,9 +149,11 @@ namespace Sparring
 
         void BringBack(int id, Bot bot)
         {
-            bot.BornAfter = bot.OrderedAfter = SentTick;
+            bot.BornAfter = bot.OrderedAfter = bot.SkillAfter = SentTick;
             SendBot("spawn", id, bot.Spawn);
-            if (bot.Changes.ToMap() is { Count: > 0 } changes) SendBot("configure", id, changes);
+            var changes = bot.Changes.ToMap();
+            if (bot.Steered && bot.Skill != null) changes["skill"] = bot.Skill;
+            if (changes.Count > 0) SendBot("configure", id, changes);
             if (bot.Order != null) SendBot("navigate", id, bot.Order);
         }
 

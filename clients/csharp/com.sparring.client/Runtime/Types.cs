@@ -1,4 +1,7 @@
 // What a game gives the client and gets from it. Angles and positions are in the game's own convention.
+using System.Collections.Generic;
+using System.Linq;
+
 namespace Sparring
 {
     public enum Status { Connecting, Ready, Refused }
@@ -25,8 +28,34 @@ namespace Sparring
         public (float X, float Y, float Z)? Velocity, TargetVelocity;
         public float? TargetHeight, RecoilYaw, RecoilPitch, MoveForward, MoveRight;
         public bool? Fired, Projectile, Fire, AimDownSights, Crouch, Jump, Sprint, Hit, Kill, Died;
+        public float? Health;
+        public (float X, float Y, float Z)? Feet;
+        /// <summary>Eight distances to a wall or drop: straight ahead, and then round to the right in steps of 45 degrees.</summary>
+        public IReadOnlyList<float> Walls;
+        /// <summary>Actors' ids; null is nobody. It sees those with a clear line to its eye, in any direction.</summary>
+        public IReadOnlyCollection<int> Sees, Hears;
+        public int HurtBy = -1;
 
-        internal BotState Copy() => (BotState)MemberwiseClone();
+        internal BotState Copy()
+        {
+            var copy = (BotState)MemberwiseClone();
+            (copy.Walls, copy.Sees, copy.Hears) = (Walls?.ToArray(), Sees?.ToArray(), Hears?.ToArray());
+            return copy;
+        }
+    }
+
+    /// <summary>Someone who can be fought or hit. A nullable field is given for all of a tick's actors or none.</summary>
+    public sealed class ActorState
+    {
+        public int Id;
+        /// <summary>The body's centre.</summary>
+        public (float X, float Y, float Z) Position;
+        /// <summary>-1 is no team.</summary>
+        public int Team = -1;
+        public (float X, float Y, float Z)? Velocity;
+        public float? Height;
+
+        internal ActorState Copy() => (ActorState)MemberwiseClone();
     }
 
     /// <summary>What a bot wants for the next tick.</summary>
@@ -39,6 +68,10 @@ namespace Sparring
         public float Yaw, Pitch, MoveForward, MoveRight;
         public bool Fire, AimDownSights, Crouch, Jump, Sprint;
         public int LateTicks;
+        /// <summary>Whom it fights or watches for, in a tick with actors, or else -1.</summary>
+        public int TargetId;
+        /// <summary>Its present skill, while any bot of the reply has a KillShare.</summary>
+        public float? Skill;
     }
 
     /// <summary>An error about one bot, or with no Id about a whole message or the connection.</summary>

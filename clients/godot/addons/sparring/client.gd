@@ -78,9 +78,10 @@ func despawn(id):
 
 
 # Send this tick, and return the best action so far for each state's next one, in the same order.
-func step(tick, states, time = null):
+# With `actors`, even none, a bot that names no target chooses one. Each is {id, position, team, velocity, height}.
+func step(tick, states, time = null, actors = null):
 	_update()
-	var actions = _session.step(int(tick), states, time)
+	var actions = _session.step(int(tick), states, time, actors)
 	_flush()
 	_report()
 	return actions

@@ -1,34 +1,63 @@
 # Bots' states to a tick's columns, and a reply's columns to a bot's action.
 
 const REQUIRED = ["id", "yaw", "pitch", "eye", "target_id", "target", "visible"]
-const DEFAULTS = {"target_id": -1, "target": [0, 0, 0], "visible": false}
+const DEFAULTS = {"target_id": -1, "target": [0, 0, 0], "visible": false, "sees": [], "hears": [], "hurt_by": -1}
 const BUTTONS = ["fire", "aim_down_sights", "crouch", "jump", "sprint"]
 
 
-# Adds the columns to `tick`. Returns the name of a field that some state lacks, or "".
-static func write(states, tick):
+# Adds the columns to `tick`. Returns what is wrong with the states or the actors, or "".
+static func write(states, actors, tick):
+	var lacking = _transpose(states, REQUIRED if actors == null else REQUIRED + ["sees"], DEFAULTS, tick)
+	if lacking != "":
+		return "%s is missing for some of the bots" % lacking
+	for field in ["sees", "hears", "hurt_by"] if actors == null else ["hears", "hurt_by"]:
+		if not _names_anyone(tick.get(field, [])):
+			tick.erase(field)
+	if actors == null:
+		return ""
+	if not _names_anyone(tick["target_id"]):
+		for field in ["target_id", "target", "visible"]:
+			tick.erase(field)
+	tick["actors"] = {}
+	lacking = _transpose(actors, ["id", "team", "position"], {"team": -1}, tick["actors"])
+	return "" if lacking == "" else "%s is missing for some of the actors" % lacking
+
+
+# Returns the name of a field that some row lacks, or "".
+static func _transpose(rows, required, defaults, columns):
 	var fields = {}
-	for field in REQUIRED:
+	for field in required:
 		fields[field] = true
-	for state in states:
-		for field in state:
+	for row in rows:
+		for field in row:
 			fields[field] = true
 	for field in fields:
 		var column = []
-		for state in states:
-			var value = state.get(field, DEFAULTS.get(field))
+		for row in rows:
+			var value = row.get(field)
+			if typeof(value) == TYPE_NIL:
+				value = defaults.get(field)
 			if typeof(value) == TYPE_NIL:
 				return str(field)
 			column.append(plain(value))
-		tick[field] = column
+		columns[field] = column
 	return ""
+
+
+# The column holds ids, or lists of them.
+static func _names_anyone(column):
+	for value in column:
+		if (value.size() > 0 if value is Array else int(value) >= 0):
+			return true
+	return false
 
 
 # A value for JSON, which shares nothing with the game's own.
 static func plain(value):
 	if value is Vector3:
 		return [value.x, value.y, value.z]
-	return value.duplicate() if value is Array else value
+	# The packed arrays' types follow Array's.
+	return Array(value).duplicate() if typeof(value) >= TYPE_ARRAY else value
 
 
 static func merged(older, newer):
@@ -48,6 +77,8 @@ static func planned(reply, row, late):
 		action[axis] = reply[axis][row]
 	for button in BUTTONS:
 		action[button] = reply.has(button) and reply[button][row]
+	action["target_id"] = int(reply["target_id"][row]) if reply.has("target_id") else -1
+	action["skill"] = reply["skill"][row] if reply.has("skill") else null
 	return action
 
 
@@ -60,7 +91,7 @@ static func route(entry):
 
 
 static func released(state):
-	var action = {"served": false, "late_ticks": 0, "move_forward": 0.0, "move_right": 0.0}
+	var action = {"served": false, "late_ticks": 0, "move_forward": 0.0, "move_right": 0.0, "target_id": -1, "skill": null}
 	for axis in ["yaw", "pitch"]:
 		action[axis] = state.get(axis, 0.0)
 	for button in BUTTONS:

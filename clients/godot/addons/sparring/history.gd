@@ -36,6 +36,9 @@ func replay(first_serials):
 		var message = _frames[i]["header"].duplicate()
 		message["type"] = "replay"
 		for field in columns:
+			if field == "actors":
+				message[field] = columns[field]
+				continue
 			message[field] = []
 			for row in rows:
 				message[field].append(columns[field][row])

@@ -22,6 +22,11 @@ class Bot:
 	var reply = null
 	var row = 0
 	var route = null
+	var skill = null  # where the server has steered it to, or what the game has set since
+	var skill_after = -1  # replies up to this tick were made before the game set its skill
+
+	func steered():
+		return changes.get("kill_share", spawn.get("kill_share")) != null
 
 
 func report(code, message, id = null):
@@ -32,13 +37,19 @@ func spawn(id, settings, first_serial):
 	var bot = Bot.new()
 	bot.spawn = settings.duplicate(true)
 	bot.first_serial = first_serial
+	var last_life = _bots.get(id)
 	_bots[id] = bot
 	_bring_back(id)
+	if last_life != null and last_life.steered() and bot.steered():
+		bot.skill = last_life.skill  # not sent now, since this server keeps it too
 
 
 func configure(id, controls):
 	if _bots.has(id):
 		_bots[id].changes = Columns.merged(_bots[id].changes, controls.duplicate(true))
+		if controls.has("skill"):
+			_bots[id].skill = controls["skill"]
+			_bots[id].skill_after = sent_tick
 	_send_bot("configure", id, controls)
 
 
@@ -104,6 +115,8 @@ func take_actions(tick, reply):
 		if bot != null and tick > bot.born_after:
 			bot.reply = reply
 			bot.row = row
+			if reply.has("skill") and bot.steered() and tick > bot.skill_after:
+				bot.skill = reply["skill"][row]
 	for error in reply.get("errors", []):
 		_take_tick_error(tick, int(error["id"]), error)
 	for entry in reply.get("routes", []):
@@ -145,9 +158,11 @@ func _bring_back(id):
 	var bot = _bots[id]
 	bot.born_after = sent_tick
 	bot.ordered_after = sent_tick
+	bot.skill_after = sent_tick
 	_send_bot("spawn", id, bot.spawn)
-	if bot.changes.size() > 0:
-		_send_bot("configure", id, bot.changes)
+	var changes = Columns.merged(bot.changes, {"skill": bot.skill} if bot.steered() and bot.skill != null else {})
+	if changes.size() > 0:
+		_send_bot("configure", id, changes)
 	if bot.order.size() > 0:
 		_send_bot("navigate", id, bot.order)
 

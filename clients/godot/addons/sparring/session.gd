@@ -77,13 +77,13 @@ func spawn(id, settings):
 	bots.spawn(id, settings, _history.next_serial)
 
 
-func step(tick, states, time):
+func step(tick, states, time, actors = null):
 	var header = {"tick": tick} if time == null else {"tick": tick, "time": time}
 	var columns = {}
-	var lacking = Columns.write(states, columns)
+	var problem = Columns.write(states, actors, columns)
 	var people = bots.people(states)
-	if lacking != "":
-		bots.report("invalid_state", "%s is missing for some of the bots" % lacking)
+	if problem != "":
+		bots.report("invalid_state", problem)
 		recording.lose(tick, people, Recording.REFUSED)
 	else:
 		_history.keep(header, header.get("time", float(tick) / bots.tick_rate), columns)
