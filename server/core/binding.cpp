@@ -4,6 +4,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -97,15 +98,40 @@ nb::list describe_columns() {
 nb::list describe_faults(const Tick& tick) {
     nb::list faults;
     for (const Fault& fault : tick.faults) {
-        faults.append(nb::make_tuple(fault.id, fault.column ? nb::cast(kColumns.at(*fault.column).name) : nb::none(),
-                                     fault.value));
+        faults.append(
+            nb::make_tuple(fault.id, fault.column != nullptr ? nb::cast(fault.column->name) : nb::none(), fault.value));
     }
     return faults;
 }
 
-nb::object get_states(const Tick& tick) {
-    std::vector<State> states(tick.rows.size());
-    std::transform(tick.rows.begin(), tick.rows.end(), states.begin(), [](const Row& row) { return row.state; });
+nb::list describe_unlisted(const Tick& tick) {
+    nb::list unlisted;
+    for (const Row& row : tick.rows) {
+        if (row.senses.unlisted_id != kNobody) {
+            unlisted.append(nb::make_tuple(row.id, static_cast<std::int32_t>(row.senses.unlisted_id)));
+        }
+    }
+    return unlisted;
+}
+
+nb::list ids_in(const ActorSet& set, const Actors& actors) {
+    nb::list ids;
+    for (std::size_t place = 0; place < actors.size(); ++place) {
+        if (set[place]) {
+            ids.append(static_cast<std::int32_t>(actors[place].id));
+        }
+    }
+    return ids;
+}
+
+nb::tuple senses_of_person(const Tick& tick, std::size_t row) {
+    const Senses& senses = tick.people.at(row).senses;
+    return nb::make_tuple(ids_in(senses.sees, tick.actors), ids_in(senses.hears, tick.actors), senses.walls);
+}
+
+nb::object states_of(const std::vector<Row>& rows) {
+    std::vector<State> states(rows.size());
+    std::transform(rows.begin(), rows.end(), states.begin(), [](const Row& row) { return row.state; });
     return table_of(states);
 }
 
@@ -146,9 +172,14 @@ void bind_ticks(nb::module_& core) {
         .def_prop_ro("time_s", [](const Tick& tick) { return tick.timing.time_s; })
         .def_prop_ro("has_time", [](const Tick& tick) { return tick.header.time_s.has_value(); })
         .def_prop_ro("lag", [](const Tick& tick) { return tick.timing.lag; })
-        .def_prop_rw("states", &get_states, &set_states)
+        .def_prop_rw(
+            "states", [](const Tick& tick) { return states_of(tick.rows); }, &set_states)
         .def_prop_ro("people",
-                     [](const Tick& tick) { return tick.people.empty() ? nb::none() : table_of(tick.people); })
+                     [](const Tick& tick) { return tick.people.empty() ? nb::none() : states_of(tick.people); })
+        .def("senses_of_person", &senses_of_person)
+        .def_ro("has_actors", &Tick::has_actors)
+        .def_prop_ro("actors", [](const Tick& tick) { return table_of(tick.actors); })
+        .def_prop_ro("unlisted", &describe_unlisted)
         .def_prop_ro("faults", &describe_faults)
         .def_rw("binary", &Tick::binary)
         .def_rw("arrived_s", &Tick::arrived_s)
@@ -182,9 +213,13 @@ void bind_replies(const nb::module_& core) {
         .def("__init__",
              [](Actions* self, std::vector<std::int32_t> ids, const Views& views, const Table<Inputs>& inputs) {
                  require(views.shape(1) >= 1 && views.shape(1) <= 1 + kMaxPlanTicks, "a plan is too short or too long");
-                 new (self) Actions{static_cast<int>(views.shape(1) - 1), std::move(ids), rows_of<Angles>(views),
-                                    rows_of<Inputs>(inputs)};
+                 new (self) Actions{static_cast<int>(views.shape(1) - 1),
+                                    std::move(ids),
+                                    rows_of<Angles>(views),
+                                    rows_of<Inputs>(inputs),
+                                    {}};
              })
+        .def("engaged", [](const Actions& actions, std::size_t row) { return actions.notes.at(row).engaged; })
         .def_prop_ro("views",
                      [](const Actions& actions) {
                          const std::size_t length = 1 + static_cast<std::size_t>(actions.plan_ticks);
@@ -426,7 +461,7 @@ void begin_rows(Pool& pool, const Slots& slots, const Table<State>& states, cons
     require(states.shape(0) == slots.size() && timings.shape(0) == slots.size(),
             "each slot needs a state and a timing");
     for (std::size_t row = 0; row < slots.size(); ++row) {
-        begin_tick(pool, static_cast<std::size_t>(slots(row)), row_of<State>(states, row),
+        begin_tick(pool, {0, static_cast<std::size_t>(slots(row)), row_of<State>(states, row), {}},
                    checked(row_of<TimingRow>(timings, row)));
     }
 }
@@ -437,6 +472,93 @@ void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
     for (std::size_t row = 0; row < slots.size(); ++row) {
         end_tick(pool, static_cast<std::size_t>(slots(row)), 0);
     }
+}
+
+// Each table's first column is the index of an area or a patch.
+struct SideRow {
+    double area;
+    Side side;
+};
+struct WallRow {
+    double area;
+    Wall wall;
+};
+struct JoinRow {
+    double patch;
+    double onto;
+    Vector door;
+};
+struct SurfaceRow {
+    Vector centre;
+    std::array<double, 4> terms;
+};
+using Pairs = Given<std::int64_t, -1, 2>;
+
+template <class Number, class Item>
+std::size_t index_into(const std::vector<Item>& items, Number index) {
+    require(index >= 0 && index < static_cast<Number>(items.size()), "a map's table names a part that it lacks");
+    return static_cast<std::size_t>(index);
+}
+
+void init_ground(Ground* self, const Table<SurfaceRow>& surfaces, const Table<SideRow>& sides,
+                 const Table<WallRow>& walls, const Pairs& neighbours, const Pairs& squares,
+                 const Table<Vector>& patch_points, const Pairs& area_patches, const Table<JoinRow>& joins,
+                 const Given<bool, -1, -1>& sight, double margin_m) {
+    std::vector<Area> areas;
+    std::vector<Patch> patches;
+    decltype(Ground::squares) by_square;
+    for (const SurfaceRow& row : rows_of<SurfaceRow>(surfaces)) {
+        areas.push_back({row.centre, row.terms, {}, {}, {}, {}});
+    }
+    require(sight.shape(0) == patch_points.shape(0) && sight.shape(1) == sight.shape(0), "sight is between patches");
+    for (const Vector& point : rows_of<Vector>(patch_points)) {
+        const bool* sees = sight.data() + patches.size() * sight.shape(1);
+        patches.push_back({point, {}, std::vector<bool>(sees, sees + sight.shape(1))});
+    }
+    for (const SideRow& row : rows_of<SideRow>(sides)) {
+        areas[index_into(areas, row.area)].sides.push_back(row.side);
+    }
+    for (const WallRow& row : rows_of<WallRow>(walls)) {
+        areas[index_into(areas, row.area)].walls.push_back(row.wall);
+    }
+    for (const JoinRow& row : rows_of<JoinRow>(joins)) {
+        patches[index_into(patches, row.patch)].joins.push_back({index_into(patches, row.onto), row.door});
+    }
+    for (std::size_t row = 0; row < neighbours.shape(0); ++row) {
+        areas[index_into(areas, neighbours(row, 0))].neighbours.push_back(index_into(areas, neighbours(row, 1)));
+    }
+    for (std::size_t row = 0; row < area_patches.shape(0); ++row) {
+        areas[index_into(areas, area_patches(row, 0))].patches.push_back(index_into(patches, area_patches(row, 1)));
+    }
+    for (std::size_t row = 0; row < squares.shape(0); ++row) {
+        by_square.emplace_back(squares(row, 0), index_into(areas, squares(row, 1)));
+    }
+    std::sort(by_square.begin(), by_square.end());
+    new (self) Ground{std::move(areas), std::move(patches), std::move(by_square), margin_m};
+}
+
+void bind_fighting(const nb::module_& core) {
+    nb::enum_<TriggerKind>(core, "TriggerKind")
+        .value("hold", TriggerKind::kHold)
+        .value("tap", TriggerKind::kTap)
+        .value("charge", TriggerKind::kCharge);
+    nb::enum_<Stance>(core, "Stance")
+        .value("push", Stance::kPush)
+        .value("hold", Stance::kHold)
+        .value("retreat", Stance::kRetreat);
+    nb::enum_<Movement>(core, "Movement").value("analog", Movement::kAnalog).value("keys", Movement::kKeys);
+    nb::class_<Weapon>(core, "Weapon")
+        .def(nb::init<TriggerKind, double, double, std::optional<double>, double, double, std::optional<double>>(),
+             "trigger"_a, "refire_s"_a, "charge_s"_a, "speed_m_s"_a.none(), "gravity_m_s2"_a, "splash_m"_a,
+             "range_m"_a.none());
+    nb::class_<Ground>(core, "Ground")
+        .def("__init__", &init_ground, "surfaces"_a, "sides"_a, "walls"_a, "neighbours"_a, "squares"_a,
+             "patch_points"_a, "area_patches"_a, "joins"_a, "sight"_a, "margin_m"_a);
+    nb::class_<Tactics>(core, "Tactics")
+        .def_rw("stance", &Tactics::stance)
+        .def_rw("preferred_range_m", &Tactics::preferred_range_m)
+        .def_rw("movement", &Tactics::movement)
+        .def_rw("ground", &Tactics::ground, nb::for_setter(nb::arg().none()));
 }
 
 void bind_bots(const nb::module_& core) {
@@ -485,7 +607,18 @@ void bind_bots(const nb::module_& core) {
         .def_rw("max_turn_deg_s", &Controls::max_turn_deg_s)
         .def_rw("hold_fire", &Controls::hold_fire)
         .def_rw("lifts", &Controls::lifts)
-        .def_rw("thresholds", &Controls::thresholds);
+        .def_rw("thresholds", &Controls::thresholds)
+        .def_rw("weapon", &Controls::weapon)
+        .def_rw("team", &Controls::team)
+        .def_rw("field_of_view_deg", &Controls::field_of_view_deg)
+        .def_rw("tactics", &Controls::tactics)
+        .def_rw("kill_share", &Controls::kill_share);
+
+    nb::class_<Perception>(core, "Perception")
+        .def(nb::init<>())
+        .def("perceive_person", [](Perception& perception, const Controls& controls, Tick& tick, std::size_t row) {
+            perceive(perception, {controls.team, controls.field_of_view_deg, {}, 0, 0}, tick.people.at(row), tick);
+        });
 
     nb::class_<Pool>(core, "Pool")
         .def(
@@ -503,6 +636,7 @@ void bind_bots(const nb::module_& core) {
                  return std::pair{pulls.all, pulls.seeded};
              })
         .def("needs_model", &needs_model)
+        .def("perceive", nb::overload_cast<Pool&, Tick&>(&perceive))
         .def("begin_tick", nb::overload_cast<Pool&, Tick&, std::size_t>(&begin_tick), "tick"_a,
              "max_frames"_a = kAllFrames)
         .def("begin_rows", &begin_rows)
@@ -516,10 +650,12 @@ void bind_constants(const nb::module_& core) {
     core.attr("COMPONENTS") = kComponents;
     core.attr("COMPONENT_WIDTH") = kComponentWidth;
     core.attr("DEFAULT_HEIGHT_M") = kDefaultHeightM;
+    core.attr("DEFAULT_FIELD_OF_VIEW_DEG") = kDefaultFieldOfViewDeg;
     core.attr("FRAME_RATE") = kFrameRate;
     core.attr("HAND_INPUTS") = kHandInputs;
     core.attr("HAND_WEIGHTS") = sizeof(HandWeights) / sizeof(float);
     core.attr("HAND_WIDTH") = kHandWidth;
+    core.attr("MAX_ACTORS") = kMaxActors;
     core.attr("MAX_COORDINATE") = kMaxCoordinate;
     core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
     core.attr("MAX_KEYS") = kMaxKeys;
@@ -547,5 +683,6 @@ NB_MODULE(_core, core) {
     sparring::bind_replies(core);
     sparring::bind_features(core);
     sparring::bind_batches(core);
+    sparring::bind_fighting(core);
     sparring::bind_bots(core);
 }

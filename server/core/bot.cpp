@@ -12,14 +12,22 @@ constexpr double kJoltDeg = 30;
 // A stroke's steps take the frame's first throws of the dice, and the timing of its keys takes the last.
 constexpr std::uint64_t kDelayThrow = kMaxSteps;
 
-double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }
+// For this long after the trigger was not as the model had it, the game's report of it is no guide to the model's will.
+constexpr double kOverruledS = 0.4;
+
+// Older models play as they did, in all that a game has not asked to be otherwise.
+bool has_habits(const Model& model) { return model.output == Output::kStroke; }
 
 // What the game says that it applied, or else what it was last sent. The model sees no button that it never learned.
 Inputs applied_inputs(const Bot& bot, const Model& model, const Inputs& sent) {
     const Inputs& own = bot.history.inputs;
     Inputs applied{sent_or(sent.forward, own.forward), sent_or(sent.right, own.right), {}};
+    applied = to_levels(bot.controls.tactics, applied);
     for (std::size_t button = 0; button < kButtons; ++button) {
         applied.buttons[button] = model.has_button[button] ? sent_or(sent.buttons[button], own.buttons[button]) : 0;
+    }
+    if (bot.history.time_s - bot.history.trigger.overruled_s < kOverruledS) {
+        applied.buttons[kFire] = own.buttons[kFire];
     }
     return applied;
 }
@@ -77,6 +85,64 @@ void rest(Hand& hand, std::size_t steps) {
     }
 }
 
+// Decide what the frame's target is to the bot, before the model observes it.
+void attend(Bot& bot, const Model& model, Frame& frame) {
+    History& history = bot.history;
+    const double time_s = bot.current.timing.time_s;
+    if (has_habits(model) && bot.current.in_sight_id != kNobody) {
+        keep_in_sight(history.glimpse, frame.state);
+    }
+    delay_reaction(bot.controls, history.attention, frame.state, time_s);
+    if (has_habits(model)) {
+        look_about(history.idling, frame, history.push.since_frame.yaw, time_s, bot.seed);
+    }
+    if (bot.controls.weapon && bot.controls.weapon->speed_m_s) {
+        frame.state.projectile = 0;  // which would have the model aim loosely, as if it had to guess the lead
+    }
+    frame.lift = aim_lift(bot.controls, history.attention, frame.state, frame.elapsed_s);
+}
+
+// Move the sight from the target to where the view should be.
+void allow_for_weapon_and_view(Bot& bot, const Model& model, Frame& frame) {
+    History& history = bot.history;
+    Sight& sight = bot.current.sight;
+    const auto& weapon = bot.controls.weapon;
+    const bool known = weapon && weapon->speed_m_s;
+    if (is_somebody(frame.state.target_id) && (known || (sight.projectile && has_habits(model)))) {
+        lead_target(history.lead, sight, known ? *weapon : kAnyProjectile, skill_of(bot), frame.elapsed_s,
+                    roll_for(Purpose::kLead, bot.seed, history.frames));
+    } else {
+        history.lead.distance_m = sight.distance_m;
+        history.lead.reachable = true;
+    }
+    const Angles view = frame.view;
+    if (has_habits(model)) {
+        steady_overhead(history.steep_heading_deg, sight, frame);
+    }
+    bot.current.aim = view + sight.error;
+    if (has_habits(model)) {
+        lean_against(history.push, sight, skill_of(bot), frame.elapsed_s);
+    }
+}
+
+void mind_footing(Bot& bot, Keys& keys, const float* logits, const Course& course, const Dice& dice) {
+    const Timing& timing = bot.current.timing;
+    const double yaw_deg = course.start_view.yaw + turned_after(course.stroke, 1).yaw;
+    const double committed_s = static_cast<double>(course.stride + timing.lag) * bot.current.tick_s;
+    const bool would_jump = keys.scores[kJump] >= bot.controls.thresholds[kJump];
+    const Leaning leaning =
+        lean(bot.footwork, bot.controls.tactics, bot.controls.weapon, yaw_deg, committed_s, timing.time_s, would_jump);
+    sample_moves(keys, logits, leaning, dice);
+    keys.scores[kJump] = leaning.may_jump ? keys.scores[kJump] : 0;
+}
+
+bool may_fire(const Bot& bot, bool friend_in_danger) {
+    const auto& weapon = bot.controls.weapon;
+    const bool in_sight = bot.current.visible && bot.current.in_sight_id == bot.history.firing_at_id;
+    return in_sight && bot.current.sight.visible && !bot.controls.hold_fire && !friend_in_danger &&
+           !(weapon && (!bot.history.lead.reachable || is_ill_advised(*weapon, coming_shots(bot)[0])));
+}
+
 void set_inputs(Bot& bot, const Model& model, Keys keys) {
     History& history = bot.history;
     const Current& current = bot.current;
@@ -84,6 +150,9 @@ void set_inputs(Bot& bot, const Model& model, Keys keys) {
     const bool chosen = keys.scores[kFire] >= bot.controls.thresholds[kFire];
     if (should_seed_fire(history.attention, current.sight, was_firing, current.elapsed_s, model.sampling.seed_fire_s)) {
         keys.scores[kFire] = 1;
+    }
+    if (has_habits(model) && is_turning_to_target(history.approach, current.sight, current.timing.time_s)) {
+        keys.scores[kFire] = 0;
     }
     history.earlier_inputs = history.inputs;
     history.inputs = {keys.forward, keys.right, press(bot.controls, keys.scores, current.sight)};
@@ -127,6 +196,7 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
     History& history = bot.history;
     if (has_been_away(bot, model, timing)) {
         history = {};
+        bot.footwork = {};
         history.frame_tick = timing.tick;
         restart(bot.plan, state.view, timing.tick);
     }
@@ -135,19 +205,32 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
     if (!within(anchoring.moved, kJoltDeg)) {
         history.memory.started = false;
         history.hand = {};
+        history.idling = {};
     } else if (model.output == Output::kStroke) {
         // A model continues whatever turn it sees in its past, so the game's pushes are kept out of it.
         history.memory.view = history.memory.view + anchoring.moved;
+        history.push.since_frame = history.push.since_frame + anchoring.moved;
     }
     const double trigger = applied_inputs(bot, model, state.inputs).buttons[kFire];
     history.fired = std::max(history.fired, sent_or(state.events.fired, trigger));
 
-    bot.current.timing = timing;
-    bot.current.in_sight_id = state.visible > 0 ? state.target_id : kNobody;
-    bot.current.view_ahead = anchoring.view_ahead;
+    Current& current = bot.current;
+    current.timing = timing;
+    current.visible = state.visible > 0 && state.target_id != kNobody;
+    current.in_sight_id = current.visible ? state.target_id : kNobody;
+    if (has_habits(model)) {
+        current.in_sight_id = note_glimpse(history.glimpse, state, timing.time_s);
+    }
+    current.view_ahead = anchoring.view_ahead;
+    current.recoil = recoil_of(state);
+    if (bot.controls.weapon || bot.controls.team) {
+        const double their_feet_m = state.target.z - sent_or(state.target_height, kDefaultHeightM) / 2;
+        current.target_m = length(state.target - state.eye);
+        current.floor_m = state.eye.z - std::min(feet_of(state).z, their_feet_m);
+    }
 }
 
-ModelInput begin_frame(Bot& bot, const Model& model, const State& state) {
+ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const Senses& senses) {
     History& history = bot.history;
     const Timing& timing = bot.current.timing;
     const bool first = history.frames == 0;
@@ -164,9 +247,13 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state) {
     frame.elapsed_s = bot.current.elapsed_s = seconds(timing.tick - history.frame_tick);
     frame.turning_s = seconds(timing.tick + timing.lag - bot.plan.course.start_tick);
     frame.lead_s = timing.lag * tick_s;
-    delay_reaction(bot.controls, history.attention, frame.state, timing.time_s);
-    frame.lift = aim_lift(bot.controls, history.attention, frame.state, frame.elapsed_s);
+    attend(bot, model, frame);
     const Sight& sight = bot.current.sight = observe(history.memory, frame);
+    allow_for_weapon_and_view(bot, model, frame);
+    bot.current.has_footwork = needs_footwork(bot.controls.tactics, bot.controls.weapon, state, senses);
+    if (bot.current.has_footwork) {
+        feel_body(bot.footwork.body, frame, senses);
+    }
 
     if (model.output == Output::kStroke) {
         const std::int64_t stride = frame_stride(tick_s);
@@ -200,9 +287,11 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
     }
     set_course(bot.plan, course, timing);
 
-    const Keys keys = model.output == Output::kRegression
-                          ? regress_keys(outputs)
-                          : sample_keys(outputs + output_width(model) - kKeyOutputs, bot.controls.style, dice);
+    const float* logits = model.output == Output::kRegression ? nullptr : outputs + output_width(model) - kKeyOutputs;
+    Keys keys = logits == nullptr ? regress_keys(outputs) : sample_keys(logits, bot.controls.style, dice);
+    if (bot.current.has_footwork) {
+        mind_footing(bot, keys, logits, course, dice);
+    }
     set_inputs(bot, model, keys);
     if (model.output == Output::kStroke && history.frames > 0) {
         delay_changes(bot, stride);
@@ -214,20 +303,45 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
     ++history.frames;
 }
 
-Inputs end_tick(Bot& bot) {
+std::array<Shot, 2> coming_shots(const Bot& bot) {
+    const Current& current = bot.current;
+    const Angles view = bot.plan.reply[static_cast<std::size_t>(current.timing.lag)];
+    const double impact_m = bot.history.lead.distance_m;
+    return {Shot{view + current.recoil, current.target_m, impact_m, current.floor_m},
+            Shot{current.aim + current.recoil, current.target_m, impact_m, current.floor_m}};
+}
+
+Inputs end_tick(Bot& bot, bool friend_in_danger) {
     History& history = bot.history;
     // These hold on every tick, and not only from the next frame.
     if (bot.controls.hold_fire || bot.current.in_sight_id != history.firing_at_id) {
         history.inputs.buttons[kFire] = history.earlier_inputs.buttons[kFire] = 0;
     }
-    auto inputs = bit_cast<Cells<Inputs>>(history.inputs);
+    auto cells = bit_cast<Cells<Inputs>>(history.inputs);
     const auto earlier = bit_cast<Cells<Inputs>>(history.earlier_inputs);
     for (std::size_t input = 0; input < kInputs; ++input) {
         if (bot.current.timing.tick - history.frame_tick < history.delays[input]) {
-            inputs[input] = earlier[input];
+            cells[input] = earlier[input];
         }
     }
-    return bit_cast<Inputs>(inputs);
+    auto inputs = bit_cast<Inputs>(cells);
+
+    const Current& current = bot.current;
+    Chance chance{inputs.buttons[kFire] > 0, may_fire(bot, friend_in_danger), 0, current.sight.height_deg};
+    if (bot.controls.weapon) {
+        const double frames =
+            static_cast<double>(current.timing.tick + 1 - history.frame_tick) * current.tick_s * kFrameRate;
+        const auto [shot, intended] = coming_shots(bot);
+        chance.error_deg = length(wrap(intended.way + current.sight.drift * frames - shot.way));
+    }
+    const Weapon weapon = bot.controls.weapon.value_or(Weapon{});
+    inputs.buttons[kFire] = work_trigger(history.trigger, weapon, chance, current.timing, bot.seed) ? 1 : 0;
+    return to_axes(bot.controls.tactics, inputs);
+}
+
+bool is_engaged(const Bot& bot) {
+    const Body& body = bot.footwork.body;
+    return bot.current.in_sight_id != kNobody || (body.enemy && is_retreating(bot.controls.tactics, body));
 }
 
 }  // namespace sparring

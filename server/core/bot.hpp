@@ -4,14 +4,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 
 #include "controls.hpp"
 #include "features.hpp"
+#include "footwork.hpp"
+#include "gaze.hpp"
+#include "perception.hpp"
 #include "plan.hpp"
 #include "sampling.hpp"
 #include "state.hpp"
 #include "timing.hpp"
+#include "trigger.hpp"
 
 namespace sparring {
 
@@ -37,7 +40,7 @@ struct Pulls {
 
 // All that starts afresh when a bot has been in no tick for longer than the model's window.
 struct History {
-    double time_s = -std::numeric_limits<double>::infinity();  // of the last tick
+    double time_s = kNever;  // of the last tick
     std::uint64_t frames = 0;
     std::int64_t frame_tick = 0;
     double frame_time_s = 0;
@@ -50,16 +53,29 @@ struct History {
     Memory memory;
     Hand hand;
     Attention attention;
+    Glimpse glimpse;
+    Idling idling;
+    double steep_heading_deg = 0;
+    Push push;
+    Approach approach;
+    Lead lead;
+    Trigger trigger;
 };
 
 // The tick in progress.
 struct Current {
     Timing timing;
-    double in_sight_id = kNobody;
+    bool visible = false;
+    double in_sight_id = kNobody;  // which outlasts a short loss of it
     Angles view_ahead;
     double elapsed_s = 0;  // since the last frame
     double tick_s = 0;     // as measured, in a game with no fixed tick
     Sight sight;
+    Angles aim;  // the view that would put the weapon on the aim point, at the last frame
+    Angles recoil;
+    double target_m = 0;  // these two only for a bot with a weapon or a team
+    double floor_m = 0;
+    bool has_footwork = false;
 };
 
 struct Bot {
@@ -69,7 +85,11 @@ struct Bot {
     Current current;
     Plan plan;
     Pulls pulls;
+    Footwork footwork;
+    Perception perception;
 };
+
+inline double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }
 
 struct ModelInput {
     Features features{};
@@ -81,12 +101,18 @@ bool has_been_away(const Bot& bot, const Model& model, const Timing& timing);
 bool frame_is_due(const Bot& bot, const Model& model, const Timing& timing);
 
 void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& timing);
-ModelInput begin_frame(Bot& bot, const Model& model, const State& state);
+ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const Senses& senses);
 
 // Set the bot on a new course, from where its promises end.
 void end_frame(Bot& bot, const Model& model, const float* outputs);
 
+// The shot that the bot would fire on this tick's reply, and the one that it is aiming for.
+std::array<Shot, 2> coming_shots(const Bot& bot);
+
 // The inputs to send. The views are the plan's `reply`.
-Inputs end_tick(Bot& bot);
+Inputs end_tick(Bot& bot, bool friend_in_danger);
+
+// Whether its feet are busy with a fight, and are not to follow a route.
+bool is_engaged(const Bot& bot);
 
 }  // namespace sparring

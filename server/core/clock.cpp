@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 #include <string>
 
-#include "columns.hpp"
+#include "values.hpp"
 
 namespace sparring {
 namespace {
@@ -23,10 +22,7 @@ void check_order(const GameClock& clock, const Header& header) {
                         "; a game that restarts its count opens a new connection");
     }
     if (header.time_s && *header.time_s < clock.last_time_s) {
-        std::ostringstream reason;
-        reason.precision(15);
-        reason << *header.time_s << " is before the last tick's " << clock.last_time_s;
-        refuse("time", reason.str());
+        refuse("time", describe(*header.time_s) + " is before the last tick's " + describe(clock.last_time_s));
     }
 }
 

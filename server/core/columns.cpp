@@ -4,21 +4,11 @@
 #include <cmath>
 #include <cstring>
 #include <optional>
-#include <sstream>
+
+#include "values.hpp"
 
 namespace sparring {
 namespace {
-
-double value_of(const State& state, const Column& column, std::size_t axis) {
-    double value = 0;
-    std::memcpy(&value, reinterpret_cast<const char*>(&state) + column.offset + axis * sizeof value, sizeof value);
-    return value;
-}
-
-bool is_valid(const Column& column, double value) {
-    const bool whole = column.kind == Kind::kInteger || column.kind == Kind::kBoolean;
-    return value >= column.low && value <= column.high && (!whole || value == static_cast<std::int32_t>(value));
-}
 
 bool is_about_target(const Column& column) {
     return column.offset == offsetof(State, target) || column.offset == offsetof(State, target_velocity) ||
@@ -29,10 +19,7 @@ void check_ids(Tick& tick) {
     tick.index.clear();
     for (Row& row : tick.rows) {
         if (!is_valid(kColumns[kIdColumn], row.state.id)) {
-            std::ostringstream value;
-            value.precision(15);
-            value << row.state.id;
-            refuse("id", value.str() + " is not a whole number from 0 to 2147483647");
+            refuse("id", describe(row.state.id) + " is not a whole number from 0 to 2147483647");
         }
         row.id = static_cast<std::int32_t>(row.state.id);
         tick.index.emplace_back(row.id, 0);
@@ -50,24 +37,51 @@ std::optional<Fault> first_fault(const Row& row, const Sent& sent) {
         if (!sent[number] || (row.state.target_id == kNobody && is_about_target(column))) {
             continue;
         }
-        for (std::size_t axis = 0; axis < width(column); ++axis) {
-            if (const double value = value_of(row.state, column, axis); !is_valid(column, value)) {
-                return Fault{row.id, number, value};
-            }
+        if (const auto value = invalid_value(&row.state, column)) {
+            return Fault{row.id, &column, *value};
+        }
+    }
+    if (const auto value = row.senses.walls ? invalid_value(row.senses.walls->data(), kWallsColumn) : std::nullopt) {
+        return Fault{row.id, &kWallsColumn, *value};
+    }
+    return std::nullopt;
+}
+
+bool names_target(const Column& column) {
+    return column.offset == offsetof(State, target_id) || column.offset == offsetof(State, target) ||
+           column.offset == offsetof(State, visible);
+}
+
+}  // namespace
+
+bool is_valid(const Column& column, double value) {
+    const bool whole = column.kind == Kind::kInteger || column.kind == Kind::kBoolean;
+    return value >= column.low && value <= column.high && (!whole || value == static_cast<std::int32_t>(value));
+}
+
+std::optional<double> invalid_value(const void* cells, const Column& column) {
+    for (std::size_t axis = 0; axis < width(column); ++axis) {
+        double value = 0;
+        std::memcpy(&value, static_cast<const char*>(cells) + column.offset + axis * sizeof value, sizeof value);
+        if (!is_valid(column, value)) {
+            return value;
         }
     }
     return std::nullopt;
 }
 
-}  // namespace
-
 void refuse(std::string_view field, const std::string& reason) { throw BadMessage(std::string(field) + ": " + reason); }
 
-void check_required(const Sent& sent) {
+void check_required(const Sent& sent, bool describes_world) {
+    bool needs_target = !describes_world;
+    for (std::size_t number = 0; number < kColumns.size(); ++number) {
+        needs_target = needs_target || (sent[number] && names_target(kColumns[number]));
+    }
     std::string missing;
     for (std::size_t number = 0; number < kColumns.size(); ++number) {
-        if (kColumns[number].need == Need::kRequired && !sent[number]) {
-            missing.append(missing.empty() ? "" : ", ").append(kColumns[number].name);
+        const Column& column = kColumns[number];
+        if (column.need == Need::kRequired && !sent[number] && (needs_target || !names_target(column))) {
+            missing.append(missing.empty() ? "" : ", ").append(column.name);
         }
     }
     if (!missing.empty()) {
@@ -78,15 +92,15 @@ void check_required(const Sent& sent) {
 void start_rows(Tick& tick, std::size_t count) {
     Cells<State> unsent;
     unsent.fill(kUnsent);
-    tick.rows.assign(count, Row{0, 0, bit_cast<State>(unsent)});
+    Row row;
+    row.state = bit_cast<State>(unsent);
+    row.state.target_id = kNobody;
+    row.state.visible = 0;
+    tick.rows.assign(count, row);
     tick.people.clear();
     tick.faults.clear();
     tick.skipped = 0;
     tick.begun = 0;
-}
-
-void set_value(State& state, const Column& column, std::size_t axis, double value) {
-    std::memcpy(reinterpret_cast<char*>(&state) + column.offset + axis * sizeof value, &value, sizeof value);
 }
 
 void finish_rows(Tick& tick, const Sent& sent, const Convention& convention) {
@@ -102,7 +116,13 @@ void finish_rows(Tick& tick, const Sent& sent, const Convention& convention) {
             row.state.target_velocity = {kUnsent, kUnsent, kUnsent};
             row.state.target_height = kUnsent;
         }
-        tick.rows[kept++] = {row.id, 0, to_canonical(convention, row.state)};
+        row.state = to_canonical(convention, row.state);
+        if (row.senses.walls) {
+            for (double& distance : *row.senses.walls) {
+                distance *= convention.metres;
+            }
+        }
+        tick.rows[kept++] = row;
     }
     tick.rows.resize(kept);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,15 +14,14 @@
 
 namespace sparring {
 
-constexpr double kMaxId = 2147483647;
 constexpr double kMaxCoordinate = 1e9;
 
-enum class Kind : std::uint8_t { kInteger, kNumber, kVector, kBoolean };
+enum class Kind : std::uint8_t { kInteger, kNumber, kVector, kBoolean, kRays };
 enum class Need : std::uint8_t { kOptional, kRequired };
 
 struct Column {
     std::string_view name;
-    std::size_t offset = 0;  // in a State, in bytes
+    std::size_t offset = 0;  // in its struct, in bytes
     Kind kind = Kind::kNumber;
     Need need = Need::kOptional;
     double low = -kMaxCoordinate;
@@ -62,22 +62,39 @@ inline constexpr std::array kColumns{
     flag("hit", offsetof(State, events.hit)),
     flag("kill", offsetof(State, events.kill)),
     flag("died", offsetof(State, events.died)),
+    Column{"health", offsetof(State, health), Kind::kNumber, Need::kOptional, 0, 1},
+    Column{"feet", offsetof(State, feet), Kind::kVector},
+    Column{"hurt_by", offsetof(State, hurt_by), Kind::kInteger, Need::kOptional, kNobody, kMaxId},
 };
 constexpr std::size_t kIdColumn = 0;
+constexpr std::size_t kTargetIdColumn = 1;
+
+// It goes to a row's senses.
+inline constexpr Column kWallsColumn{"walls", 0, Kind::kRays, Need::kOptional, 0};
 
 // Which of kColumns a message has.
 using Sent = std::array<bool, kColumns.size()>;
 
-constexpr std::size_t width(const Column& column) { return column.kind == Kind::kVector ? 3 : 1; }
+constexpr std::size_t width(const Column& column) {
+    if (column.kind == Kind::kRays) {
+        return kWallRays;
+    }
+    return column.kind == Kind::kVector ? 3 : 1;
+}
+
+bool is_valid(const Column& column, double value);
+
+// The first of the column's values in this struct that is not.
+std::optional<double> invalid_value(const void* cells, const Column& column);
 
 // Refuse the message for a fault in one of its fields.
 [[noreturn]] void refuse(std::string_view field, const std::string& reason);
 
-void check_required(const Sent& sent);
+// A tick that describes the world needs no columns for a target, unless it has some of them.
+void check_required(const Sent& sent, bool describes_world);
 
 // Empty the tick, and give it so many rows in which nothing was sent.
 void start_rows(Tick& tick, std::size_t count);
-void set_value(State& state, const Column& column, std::size_t axis, double value);
 
 // Check every value. A bot with a bad one moves from the rows to the faults, and the others become canonical.
 void finish_rows(Tick& tick, const Sent& sent, const Convention& convention);

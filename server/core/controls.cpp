@@ -8,6 +8,7 @@ namespace sparring {
 namespace {
 
 constexpr double kPullDownS = 0.4;
+constexpr double kFeetLift = -0.45;
 constexpr double kOnTargetHeights = 0.6;
 constexpr double kOnTargetDeg = 2;
 
@@ -32,6 +33,11 @@ void delay_reaction(const Controls& controls, Attention& attention, State& state
 double aim_lift(const Controls& controls, Attention& attention, const State& state, double elapsed_s) {
     const bool firing = state.inputs.buttons[kFire] >= 0.5;
     attention.spray_s = std::clamp(attention.spray_s + (firing ? elapsed_s : -elapsed_s), 0.0, kPullDownS);
+    const double above_feet_m = state.eye.z - state.target.z + sent_or(state.target_height, kDefaultHeightM) / 2;
+    if (controls.weapon && controls.weapon->splash_m > 0 && !controls.lifts && above_feet_m > 0 &&
+        is_somebody(state.target_id)) {
+        return kFeetLift;
+    }
     const auto [first, later] = controls.lifts.value_or(std::array{controls.style.lift, controls.style.lift});
     return first + (later - first) * (attention.spray_s / kPullDownS);
 }

@@ -7,9 +7,12 @@
 #include <optional>
 
 #include "features.hpp"
+#include "footwork.hpp"
+#include "perception.hpp"
 #include "state.hpp"
 #include "stroke.hpp"
 #include "style.hpp"
+#include "weapon.hpp"
 
 namespace sparring {
 
@@ -24,6 +27,11 @@ struct Controls {
     // The aim point at the start of a spray and once it is under way, in target heights above the centre.
     std::optional<std::array<double, 2>> lifts;
     ButtonValues thresholds{};  // 0 always holds its button, and 1 never does
+    std::optional<Weapon> weapon;
+    std::optional<double> team;
+    double field_of_view_deg = kDefaultFieldOfViewDeg;
+    Tactics tactics;
+    std::optional<double> kill_share;  // toward which `skill` is steered
 };
 
 // What the controls carry from one frame to the next.
@@ -39,7 +47,7 @@ struct Attention {
 // Until a target has been in sight for the reaction time, put back in `state` what the bot was watching.
 void delay_reaction(const Controls& controls, Attention& attention, State& state, double time_s);
 
-// The aim point, which slides down while the trigger is held and back up while it is not.
+// The aim point, which slides down while the trigger is held and back up while it is not. Splash goes to the feet.
 double aim_lift(const Controls& controls, Attention& attention, const State& state, double elapsed_s);
 
 // A turn in degrees a frame, slowed to the bot's limit.

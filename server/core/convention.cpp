@@ -5,6 +5,12 @@
 namespace sparring {
 namespace {
 
+Angles to_canonical(const Convention& convention, Angles angles) {
+    return {angles.yaw * convention.degrees.yaw, angles.pitch * convention.degrees.pitch};
+}
+
+}  // namespace
+
 Vector to_canonical(const Convention& convention, Vector vector) {
     const std::array<double, 3> game{vector.x, vector.y, vector.z};
     const auto along = [&](std::size_t axis) {
@@ -12,12 +18,6 @@ Vector to_canonical(const Convention& convention, Vector vector) {
     };
     return {along(0), along(1), along(2)};
 }
-
-Angles to_canonical(const Convention& convention, Angles angles) {
-    return {angles.yaw * convention.degrees.yaw, angles.pitch * convention.degrees.pitch};
-}
-
-}  // namespace
 
 State to_canonical(const Convention& convention, State state) {
     state.view = wrap(to_canonical(convention, state.view));
@@ -27,6 +27,7 @@ State to_canonical(const Convention& convention, State state) {
     state.target = to_canonical(convention, state.target);
     state.velocity = to_canonical(convention, state.velocity);
     state.target_velocity = to_canonical(convention, state.target_velocity);
+    state.feet = to_canonical(convention, state.feet);
     state.target_height *= convention.metres;
     return state;
 }

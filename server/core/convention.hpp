@@ -15,6 +15,8 @@ struct Convention {
     double metres = 1;     // in one of its units of length
 };
 
+Vector to_canonical(const Convention& convention, Vector vector);
+
 // Whole turns are dropped, and a pitch past vertical becomes vertical.
 State to_canonical(const Convention& convention, State state);
 

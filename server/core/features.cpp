@@ -6,7 +6,6 @@
 namespace sparring {
 namespace {
 
-constexpr double kTeleportMS = 50;  // a position that moves faster than this has jumped, and gives no velocity
 constexpr double kSpeedMemoryS = 1;
 constexpr double kLatelyS = 0.2;
 constexpr double kLongAgoS = 0.5;  // what a fresh bot assumes of its keys
@@ -94,8 +93,6 @@ void each_feature(const Frame& frame, const Memory& memory, const Sight& sight, 
     put("lately_fired", lately(memory.unfired_s));
 }
 
-Angles recoil_of(const State& state) { return {sent_or(state.recoil.yaw, 0), sent_or(state.recoil.pitch, 0)}; }
-
 void find_target(Sight& sight, const Memory& memory, const Frame& frame) {
     const State& state = frame.state;
     const Vector own = sent_or(state.velocity, derived_velocity(state.eye, memory.eye, frame.elapsed_s, !sight.fresh));
@@ -105,11 +102,7 @@ void find_target(Sight& sight, const Memory& memory, const Frame& frame) {
     const Vector offset =
         state.target - state.eye + (theirs - own) * frame.lead_s + Vector{0, 0, frame.lift * height_m};
 
-    Angles bearing = frame.view;
-    if (sight.has_target) {
-        const double level_m = length(Vector{offset.x, offset.y, 0});
-        bearing = Angles{std::atan2(offset.y, offset.x), std::atan2(offset.z, level_m)} * kDegreesPerRadian;
-    }
+    const Angles bearing = sight.bearing = sight.has_target ? bearing_of(offset) : frame.view;
     sight.error = wrap(bearing - frame.view - recoil_of(state));
     sight.distance_m = std::max(length(offset), 0.1);
     sight.height_deg = std::max(2 * std::atan(height_m / (2 * sight.distance_m)) * kDegreesPerRadian, 0.01);

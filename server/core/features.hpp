@@ -58,8 +58,9 @@ struct Frame {
 struct Sight {
     Angles turn;  // the last one, in degrees a frame at kFrameRate
     Angles turn_change;
-    Angles error;  // the turn that would put the weapon on the aim point
-    Angles drift;  // of the target's bearing, in degrees a frame
+    Angles bearing;  // of the aim point
+    Angles error;    // the turn that would put the weapon on the aim point
+    Angles drift;    // of the target's bearing, in degrees a frame
     Angles recoil_change;
     double distance_m = 0;
     double height_deg = 0;

@@ -1,6 +1,5 @@
 #include "message.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -8,6 +7,8 @@
 
 #include "columns.hpp"
 #include "msgpack.hpp"
+#include "values.hpp"
+#include "world_message.hpp"
 
 namespace sparring {
 namespace {
@@ -27,11 +28,9 @@ struct Fields {
     Item applied_tick;
     std::array<std::string_view, kColumns.size()> columns;
     Sent sent{};
+    std::string_view walls;
+    WorldFields world;
 };
-
-Item head_of(std::string_view value) { return take(value); }
-
-std::string_view text_of(const Item& item) { return item.type == Type::kString ? item.bytes : ""; }
 
 bool is_tick_type(const Item& type) { return text_of(type) == "tick" || text_of(type) == "replay"; }
 
@@ -51,6 +50,14 @@ void put_field(Fields& fields, std::string_view key, std::string_view value) {
         fields.time = head_of(value);
     } else if (key == "applied_tick") {
         fields.applied_tick = head_of(value);
+    } else if (key == "actors") {
+        fields.world.actors = value;
+    } else if (key == "sees") {
+        fields.world.sees = value;
+    } else if (key == "hears") {
+        fields.world.hears = value;
+    } else if (key == kWallsColumn.name) {
+        fields.walls = value;
     } else {
         throw UnknownKey("a tick has an unknown key");
     }
@@ -70,23 +77,6 @@ Fields split_fields(std::string_view rest) {
         throw BadMessage("trailing bytes after the message: send one msgpack message a binary frame");
     }
     return fields;
-}
-
-// A client's value, short and plain enough to repeat in an error.
-std::string describe(const Item& item) {
-    if (item.type != Type::kString) {
-        return std::string(name_of(item.type));
-    }
-    std::string text(item.bytes.substr(0, 64));
-    std::replace_if(text.begin(), text.end(), [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-    return "'" + text + "'";
-}
-
-double number_in(std::string_view field, const Item& item, bool boolean = false) {
-    if (item.type != Type::kFloat && item.type != Type::kInteger && (item.type != Type::kBoolean || !boolean)) {
-        refuse(field, describe(item) + " is not " + (boolean ? "a boolean" : "a number"));
-    }
-    return item.number;
 }
 
 std::int64_t tick_number_in(std::string_view field, const Item& item, std::int64_t low) {
@@ -121,69 +111,31 @@ Header read_header(const Fields& fields) {
     return header;
 }
 
-std::size_t packed_size(const Column& column) { return column.kind == Kind::kBoolean ? 1 : 4 * width(column); }
-
-double unpack(Kind kind, const char* bytes) {
-    if (kind == Kind::kBoolean) {
-        return bytes[0] == 0 ? 0 : 1;
-    }
-    std::uint32_t bits = 0;
-    for (std::size_t byte = 0; byte < sizeof bits; ++byte) {
-        bits |= std::uint32_t{static_cast<unsigned char>(bytes[byte])} << (8 * byte);
-    }
-    if (kind == Kind::kInteger) {
-        return bit_cast<std::int32_t>(bits);
-    }
-    return bit_cast<float>(bits);
-}
-
-void read_packed(Tick& tick, const Column& column, std::string_view bytes) {
-    const std::size_t size = packed_size(column);
-    if (bytes.size() != tick.rows.size() * size) {
-        refuse(column.name, "a bin of " + std::to_string(bytes.size()) + " bytes, for " +
-                                std::to_string(tick.rows.size()) + " bots of " + std::to_string(size) + " bytes each");
-    }
-    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
-        for (std::size_t axis = 0; axis < width(column); ++axis) {
-            set_value(tick.rows[row].state, column, axis, unpack(column.kind, &bytes[row * size + axis * 4]));
-        }
-    }
-}
-
-void read_entries(Tick& tick, const Column& column, std::string_view rest) {
-    for (Row& row : tick.rows) {
-        if (column.kind == Kind::kVector) {
-            if (const Item entry = take(rest); entry.type != Type::kList || entry.size != width(column)) {
-                refuse(column.name, "each entry must be a list of three numbers");
-            }
-        }
-        for (std::size_t axis = 0; axis < width(column); ++axis) {
-            set_value(row.state, column, axis, number_in(column.name, take(rest), column.kind == Kind::kBoolean));
-        }
-    }
-}
-
-void read_column(Tick& tick, const Column& column, std::string_view rest) {
-    const Item head = take(rest);
-    if (head.type == Type::kBin) {
-        read_packed(tick, column, head.bytes);
-    } else if (head.type != Type::kList) {
-        refuse(column.name, "a column is a list or a bin, with an entry per bot");
-    } else if (head.size != tick.rows.size()) {
-        refuse(column.name, std::to_string(head.size) + " entries, but id has " + std::to_string(tick.rows.size()));
-    } else {
-        read_entries(tick, column, rest);
-    }
-}
-
-std::size_t count_bots(const Item& ids, std::size_t max_bots) {
-    const std::uint64_t count =
-        ids.type == Type::kList ? ids.size : ids.bytes.size() / packed_size(kColumns[kIdColumn]);
+std::size_t count_bots(std::string_view ids, std::size_t max_bots) {
+    const std::size_t count = count_ids(ids);
     if (count > max_bots) {
         refuse("id",
                std::to_string(count) + " entries, but a connection has at most " + std::to_string(max_bots) + " bots");
     }
-    return static_cast<std::size_t>(count);
+    return count;
+}
+
+void read_states(Tick& tick, const Fields& fields) {
+    const Destination states{tick.rows.empty() ? nullptr : &tick.rows[0].state, sizeof(Row), tick.rows.size(), "bot"};
+    for (std::size_t number = 0; number < kColumns.size(); ++number) {
+        if (fields.sent[number]) {
+            read_column(states, kColumns[number], fields.columns[number]);
+        }
+    }
+}
+
+void read_walls(Tick& tick, std::string_view column) {
+    void* first = nullptr;
+    for (Row& row : tick.rows) {
+        WallDistances& walls = row.senses.walls.emplace();
+        first = first == nullptr ? walls.data() : first;
+    }
+    read_column({first, sizeof(Row), tick.rows.size(), "bot"}, kWallsColumn, column);
 }
 
 }  // namespace
@@ -208,14 +160,18 @@ bool is_tick(std::string_view message) {
 
 void read_tick(Tick& tick, std::string_view message, const Convention& convention, std::size_t max_bots) {
     const Fields fields = split_fields(message);
-    check_required(fields.sent);
-    tick.header = read_header(fields);
-    start_rows(tick, count_bots(head_of(fields.columns[kIdColumn]), max_bots));
-    for (std::size_t number = 0; number < kColumns.size(); ++number) {
-        if (fields.sent[number]) {
-            read_column(tick, kColumns[number], fields.columns[number]);
-        }
+    const bool has_sight = !fields.world.sees.empty();
+    if (!fields.world.actors.empty() && !has_sight && !fields.sent[kTargetIdColumn]) {
+        refuse("missing columns", "sees");
     }
+    check_required(fields.sent, has_sight);
+    tick.header = read_header(fields);
+    start_rows(tick, count_bots(fields.columns[kIdColumn], max_bots));
+    read_states(tick, fields);
+    if (!fields.walls.empty()) {
+        read_walls(tick, fields.walls);
+    }
+    read_world(tick, fields.world, convention);
     finish_rows(tick, fields.sent, convention);
 }
 

@@ -43,6 +43,10 @@ Dice roll(std::uint64_t seed, std::uint64_t frame, std::uint64_t throw_number) {
     return dice;
 }
 
+Dice roll_for(Purpose purpose, std::uint64_t seed, std::uint64_t count) {
+    return roll(split_mix_64((seed << 8U) + static_cast<std::uint64_t>(purpose)), count);
+}
+
 double uniform(Die die) { return (die + 0.5) / kLevels; }
 
 double logistic(Die die) { return std::log(uniform(die) / (1 - uniform(die))); }

@@ -4,6 +4,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "fair_match.hpp"
+
 namespace sparring {
 namespace {
 
@@ -12,6 +14,25 @@ void check_timing(const Bot& bot, const Timing& timing) {
         static_cast<std::size_t>(timing.plan_ticks) >= bot.plan.reply.size()) {
         throw std::invalid_argument("a bot is spawned first, and its lag is within the plan that it was spawned for");
     }
+}
+
+void keep_score(Bot& bot, const Row& row) {
+    const bool killed = row.state.events.kill > 0 && !row.kill_was_of_a_bot;
+    const bool died = row.state.events.died > 0 && !row.death_was_by_a_bot;
+    if (const auto share = bot.controls.kill_share; share && (killed || died)) {
+        bot.controls.skill = steer_skill(skill_of(bot), *share, killed, died);
+    }
+}
+
+bool endangers_friend(const Bot& bot, const Row& row, const Tick& tick) {
+    const auto& team = bot.controls.team;
+    if (!team || !bot.current.visible) {
+        return false;
+    }
+    const double splash_m = bot.controls.weapon ? bot.controls.weapon->splash_m : 0;
+    const auto [shot, intended] = coming_shots(bot);
+    return endangers_friend(tick.actors, row.state.id, *team, row.state.eye, shot, splash_m) ||
+           endangers_friend(tick.actors, row.state.id, *team, row.state.eye, intended, splash_m);
 }
 
 }  // namespace
@@ -51,16 +72,27 @@ bool needs_model(const Pool& pool, const Tick& tick) {
                        [&](const Row& row) { return frame_is_due(pool.bots.at(row.slot), pool.model, tick.timing); });
 }
 
-void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& timing) {
+void perceive(Pool& pool, Tick& tick) {
+    for (Row& row : tick.rows) {
+        Bot& bot = pool.bots.at(row.slot);
+        const Controls& controls = bot.controls;
+        const Observer observer{controls.team, controls.field_of_view_deg, skill_of(bot), controls.reaction_s,
+                                bot.seed};
+        perceive(bot.perception, observer, row, tick);
+    }
+}
+
+void begin_tick(Pool& pool, const Row& row, const Timing& timing) {
+    const std::size_t slot = row.slot;
     Bot& bot = pool.bots.at(slot);
     check_timing(bot, timing);
     const bool due = frame_is_due(bot, pool.model, timing);
     if (has_been_away(bot, pool.model, timing)) {
         clear(*pool.windows, slot);
     }
-    begin_tick(bot, pool.model, state, timing);
+    begin_tick(bot, pool.model, row.state, timing);
     if (due) {
-        const ModelInput input = begin_frame(bot, pool.model, state);
+        const ModelInput input = begin_frame(bot, pool.model, row.state, row.senses);
         add_frame(*pool.batch, slot, input.features.data(), std::array{input.intent.yaw, input.intent.pitch}.data());
     }
 }
@@ -72,7 +104,10 @@ bool begin_tick(Pool& pool, Tick& tick, std::size_t max_frames) {
             return false;
         }
         const Row& row = tick.rows[tick.begun];
-        begin_tick(pool, row.slot, row.state, tick.timing);
+        if (!tick.header.replay) {
+            keep_score(pool.bots.at(row.slot), row);
+        }
+        begin_tick(pool, row, tick.timing);
     }
     tick.begun = 0;
     return true;
@@ -88,14 +123,14 @@ void end_frames(Pool& pool) {
     batch.slots.clear();
 }
 
-void end_tick(Pool& pool, std::size_t slot, std::int32_t id) {
+void end_tick(Pool& pool, std::size_t slot, std::int32_t id, bool friend_in_danger) {
     Bot& bot = pool.bots.at(slot);
     const Timing& timing = bot.current.timing;
     check_timing(bot, timing);
     const Angles* views = bot.plan.reply.data();
     Actions& actions = pool.actions;
     actions.ids.push_back(id);
-    actions.inputs.push_back(end_tick(bot));
+    actions.inputs.push_back(end_tick(bot, friend_in_danger));
     for (int ahead = 0; ahead <= actions.plan_ticks; ++ahead) {
         actions.views.push_back(views[std::min(ahead, timing.plan_ticks)]);
     }
@@ -103,8 +138,13 @@ void end_tick(Pool& pool, std::size_t slot, std::int32_t id) {
 
 void end_tick(Pool& pool, const Tick& tick) {
     clear(pool.actions, tick.timing.plan_ticks);
+    Actions& actions = pool.actions;
+    actions.has_targets = tick.has_actors;
     for (const Row& row : tick.rows) {
-        end_tick(pool, row.slot, row.id);
+        const Bot& bot = pool.bots.at(row.slot);
+        end_tick(pool, row.slot, row.id, endangers_friend(bot, row, tick));
+        actions.notes.push_back({row.target_id, skill_of(bot), is_engaged(bot)});
+        actions.has_skills = actions.has_skills || bot.controls.kill_share.has_value();
     }
 }
 

@@ -32,8 +32,11 @@ void configure(Pool& pool, std::size_t slot, const Controls& controls);
 // Whether beginning this tick would add a frame to the batch.
 bool needs_model(const Pool& pool, const Tick& tick);
 
+// Have each bot of a tick with actors take them in, and choose its target. This comes before the tick begins.
+void perceive(Pool& pool, Tick& tick);
+
 // Begin a tick for one bot, which joins the batch if its frame is due.
-void begin_tick(Pool& pool, std::size_t slot, const State& state, const Timing& timing);
+void begin_tick(Pool& pool, const Row& row, const Timing& timing);
 
 constexpr std::size_t kAllFrames = std::numeric_limits<std::size_t>::max();
 
@@ -45,7 +48,7 @@ bool begin_tick(Pool& pool, Tick& tick, std::size_t max_frames = kAllFrames);
 void end_frames(Pool& pool);
 
 // End one bot's tick, and add its row to `pool.actions`; or end a match's, whose rows replace them.
-void end_tick(Pool& pool, std::size_t slot, std::int32_t id);
+void end_tick(Pool& pool, std::size_t slot, std::int32_t id, bool friend_in_danger = false);
 void end_tick(Pool& pool, const Tick& tick);
 
 }  // namespace sparring

@@ -13,6 +13,10 @@ namespace {
 constexpr std::size_t kHeaderFields = 4;
 constexpr std::size_t kFixedColumns = 7;
 
+std::size_t count_columns(const ReplyFormat& format, const Actions& actions) {
+    return kFixedColumns + format.buttons.size() + (actions.has_targets ? 1 : 0) + (actions.has_skills ? 1 : 0);
+}
+
 // Rounding to float32 must not carry a yaw past half a turn.
 constexpr double kJustUnderOne = 1 - 0x1p-23;
 
@@ -38,7 +42,13 @@ struct ColumnWriter {
         }
     }
 
-    void id(std::uint32_t value) { packed ? little_endian(value) : out.integer(value); }
+    void id(std::int32_t value) {
+        if (packed) {
+            little_endian(static_cast<std::uint32_t>(value));
+        } else {
+            value < 0 ? out.raw("\xff") : out.integer(static_cast<std::uint64_t>(value));  // only ever -1
+        }
+    }
     void number(double value) {
         packed ? little_endian(bit_cast<std::uint32_t>(static_cast<float>(value))) : out.number(value);
     }
@@ -86,9 +96,24 @@ void write_inputs(ColumnWriter& writer, const Actions& actions, const ReplyForma
     }
 }
 
+void write_notes(ColumnWriter& writer, const Actions& actions) {
+    if (actions.has_targets) {
+        writer.column("target_id", actions.notes.size(), 4);
+        for (const Notes& notes : actions.notes) {
+            writer.id(static_cast<std::int32_t>(notes.target_id));
+        }
+    }
+    if (actions.has_skills) {
+        writer.column("skill", actions.notes.size(), 4);
+        for (const Notes& notes : actions.notes) {
+            writer.number(notes.skill);
+        }
+    }
+}
+
 // No value or head takes more than 9 bytes, and none of our own keys more than 16.
 std::size_t room_for(const ReplyFormat& format, const ReplyHeader& header, const Actions& actions) {
-    const std::size_t columns = kFixedColumns + format.buttons.size();
+    const std::size_t columns = count_columns(format, actions);
     std::size_t room = header.more.size() + 32 * (kHeaderFields + columns);
     for (const auto& [name, button] : format.buttons) {
         room += name.size();
@@ -102,6 +127,7 @@ void reserve(Actions& actions, std::size_t bots) {
     actions.ids.reserve(bots);
     actions.views.reserve(bots * (1 + kMaxPlanTicks));
     actions.inputs.reserve(bots);
+    actions.notes.reserve(bots);
 }
 
 void clear(Actions& actions, int plan_ticks) {
@@ -109,6 +135,8 @@ void clear(Actions& actions, int plan_ticks) {
     actions.ids.clear();
     actions.views.clear();
     actions.inputs.clear();
+    actions.notes.clear();
+    actions.has_targets = actions.has_skills = false;
 }
 
 std::string_view pack_reply(std::string& buffer, const ReplyFormat& format, const ReplyHeader& header,
@@ -126,17 +154,18 @@ std::string_view pack_reply(std::string& buffer, const ReplyFormat& format, cons
 
     ColumnWriter writer{{buffer.data()}, header.packed};
     msgpack::Writer& out = writer.out;
-    out.map_head(kHeaderFields + kFixedColumns + format.buttons.size() + static_cast<std::size_t>(more.size));
+    out.map_head(kHeaderFields + count_columns(format, actions) + static_cast<std::size_t>(more.size));
     out.string("type");
     out.string("actions");
     out.string("tick");
     out.integer(static_cast<std::uint64_t>(header.tick));
     writer.column("id", rows, 4);
     for (const std::int32_t id : actions.ids) {
-        writer.id(static_cast<std::uint32_t>(id));
+        writer.id(id);
     }
     write_views(writer, actions, format.convention);
     write_inputs(writer, actions, format);
+    write_notes(writer, actions);
     out.string("skipped");
     out.integer(static_cast<std::uint64_t>(header.skipped));
     out.string("server_ms");

@@ -43,7 +43,7 @@ void assign_slots(Roster& roster, Tick& tick) {
     for (Row& row : tick.rows) {
         const auto member = find(roster, row.id);
         if (member == roster.members.end()) {
-            tick.faults.push_back({row.id, std::nullopt, 0});
+            tick.faults.push_back({row.id, nullptr, 0});
             continue;
         }
         member->named_s = tick.arrived_s;
@@ -51,10 +51,14 @@ void assign_slots(Roster& roster, Tick& tick) {
             row.slot = *slot;
             tick.rows[kept++] = row;
         } else {
-            tick.people.push_back(row.state);
+            tick.people.push_back(row);
         }
     }
     tick.rows.resize(kept);
+    for (Actor& actor : tick.actors) {
+        const auto member = find(roster, static_cast<std::int32_t>(actor.id));
+        actor.is_bot = member != roster.members.end() && member->slot ? 1 : 0;
+    }
 }
 
 }  // namespace sparring

@@ -144,6 +144,23 @@ Keys sample_keys(const float* outputs, const Style& style, const Dice& dice) {
     return keys;
 }
 
+void sample_moves(Keys& keys, const float* logits, const Leaning& leaning, const Dice& dice) {
+    constexpr std::size_t kLevels = kMoveLevels.size();
+    const auto own = [&](std::size_t axis, std::size_t level, double regressed) {
+        return logits != nullptr ? logits[axis * kLevels + level] : -8 * std::abs(kMoveLevels[level] - regressed);
+    };
+    std::array<float, kLevels * kLevels> both{};
+    for (std::size_t move = 0; move < both.size(); ++move) {
+        const std::size_t forward = move / kLevels;
+        const std::size_t right = move % kLevels;
+        both[move] = static_cast<float>(own(0, forward, keys.forward) + own(1, right, keys.right) +
+                                        leaning.moves[forward][right]);
+    }
+    const std::size_t move = pick<kLevels * kLevels>(both.data(), 1, dice[kMoveDice]);
+    keys.forward = kMoveLevels[move / kLevels];
+    keys.right = kMoveLevels[move % kLevels];
+}
+
 Angles regress_turn(const float* outputs) { return Angles{outputs[0], outputs[1]} * kRegressedTurnDeg; }
 
 Keys regress_keys(const float* outputs) {

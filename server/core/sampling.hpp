@@ -14,7 +14,6 @@ namespace sparring {
 
 // A mixture model's outputs are its frame's turn, as hand.hpp describes one, and a stroke model's are its hand's
 // context. Both go on with each movement axis's logits, and each button's logit.
-constexpr std::array<double, 5> kMoveLevels{-1, -0.5, 0, 0.5, 1};
 constexpr std::size_t kKeyOutputs = 2 * kMoveLevels.size() + kButtons;
 constexpr std::size_t kMixtureOutputs = kTurnOutputs + kKeyOutputs;
 constexpr std::size_t kStrokeOutputs = kHandWidth + kKeyOutputs;
@@ -70,6 +69,9 @@ Angles sample_wobble(const Dice& dice);
 
 // From kKeyOutputs values.
 Keys sample_keys(const float* outputs, const Style& style, const Dice& dice);
+
+// The movement axes again, with a leaning. `logits` are each axis's, or null to go by the keys' own axes.
+void sample_moves(Keys& keys, const float* logits, const Leaning& leaning, const Dice& dice);
 
 // From kRegressionOutputs values.
 Angles regress_turn(const float* outputs);

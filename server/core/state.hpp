@@ -15,10 +15,17 @@ namespace sparring {
 constexpr double kUnsent = std::numeric_limits<double>::quiet_NaN();
 constexpr double kNobody = -1;
 constexpr double kDefaultHeightM = 1.75;
+constexpr double kTeleportMS = 50;  // a position that moves faster than this has jumped, and gives no velocity
 
-// Buttons go by number. Only the trigger has rules of its own, and a reply takes the names from its model.
+// Past the ids that a game may use come those of places that the server has a bot watch. The first is navigation's.
+constexpr double kMaxId = 2147483647;
+constexpr double kFirstPlaceId = kMaxId + 1;
+inline bool is_somebody(double target_id) { return target_id >= 0 && target_id <= kMaxId; }
+
+// Buttons go by number. Only these have rules of their own, and a reply takes the names from its model.
 constexpr std::size_t kButtons = 5;
 constexpr std::size_t kFire = 0;
+constexpr std::size_t kJump = 3;
 
 struct Inputs {
     double forward = 0;
@@ -52,6 +59,9 @@ struct State {
     double projectile = 0;
     Inputs inputs;
     Events events;
+    double health = kUnsent;
+    Vector feet{kUnsent, kUnsent, kUnsent};
+    double hurt_by = kUnsent;
 };
 
 constexpr std::size_t kStateCells = sizeof(State) / sizeof(double);
@@ -74,5 +84,7 @@ inline double sent_or(double value, double otherwise) { return std::isnan(value)
 inline Vector sent_or(Vector value, Vector otherwise) {
     return {sent_or(value.x, otherwise.x), sent_or(value.y, otherwise.y), sent_or(value.z, otherwise.z)};
 }
+
+inline Angles recoil_of(const State& state) { return {sent_or(state.recoil.yaw, 0), sent_or(state.recoil.pitch, 0)}; }
 
 }  // namespace sparring

@@ -49,10 +49,14 @@ void merge(Tick& newer, const Tick& older) {
     for (const Row& row : older.rows) {
         const auto found = find(newer, row.id);
         if (!found) {
-            newer.rows.push_back(row);
+            Senses& senses = newer.rows.emplace_back(row).senses;
+            senses.sees = carry_over(senses.sees, older.actors, newer.actors);
+            senses.hears = carry_over(senses.hears, older.actors, newer.actors);
         } else if (*found != kAtFault) {
             State& state = newer.rows[*found].state;
             state.events = either(state, row.state);
+            state.hurt_by = state.hurt_by >= 0 ? state.hurt_by : row.state.hurt_by;
+            newer.rows[*found].senses.hears |= carry_over(row.senses.hears, older.actors, newer.actors);
         }
     }
     if (older.header.replay) {

@@ -10,6 +10,7 @@
 
 #include "state.hpp"
 #include "timing.hpp"
+#include "world.hpp"
 
 namespace sparring {
 
@@ -29,12 +30,19 @@ struct Row {
     std::int32_t id = 0;
     std::size_t slot = 0;
     State state;
+    Senses senses;
+    // What perception made of those. Only it can tell a person from one of the match's own bots.
+    double target_id = kNobody;
+    bool kill_was_of_a_bot = false;
+    bool death_was_by_a_bot = false;
 };
+
+struct Column;
 
 // A bot that is left out of its tick: for a value, or with no column because it is not spawned.
 struct Fault {
     std::int32_t id = 0;
-    std::optional<std::size_t> column;
+    const Column* column = nullptr;
     double value = 0;
 };
 
@@ -46,7 +54,9 @@ struct Tick {
     Header header;
     Timing timing;
     std::vector<Row> rows;
-    std::vector<State> people;
+    std::vector<Row> people;
+    bool has_actors = false;
+    Actors actors;
     std::vector<Fault> faults;
     bool binary = true;                                       // how it was encoded, and so how its reply is
     double arrived_s = 0;                                     // by the server's clock
@@ -59,8 +69,8 @@ struct Tick {
 // Make room for a match of this many, so that its ticks allocate nothing.
 void reserve(Tick& tick, std::size_t members);
 
-// Let `newer` stand for `older` too: each bot's newest state, with its events ORed. A bot whose newest state is at
-// fault is left out.
+// Let `newer` stand for `older` too: each bot's newest state, with its events ORed, and with what it heard and
+// who hurt it in either. A bot whose newest state is at fault is left out.
 void merge(Tick& newer, const Tick& older);
 
 }  // namespace sparring

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 namespace sparring {
 
@@ -13,6 +14,7 @@ constexpr int kMaxPlanTicks = 32;
 constexpr std::int64_t kMaxTick = std::uint64_t{1} << 53U;
 constexpr double kShortestTickS = 1e-3;
 constexpr double kLongestTickS = 0.1;
+constexpr double kNever = -std::numeric_limits<double>::infinity();  // the time of what has not happened
 
 // The whole number of ticks from one frame to the next.
 inline std::int64_t frame_stride(double tick_s) {

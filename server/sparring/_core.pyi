@@ -1,6 +1,7 @@
 """The compiled core. server/core has the source, and what each of these does."""
 
 from collections.abc import Sequence
+from enum import Enum
 from typing import Any
 
 from sparring.arrays import Array
@@ -8,12 +9,14 @@ from sparring.arrays import Array
 COLUMNS: list[tuple[str, int, Any, bool, float, float]]
 COMPONENTS: int
 COMPONENT_WIDTH: int
+DEFAULT_FIELD_OF_VIEW_DEG: float
 DEFAULT_HEIGHT_M: float
 FEATURES: tuple[str, ...]
 FRAME_RATE: int
 HAND_INPUTS: int
 HAND_WEIGHTS: int
 HAND_WIDTH: int
+MAX_ACTORS: int
 MAX_COORDINATE: float
 MAX_ID: int
 MAX_KEYS: int
@@ -64,6 +67,15 @@ class Tick:
     def skipped(self) -> int: ...
     @property
     def people(self) -> Array | None: ...
+    def senses_of_person(self, row: int, /) -> tuple[list[int], list[int], list[float] | None]:
+        """Whom they see, whom they hear, and their `walls` in metres."""
+    @property
+    def has_actors(self) -> bool: ...
+    @property
+    def actors(self) -> Array: ...
+    @property
+    def unlisted(self) -> list[tuple[int, int]]:
+        """Bots, each with an id in its `sees` that is no actor's."""
     @property
     def faults(self) -> list[tuple[int, str | None, float]]:
         """Each one's bot, column and value. A bot that is not spawned has no column."""
@@ -87,6 +99,8 @@ class Actions:
     def __init__(self, ids: Sequence[int], views: Array, inputs: Array, /) -> None: ...
     @property
     def views(self) -> Array: ...
+    def engaged(self, row: int, /) -> bool:
+        """Whether that bot's feet are busy with a fight."""
 
 class ReplyFormat:
     def __init__(self, convention: Convention, buttons: Sequence[tuple[str, int]], /) -> None: ...
@@ -182,6 +196,53 @@ class Model:
         hand: Array | None,
     ) -> None: ...
 
+class TriggerKind(Enum):
+    hold = 0
+    tap = 1
+    charge = 2
+
+class Stance(Enum):
+    push = 0
+    hold = 1
+    retreat = 2
+
+class Movement(Enum):
+    analog = 0
+    keys = 1
+
+class Weapon:
+    def __init__(
+        self,
+        trigger: TriggerKind,
+        refire_s: float,
+        charge_s: float,
+        speed_m_s: float | None,
+        gravity_m_s2: float,
+        splash_m: float,
+        range_m: float | None,
+    ) -> None: ...
+
+class Ground:
+    def __init__(
+        self,
+        surfaces: Array,
+        sides: Array,
+        walls: Array,
+        neighbours: Array,
+        squares: Array,
+        patch_points: Array,
+        area_patches: Array,
+        joins: Array,
+        sight: Array,
+        margin_m: float,
+    ) -> None: ...
+
+class Tactics:
+    stance: Stance | None
+    preferred_range_m: float | None
+    movement: Movement | None
+    ground: Ground | None
+
 class Controls:
     style: Style
     skill: float | None
@@ -190,6 +251,15 @@ class Controls:
     hold_fire: bool
     lifts: Sequence[float] | None
     thresholds: list[float]
+    weapon: Weapon | None
+    team: float | None
+    field_of_view_deg: float
+    tactics: Tactics
+    kill_share: float | None
+
+class Perception:
+    def perceive_person(self, controls: Controls, tick: Tick, row: int, /) -> None:
+        """Fill in the target of that one of `tick.people`, unless they have one."""
 
 class Pool:
     def __init__(self, model: Model, windows: Windows, batch: Batch, /) -> None: ...
@@ -199,6 +269,7 @@ class Pool:
     def pulls(self, slot: int, /) -> tuple[int, int]:
         """Of its trigger since it was spawned: all, and those that the seeding rule began."""
     def needs_model(self, tick: Tick, /) -> bool: ...
+    def perceive(self, tick: Tick, /) -> None: ...
     def begin_tick(self, tick: Tick, max_frames: int = ...) -> bool:
         """Whether all of its bots have now begun."""
     def begin_rows(self, slots: Array, states: Array, timings: Array, /) -> None: ...

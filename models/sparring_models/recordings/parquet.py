@@ -11,7 +11,7 @@ from pyarrow import parquet
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import CELLS, TEXT, RecordingError, known_names, to_episodes
+from sparring_models.recordings.table import CELLS, TEXT, RecordingError, known_names, reading_column, to_episodes
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _CREDIT_KEY, _GROUP_KEY = b"sparring.recording", b"sparring.credit", b"sparring.group"
@@ -46,7 +46,10 @@ def read_parquet(path: Path) -> list[Episode]:
     version = metadata.get(_VERSION_KEY, b"1").decode()
     if version != str(FORMAT_VERSION):
         raise RecordingError(f"{path}: recording format {version} needs a newer Sparring; this reads {FORMAT_VERSION}")
-    columns = {name: _column(path, name, table[name]) for name in known_names(str(path), table.column_names)}
+    columns = {}
+    for name in known_names(str(path), table.column_names):
+        with reading_column(name):
+            columns[name] = _column(path, name, table[name])
     credit, group = (metadata.get(key, b"").decode() for key in (_CREDIT_KEY, _GROUP_KEY))
     return [replace(each, group=group) for each in to_episodes(str(path), columns, np.arange(len(table)) + 1, credit)]
 

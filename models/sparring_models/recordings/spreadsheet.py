@@ -11,7 +11,15 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import REQUIRED, TEXT, RecordingError, known_names, to_episodes
+from sparring_models.recordings.table import (
+    DISPENSABLE,
+    REQUIRED,
+    TEXT,
+    RecordingError,
+    known_names,
+    reading_column,
+    to_episodes,
+)
 
 _WORDS = {"": "nan", "true": "1", "false": "0", "yes": "1", "no": "0"}
 _HEADER_LINES = 20
@@ -40,9 +48,11 @@ def read_csv(path: Path) -> list[Episode]:
     columns = {name: [row[index].strip() for row in rows.values()] for index, name in enumerate(names) if name in known}
     numeric = {name: cells for name, cells in columns.items() if name not in TEXT}
     # A comma is a decimal mark only in a file with no decimal point. Beside one it would be grouping thousands.
-    mark = "." if any("." in "".join(cells) for cells in numeric.values()) else ","
-    table = {name: _numbers(path, name, cells, numbers, mark) for name, cells in numeric.items()}
-    table |= {name: np.array(cells, str) for name, cells in columns.items() if name in TEXT}
+    mark = "." if any("." in "".join(cells) for name, cells in numeric.items() if name not in DISPENSABLE) else ","
+    table = {name: np.array(cells, str) for name, cells in columns.items() if name in TEXT}
+    for name, cells in numeric.items():
+        with reading_column(name):
+            table[name] = _numbers(path, name, cells, numbers, mark)
     return to_episodes(str(path), table, numbers)
 
 

@@ -1,7 +1,8 @@
 """The recording format's columns, and the checks that every source of recordings passes through."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 import numpy as np
@@ -23,6 +24,8 @@ CELLS = {
 TEXT = ("player", "episode", "split")
 REQUIRED = ("player", "episode", "time", *(name for name, cell in CELLS.items() if c.COLUMN_AT[cell].required))
 KNOWN = (*TEXT, "time", "engagement", *CELLS)
+DISPENSABLE = ("health", *c.COLUMNS["feet"].flat_names, "hurt_by")
+"""No model learns from these, and a game's own logs often have such names for other things, as health out of 100."""
 SPLITS: dict[str, Split] = {"": "train", "train": "train", "validation": "validation"}
 MAX_GAP_S = 0.5
 """A longer silence breaks an episode: interpolating across it would invent play."""
@@ -32,11 +35,22 @@ class RecordingError(SparringError):
     """A recording cannot be read."""
 
 
+@contextmanager
+def reading_column(name: str) -> Iterator[None]:
+    """A dispensable column that cannot be read is left out with a warning."""
+    try:
+        yield
+    except RecordingError as error:
+        if name not in DISPENSABLE:
+            raise
+        logger.warning("%s; the column is ignored", error)
+
+
 def known_names(source: str, names: Sequence[str]) -> list[str]:
     """The columns to read. Others are ignored with a warning, unless one looks like a typo for an absent column."""
-    absent = [name for name in KNOWN if name not in names]
+    absent = [name for name in KNOWN if name not in names and name not in DISPENSABLE]
     for name in names:
-        if name in KNOWN and names.count(name) > 1:
+        if name in KNOWN and name not in DISPENSABLE and names.count(name) > 1:
             raise RecordingError(f"{source}: the column {name!r} appears twice")
         if name not in KNOWN and (near := get_close_matches(name, absent, n=1, cutoff=0.8)):
             raise RecordingError(f"{source}: unknown column {name!r} (did you mean {near[0]!r}?)")
@@ -44,7 +58,7 @@ def known_names(source: str, names: Sequence[str]) -> list[str]:
         raise RecordingError(f"{source}: missing columns: {', '.join(missing)}")
     if unknown := [name for name in names if name not in KNOWN]:
         logger.warning("%s: ignoring the columns %s", source, unknown)
-    return [name for name in names if name in KNOWN]
+    return [name for name in names if name in KNOWN and names.count(name) == 1]
 
 
 def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, credit: str = "") -> list[Episode]:
@@ -70,11 +84,12 @@ def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, cre
         column = c.COLUMN_AT[cell]
         values = np.where(no_target & c.ABOUT_TARGET[cell], 0.0, table[name])
         outside = ((values < column.low) | (values > column.high)) & ~(no_target & c.ABOUT_TARGET[cell])
-        refuse(np.isnan(values) & column.required, name, lambda _: "it is blank")
-        refuse(outside, name, column.out_of_range)
-        if column.kind in ("integer", "boolean"):
-            refuse(values % 1 > 0, name, lambda value: f"{value} is not a whole number")
-        states[:, cell] = values
+        with reading_column(name):
+            refuse(np.isnan(values) & column.required, name, lambda _: "it is blank")
+            refuse(outside, name, column.out_of_range)
+            if column.kind in ("integer", "boolean"):
+                refuse(values % 1 > 0, name, lambda value: f"{value} is not a whole number")
+            states[:, cell] = values
     states[no_target, c.TARGET_HEIGHT] = np.nan
     states[:, c.VIEW] = wrap_deg(states[:, c.VIEW])
     refuse(np.abs(states[:, c.PITCH]) > 90, "pitch", lambda value: f"{value} degrees is past straight up or down")

@@ -3,7 +3,7 @@
 from sparring import _core
 from sparring.aim.manifest import Manifest
 from sparring.protocol.columns import BUTTONS
-from sparring.protocol.messages import Controls
+from sparring.protocol.messages import Controls, Weapon
 
 LIFTS = {
     "head": (0.42, 0.42),
@@ -23,8 +23,8 @@ def default_controls(manifest: Manifest) -> _core.Controls:
     return own
 
 
-def apply_controls(own: _core.Controls, given: Controls) -> None:
-    """Change the settings that a message gave, but for the identity."""
+def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> None:
+    """Change the settings that a message gave, but for the identity and the map. `metres` are in a unit of its own."""
     if "skill" in given.model_fields_set:
         own.skill = given.skill
     if "max_turn_deg_s" in given.model_fields_set:
@@ -37,3 +37,30 @@ def apply_controls(own: _core.Controls, given: Controls) -> None:
         own.lifts = LIFTS[given.aim_point]
     if given.thresholds:
         own.thresholds = [given.thresholds.get(name, old) for name, old in zip(BUTTONS, own.thresholds, strict=True)]
+    named = given.model_fields_set
+    if "weapon" in named:
+        own.weapon = _core_weapon(given.weapon, metres) if given.weapon else None
+    if "team" in named:
+        own.team = given.team
+    if "field_of_view_deg" in named:
+        own.field_of_view_deg = given.field_of_view_deg or _core.DEFAULT_FIELD_OF_VIEW_DEG
+    if "kill_share" in named:
+        own.kill_share = given.kill_share
+    if "stance" in named:
+        own.tactics.stance = _core.Stance[given.stance] if given.stance else None
+    if "preferred_range" in named:
+        own.tactics.preferred_range_m = given.preferred_range and given.preferred_range * metres
+    if "movement" in named:
+        own.tactics.movement = _core.Movement[given.movement] if given.movement else None
+
+
+def _core_weapon(weapon: Weapon, metres: float) -> _core.Weapon:
+    return _core.Weapon(
+        trigger=_core.TriggerKind[weapon.trigger],
+        refire_s=(weapon.refire_ms or 0) / 1000,
+        charge_s=(weapon.charge_ms or 0) / 1000,
+        speed_m_s=weapon.speed and weapon.speed * metres,
+        gravity_m_s2=(weapon.gravity or 0) * metres,
+        splash_m=(weapon.splash_radius or 0) * metres,
+        range_m=weapon.range and weapon.range * metres,
+    )

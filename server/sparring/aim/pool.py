@@ -41,17 +41,23 @@ class Pool:
         self._seeds: dict[int, int] = {}
         self._names: dict[int, str] = {}
 
-    def spawn(self, slot: int, seed: int, controls: Controls, plan_ticks: int = MAX_PLAN_TICKS) -> None:
+    def spawn(
+        self, slot: int, seed: int, controls: Controls, plan_ticks: int = MAX_PLAN_TICKS, metres: float = 1
+    ) -> None:
         """The bot's ticks may ask for plans of up to `plan_ticks`; shorter ones take less memory."""
         self.core.spawn(slot, seed, plan_ticks)
         self._seeds[slot] = seed
-        self._set(
-            slot, default_controls(self.manifest), controls, controls.identity or self.manifest.identities[0].name
-        )
+        identity = controls.identity or self.manifest.identities[0].name
+        self._set(slot, default_controls(self.manifest), controls, identity, metres)
 
-    def configure(self, slot: int, controls: Controls) -> None:
-        """Takes effect at the bot's next frame, from where its view then is."""
-        self._set(slot, self.core.controls(slot), controls, controls.identity)
+    def configure(self, slot: int, controls: Controls, metres: float = 1) -> None:
+        """Takes effect at the bot's next frame, from where its view then is. `metres` are in a unit of its lengths."""
+        self._set(slot, self.core.controls(slot), controls, controls.identity, metres)
+
+    def set_ground(self, slot: int, ground: _core.Ground | None) -> None:
+        own = self.core.controls(slot)
+        own.tactics.ground = ground
+        self.core.configure(slot, own)
 
     def identity(self, slot: int) -> str:
         """Of a blend, its largest part."""
@@ -68,13 +74,15 @@ class Pool:
         self.core.end_rows(slots, int(np.max(timing.plan_ticks, initial=0)))
         return Actions(self.core.actions.views, self.core.actions.inputs)
 
-    def _set(self, slot: int, own: _core.Controls, given: Controls, identity: str | dict[str, float] | None) -> None:
+    def _set(
+        self, slot: int, own: _core.Controls, given: Controls, identity: str | dict[str, float] | None, metres: float
+    ) -> None:
         if identity is not None:
             own.style = self.styles.style(identity, self._seeds[slot])
             self._names[slot] = (
                 identity if isinstance(identity, str) else max(sorted(identity), key=identity.__getitem__)
             )
-        apply_controls(own, given)
+        apply_controls(own, given, metres)
         self.core.configure(slot, own)
 
 

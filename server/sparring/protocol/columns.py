@@ -54,6 +54,8 @@ class Column:
 
 COLUMNS = {fields[0]: Column(*fields) for fields in _core.COLUMNS}
 """server/core/columns.hpp defines them."""
+WALLS = Column("walls", 0, "number", low=0)
+"""Like `sees` and `hears`, it has no place in the table."""
 
 
 def _cells(first: str, last: str | None = None) -> slice:
@@ -68,6 +70,7 @@ MOVE, HELD, INPUTS = _cells(*MOVES), _cells(BUTTONS[0], BUTTONS[-1]), _cells(MOV
 FIRE, JUMP = COLUMNS["fire"].start, COLUMNS["jump"].start
 EVENTS = _cells("fired", "died")
 FIRED, HIT, KILL, DIED = range(EVENTS.start, EVENTS.stop)
+HEALTH, FEET, HURT_BY = COLUMNS["health"].start, _cells("feet"), COLUMNS["hurt_by"].start
 WIDTH = sum(column.width for column in COLUMNS.values())
 COLUMN_AT = [column for column in COLUMNS.values() for _ in range(column.width)]
 LOW = np.array([column.low for column in COLUMN_AT], np.float64)

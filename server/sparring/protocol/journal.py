@@ -1,7 +1,8 @@
 """The journal: the file in which a server records people. docs/recordings.md describes the format."""
 
 import uuid
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgpack
 
@@ -26,6 +27,10 @@ class Entry(NamedTuple):
     engine: str
     units_per_metre: float | None
     """The convention that the states came in is kept, so that a wrong one can be undone."""
+    actors: Array | None = None
+    """(actors, 10) canonical, as server/core/world.hpp has them."""
+    about: Sequence[dict[str, Any]] = ()
+    """For each person: their controls, whom they see and hear, and the walls around them."""
 
 
 def new_episode(player: str) -> Person:
@@ -38,5 +43,9 @@ def pack_header() -> bytes:
 
 
 def pack_entry(entry: Entry) -> bytes:
-    convention = {"engine": entry.engine, "units_per_metre": entry.units_per_metre}
-    return bytes(msgpack.packb([entry.time_s, entry.people, entry.states.astype("<f8").tobytes(), convention]))
+    more: dict[str, Any] = {"engine": entry.engine, "units_per_metre": entry.units_per_metre}
+    if entry.actors is not None:
+        more["actors"] = entry.actors.astype("<f8").tobytes()
+    if any(entry.about):
+        more["people"] = entry.about
+    return bytes(msgpack.packb([entry.time_s, entry.people, entry.states.astype("<f8").tobytes(), more]))

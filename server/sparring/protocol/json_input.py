@@ -11,7 +11,7 @@ from sparring.protocol.codec import repack
 from sparring.protocol.faults import ProtocolError
 
 JSON_VALUES_A_BOT, JSON_KEYS_A_BOT, JSON_LISTS_A_BOT = 40, 16, 6
-"""A tick with every column has 36 values and 4 lists a bot, and a spawn with every control has 14 keys."""
+"""Room for the most bots, each with a target and every column about it (36 values and 4 lists) or 14 controls."""
 LONG_JSON = 64 << 10
 """A longer frame goes through a `JsonQueue`."""
 

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from sparring import _core
-from sparring.protocol.columns import MAX_ID, Button
+from sparring.protocol.columns import MAX_COORDINATE, MAX_ID, Button
 
 PROTOCOL_VERSION = 1
 MAX_PLAN_TICKS, MAX_REPLAY_TICKS, MAX_TICK = _core.MAX_PLAN_TICKS, _core.MAX_REPLAY_TICKS, _core.MAX_TICK
+MAX_ACTORS = _core.MAX_ACTORS
 MAX_NAME_LENGTH = 128
 
 
@@ -54,6 +55,23 @@ class Hello(Message):
     packed_replies: bool = False
 
 
+Length = Annotated[float, Field(ge=0, le=MAX_COORDINATE)]
+PositiveLength = Annotated[float, Field(ge=1e-6, le=MAX_COORDINATE)]
+Milliseconds = Annotated[float, Field(ge=0, le=60_000)]
+
+
+class Weapon(Message):
+    """In the game's units. Each replaces the last one whole."""
+
+    trigger: Literal["hold", "tap", "charge"] = "hold"
+    refire_ms: Milliseconds | None = None
+    charge_ms: Milliseconds | None = None
+    speed: PositiveLength | None = None
+    gravity: Length | None = None
+    splash_radius: Length | None = None
+    range: PositiveLength | None = None
+
+
 class Controls(Message):
     """A designer's settings for one bot. Those left out stay as they are."""
 
@@ -66,6 +84,18 @@ class Controls(Message):
     max_turn_deg_s: Annotated[float, Field(gt=0)] | None = None
     thresholds: dict[Button, Fraction] = Field(default_factory=dict)
     aim_point: AimPoint | None = None
+    weapon: Weapon | None = None
+    team: Id | None = None
+    field_of_view_deg: Annotated[float, Field(ge=1, le=360)] | None = None
+    stance: Literal["push", "hold", "retreat"] | None = None
+    preferred_range: Length | None = None
+    map: Name | None = None
+    movement: Literal["analog", "keys"] | None = None
+    kill_share: Annotated[float, Field(gt=0, lt=1)] | None = None
+
+
+PERSON_CONTROLS = ("weapon", "team", "field_of_view_deg")
+"""Those that say something of a recorded person too."""
 
 
 class BotControls(Controls):

@@ -14,7 +14,7 @@ from sparring.protocol.messages import TickHeader
 
 REFUSALS = (_core.BadMessageError, _core.StaleTickError, _core.UnknownKeyError)
 """What the core raises for a whole message."""
-_KEYS = [*c.COLUMNS, *TickHeader.model_fields]
+_KEYS = [*c.COLUMNS, *TickHeader.model_fields, "actors", "sees", "hears", "walls"]
 
 
 class Tick(NamedTuple):
@@ -47,4 +47,10 @@ def protocol_error(refusal: Exception, message: bytes) -> ProtocolError:
 
 
 def invalid_value(bot: int, column: str, value: float) -> BotFault:
-    return BotFault(id=bot, code="invalid_value", message=f"{column}: {c.COLUMNS[column].out_of_range(value)}")
+    reason = c.COLUMNS.get(column, c.WALLS).out_of_range(value)
+    return BotFault(id=bot, code="invalid_value", message=f"{column}: {reason}")
+
+
+def unlisted_actor(bot: int, actor: int) -> BotFault:
+    """The bot is served all the same."""
+    return BotFault(id=bot, code="invalid_value", message=f"sees: {actor} is not one of the tick's actors")

@@ -7,7 +7,8 @@ import numpy as np
 
 from sparring.arrays import length
 from sparring.navigation.live.messages import BotOrder, Plan
-from sparring.navigation.planner.route import STEP_S, Route, steer
+from sparring.navigation.maps.mesh import EYE_M
+from sparring.navigation.planner.route import STEP_S, Route, Steering, as_keys, steer
 from sparring.navigation.planner.team import Observation
 from sparring.protocol import columns as c
 
@@ -19,6 +20,8 @@ WATCH_ID = c.MAX_ID + 1
 """The `target_id` of a place being watched, which nobody in a game can have."""
 WATCH_SIZE = 0.03
 """The height given to that place, over its distance. The model misses a hidden target by about its apparent size."""
+KEY_HELD_S = 0.1
+"""The least time for which a route's keys stay as they are."""
 _STANDING = (0.0, 0.0, 0.0)
 
 
@@ -30,7 +33,8 @@ class RouteFollower:
         self.named_s = -math.inf
         self.bounds: tuple[int, float] | None = None
         """Its last plan's, unless another has been asked for."""
-        self._fighting = False
+        self.pushes = self.uses_keys = False
+        self._keys_changed_s = -math.inf
         self._sighting: list[float] | None = None
         self._route: Route | None = None
         self._began_s = 0.0
@@ -39,8 +43,11 @@ class RouteFollower:
     def note(self, time_s: float, state: list[float]) -> None:
         """Take its row of a tick, and change that row to what the aim model is to see."""
         self.state, self.named_s = state, time_s
-        self._fighting = state[c.VISIBLE] > 0 and state[c.TARGET_ID] >= 0
-        if self._fighting:
+        if not math.isnan(state[c.FEET.start]):
+            x, y, z = state[c.FEET]
+            self.state = state.copy()
+            self.state[c.EYE] = x, y, z + EYE_M  # of the body, where the game's is a camera
+        if state[c.VISIBLE] > 0 and state[c.TARGET_ID] >= 0:
             self._sighting = state  # kept until the next plan, so that a glimpse counts
         if time_s - self._began_s > STALE_S:
             self._route = None
@@ -53,15 +60,25 @@ class RouteFollower:
             if math.isnan(state[column]):
                 state[column] = sent
 
-    def move(self, time_s: float, yaw_deg: float, own: Sequence[float]) -> Sequence[float]:
+    def move(self, time_s: float, yaw_deg: float, own: Sequence[float], engaged: bool) -> Sequence[float]:
         """The STEERED inputs for this view, given the aim model's own."""
-        if self._fighting:
+        if engaged and not (self.pushes and self._route and self._route.points.size and not self._route.arrived):
             self._sent = own
         elif self._route:
-            self._sent = steer(self._route, np.array(self.state[c.EYE]), yaw_deg, time_s - self._began_s)
+            steering = steer(self._route, np.array(self.state[c.EYE]), yaw_deg, time_s - self._began_s)
+            self._sent = self._press_keys(time_s, steering) if self.uses_keys else steering
         else:
             self._sent = _STANDING
         return self._sent
+
+    def _press_keys(self, time_s: float, steering: Steering) -> Steering:
+        held = Steering(self._sent[0], self._sent[1], steering.jump)
+        if time_s - self._keys_changed_s < KEY_HELD_S:
+            return held
+        keys = as_keys(steering, held)
+        if keys != held:
+            self._keys_changed_s = time_s
+        return keys
 
     def report(self) -> Observation:
         """What the planner is to know, as a plan is asked for."""

@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from sparring import _core
 from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring.navigation.live.follower import STEERED, RouteFollower
@@ -66,6 +67,11 @@ class MatchNavigation:
         team.add(order.id, follower)
         return None
 
+    def set_tactics(self, bot: int, tactics: _core.Tactics) -> None:
+        if follower := self._followers.get(bot):
+            follower.pushes = tactics.stance == _core.Stance.push
+            follower.uses_keys = tactics.movement == _core.Movement.keys
+
     def forget(self, bot: int) -> None:
         if team := self._team_of.pop(bot, None):
             self._planner.bots -= 1
@@ -92,13 +98,15 @@ class MatchNavigation:
             if team.due(time_s):
                 self._planner.ask(self._queue, team)
 
-    def after(self, states: Array, views: Array, inputs: Array) -> list[dict[str, Any]]:
-        """Steer by `inputs` (n, 7) each bot that is not fighting, for its next view. Returns the reply's `routes`."""
+    def after(
+        self, states: Array, views: Array, inputs: Array, engaged: Callable[[int], bool] = lambda row: False
+    ) -> list[dict[str, Any]]:
+        """Steer by `inputs` (n, 7) each bot that is not `engaged`, for its next view. Returns the reply's `routes`."""
         rows, followers = self._find(states)
         if rows:
             cells = np.array(rows)[:, None], _STEERED_INPUTS
-            choices = zip(followers, views[rows, 0, 0].tolist(), inputs[cells].tolist(), strict=True)
-            inputs[cells] = [follower.move(self._time_s, yaw_deg, own) for follower, yaw_deg, own in choices]
+            choices = zip(followers, views[rows, 0, 0].tolist(), inputs[cells].tolist(), rows, strict=True)
+            inputs[cells] = [each.move(self._time_s, yaw_deg, own, engaged(row)) for each, yaw_deg, own, row in choices]
         bots = list(itertools.islice(self._unsent, MAX_REPLY_ROUTES))
         return [self._entry(bot, self._unsent.pop(bot)) for bot in bots]
 

@@ -8,6 +8,7 @@ from sparring.errors import SparringError
 from sparring.navigation.live.match import MatchNavigation
 from sparring.navigation.live.planner_process import PlannerProcess
 from sparring.navigation.maps import Map, load_map
+from sparring.navigation.maps.ground import core_ground
 from sparring.protocol.engines import Convention
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ class NavigationService:
         self.descriptions: list[dict[str, Any]] = [
             {"name": name, "regions": level.regions} for name, level in self._maps.items()
         ]
+        self.grounds = {name: core_ground(level) for name, level in self._maps.items()}
         self._planner = PlannerProcess(self._maps)
 
     def start(self) -> None:

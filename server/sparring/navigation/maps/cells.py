@@ -9,7 +9,8 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from sparring.arrays import Array, length
-from sparring.navigation.maps.mesh import CRACK_M, PLAYER_WIDTH_M, Mesh, square_key
+from sparring.navigation.maps.edges import STEP_OVER_M, Survey
+from sparring.navigation.maps.mesh import PLAYER_WIDTH_M, Mesh, square_key
 from sparring.navigation.maps.ragged import least
 
 CELL_M = PLAYER_WIDTH_M / 2
@@ -120,20 +121,13 @@ def _nearby(points: Array, first: int = 0) -> Array:
     return nearby
 
 
-def _survey(mesh: Mesh) -> tuple[Array, Array, Array]:
-    """Step over every side. Returns points on walls and ledges (n, 3), and the links (m, 2) crossed, with where."""
-    area, points, normals = mesh.rim(0.1)
-    trace = mesh.trace(area, points, points + normals * 2.5 * CRACK_M)
-    crossed = (trace.share == 1) & (trace.area != area)
-    wall = ~crossed | (trace.toll_m > 0)
-    doors = np.stack([points, points + normals * 2.5 * CRACK_M], axis=1)[crossed]
-    return mesh.on_floor(area[wall], points[wall]), np.column_stack([area, trace.area])[crossed], doors
-
-
-def cut_cells(mesh: Mesh, margin_m: float) -> Cells:
+def cut_cells(mesh: Mesh, margin_m: float, survey: Survey) -> Cells:
     area, points = _grid(mesh)
     moves, tolls = _walkable(mesh, area, points, _nearby(points))
-    walls, links, doors = _survey(mesh)
+    crossed = survey.onto >= 0
+    walls = mesh.on_floor(survey.area[survey.wall], survey.points[survey.wall])
+    links = np.column_stack([survey.area, survey.onto])[crossed]
+    doors = np.stack([survey.points, survey.points + survey.normals * STEP_OVER_M], axis=1)[crossed]
 
     # A doorway narrower than a cell may lie between the grid's moves: it gets a cell on each side.
     keys = square_key(links)

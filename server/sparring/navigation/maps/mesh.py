@@ -50,7 +50,7 @@ class Mesh:
         return centres
 
     @cached_property
-    def _sides(self) -> tuple[Array, Array, Array]:
+    def sides(self) -> tuple[Array, Array, Array]:
         """Each side's outward normal, as x and y, and its offset; all (areas, k). A repeated corner bounds nothing."""
         flat = self.corners[..., :2]
         along = np.roll(flat, -1, axis=1) - flat
@@ -59,17 +59,17 @@ class Mesh:
         return x, y, np.where(size > 1e-6, x * flat[..., 0] + y * flat[..., 1], 1e9)
 
     @cached_property
-    def _surface(self) -> Array:
+    def surface(self) -> Array:
         """(areas, 4) the height's terms in 1, x, y and xy about the centre: Source's areas are twisted rectangles."""
         x, y, z = np.moveaxis(self.corners - self.centres[:, None] * (1, 1, 0), -1, 0)
         terms = np.stack([np.ones_like(x), x, y, x * y], axis=-1)
-        upright = (np.abs(self._sides[0] * self._sides[1]) < 1e-9).all(axis=1)
+        upright = (np.abs(self.sides[0] * self.sides[1]) < 1e-9).all(axis=1)
         terms[~upright, :, 3] = 0
         surface: Array = (np.linalg.pinv(terms) @ z[..., None])[..., 0]
         return surface
 
     @cached_property
-    def _buckets(self) -> tuple[Array, Array]:
+    def buckets(self) -> tuple[Array, Array]:
         """The sorted keys of grid squares, and an area that touches each."""
         area, squares = self.squares(_BUCKET_M)
         near = self.outside_m(area, (squares + 0.5) * _BUCKET_M) < 0.75 * _BUCKET_M
@@ -94,12 +94,12 @@ class Mesh:
         along = np.roll(self.corners[..., :2], -1, axis=1).reshape(-1, 2) - start
         counts = np.ceil(length(along) / spacing_m - 1e-4).astype(int)
         side, place = spread(counts)
-        normals = np.stack(self._sides[:2], axis=-1).reshape(-1, 2)[side]
+        normals = np.stack(self.sides[:2], axis=-1).reshape(-1, 2)[side]
         points = start[side] + along[side] * ((place + 0.5) / counts[side])[:, None]
         return side // self.corners.shape[1], points, normals
 
     def _beyond_m(self, area: Array, points: Array) -> Array:
-        x, y, offset = self._sides
+        x, y, offset = self.sides
         beyond: Array = x.take(area, 0) * points[:, :1] + y.take(area, 0) * points[:, 1:2] - offset.take(area, 0)
         return beyond
 
@@ -109,7 +109,7 @@ class Mesh:
         return outside
 
     def height_m(self, area: Array, points: Array) -> Array:
-        terms, centres = self._surface.take(area, 0), self.centres.take(area, 0)
+        terms, centres = self.surface.take(area, 0), self.centres.take(area, 0)
         x, y = points[:, 0] - centres[:, 0], points[:, 1] - centres[:, 1]
         height: Array = terms[:, 0] + terms[:, 1] * x + (terms[:, 2] + terms[:, 3] * x) * y
         return height
@@ -132,7 +132,7 @@ class Mesh:
 
     def floors(self, points: Array, slack_m: float = CRACK_M) -> tuple[Array, Array, Array]:
         """Every area over or under each point (n, 2+): the point's index, the area and its height there."""
-        keys, areas = self._buckets
+        keys, areas = self.buckets
         wanted = square_key(np.floor(points[:, :2] / _BUCKET_M))
         row, entry = ranges(keys.searchsorted(wanted), keys.searchsorted(wanted, "right"))
         inside = self.outside_m(areas[entry], points[row]) <= slack_m
@@ -141,7 +141,7 @@ class Mesh:
 
     def _exit(self, area: Array, start: Array, way: Array) -> Array:
         """The share of each way at which it leaves its area."""
-        x, y, _ = self._sides
+        x, y, _ = self.sides
         closing = x[area] * way[:, :1] + y[area] * way[:, 1:]
         shares = np.where(closing > 1e-12, (CRACK_M - self._beyond_m(area, start)) / np.maximum(closing, 1e-12), 1e9)
         first: Array = shares.min(axis=1)

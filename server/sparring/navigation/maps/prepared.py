@@ -11,6 +11,7 @@ from sparring.errors import SparringError
 from sparring.navigation.maps import obj, source_nav
 from sparring.navigation.maps.cache import cached
 from sparring.navigation.maps.cells import Cells, cut_cells
+from sparring.navigation.maps.edges import Edges, find_edges, survey_sides
 from sparring.navigation.maps.mesh import Mesh
 from sparring.navigation.maps.patches import Patches, gather_patches
 from sparring.navigation.maps.ragged import least
@@ -30,6 +31,7 @@ class Map:
     mesh: Mesh
     cells: Cells
     patches: Patches
+    edges: Edges
 
     @cached_property
     def regions(self) -> list[str]:
@@ -94,8 +96,10 @@ def _prepare(content: bytes, is_nav: bool, settings: MapSettings) -> dict[str, A
         )
         frame = FRAMES[engine]._replace(units_per_metre=settings.units_per_metre or units)
         mesh, area_sight = obj.build_mesh(faces, frame, settings), np.empty((0, 2), int)
-    cells = cut_cells(mesh, settings.margin_m)
-    parts: dict[str, Any] = {"mesh": mesh, "cells": cells, "patches": gather_patches(mesh, cells, area_sight)}
+    survey = survey_sides(mesh)
+    cells, edges = cut_cells(mesh, settings.margin_m, survey), find_edges(mesh, survey, settings.margin_m)
+    patches = gather_patches(mesh, cells, area_sight)
+    parts: dict[str, Any] = {"mesh": mesh, "cells": cells, "patches": patches, "edges": edges}
     arrays = {
         f"{name}.{field.name}": getattr(part, field.name) for name, part in parts.items() for field in fields(part)
     }
@@ -122,4 +126,5 @@ def load_map(spec: str) -> Map:
     frame = FRAMES[engine]._replace(units_per_metre=float(arrays["units_per_metre"]))
     guessed = not is_nav and settings.engine is None
     name = settings.name or path.stem
-    return Map(name, engine, frame, guessed, part("mesh", Mesh), part("cells", Cells), part("patches", Patches))
+    parts = part("mesh", Mesh), part("cells", Cells), part("patches", Patches), part("edges", Edges)
+    return Map(name, engine, frame, guessed, *parts)

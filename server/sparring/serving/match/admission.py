@@ -5,12 +5,14 @@ from typing import Any
 
 from sparring.protocol.codec import validate
 from sparring.protocol.faults import MessageCode, ProtocolError, quoted
-from sparring.protocol.messages import MAX_PLAN_TICKS, MAX_REPLAY_TICKS, PROTOCOL_VERSION, Hello
+from sparring.protocol.messages import MAX_ACTORS, MAX_PLAN_TICKS, MAX_REPLAY_TICKS, PROTOCOL_VERSION, Hello
 from sparring.serving.counts import Count
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.session import Session
 from sparring.serving.metrics import Refusal
 from sparring.serving.throttle import burst_size
+
+FEATURES = ("packed_columns", "packed_replies", "configure", "replay", "weapons", "perception", "tactics", "fair_match")
 
 
 class Admission:
@@ -49,8 +51,9 @@ class Admission:
         return {
             "type": "welcome",
             "protocol": PROTOCOL_VERSION,
-            "features": ["packed_columns", "packed_replies", "configure", "replay", *filter(optional.get, optional)],
+            "features": [*FEATURES, *filter(optional.get, optional)],
             "limits": {
+                "max_actors": MAX_ACTORS,
                 "max_bots": settings.max_bots,
                 "max_connection_bots": settings.max_connection_bots,
                 "max_connections": settings.max_connections,

@@ -1,8 +1,11 @@
 """Which of a match's people's rows go to the recorder. Training can read each; the others are counted and told."""
 
+from typing import Any
+
 import numpy as np
 
 from sparring import _core
+from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring.protocol import journal
 from sparring.protocol.faults import BotFault
@@ -14,7 +17,7 @@ _NO_TIME = "time: earlier ticks had it, so a recorded person's must"
 
 class PeopleRecording:
     def __init__(self, session: Session, resources: Resources) -> None:
-        self._people, self._hello = session.roster.people, session.hello
+        self._people, self._senses, self._hello = session.roster.people, session.roster.senses, session.hello
         self._recorder, self._unrecorded = resources.recorder, resources.metrics.unrecorded
         self._has_time = False
 
@@ -28,6 +31,12 @@ class PeopleRecording:
         if self._has_time and not tick.has_time:
             self._unrecorded.inc(len(ids))
             return [BotFault(id=id_, code="invalid_value", message=_NO_TIME) for id_ in ids]
+        if tick.has_actors:
+            states = self._perceive(tick, ids)
+        about = {id_: self._about(tick, row, id_) for row, id_ in enumerate(ids)}
+        for row, id_ in enumerate(ids):
+            if (self._senses[id_].given.get("weapon") or {}).get("speed"):
+                states[row, c.PROJECTILE] = 1
         if tick.has_time and not self._has_time:
             self._has_time = True  # another clock, which may be behind the count of ticks
             self._people.update({id_: journal.new_episode(person.player) for id_, person in self._people.items()})
@@ -43,7 +52,8 @@ class PeopleRecording:
             states = states[~bad]
             ids = states[:, c.ID].astype(int).tolist()
         people = [self._people[id_] for id_ in ids]
-        entry = journal.Entry(tick.time_s, people, states, self._hello.engine, self._hello.units_per_metre)
+        convention, actors = (self._hello.engine, self._hello.units_per_metre), tick.actors if tick.has_actors else None
+        entry = journal.Entry(tick.time_s, people, states, *convention, actors, [about[id_] for id_ in ids])
         if people and (trouble := self._recorder.record(entry)):
             faults += [BotFault(id=id_, code="unrecorded", message=f"recording is paused: {trouble}") for id_ in ids]
         return faults
@@ -52,6 +62,20 @@ class PeopleRecording:
         """For a tick that was read, and goes no further."""
         self._count_faults(tick)
         self._unrecorded.inc(sum(id_ in self._people for id_ in tick.states[:, c.ID].tolist()))
+
+    def _perceive(self, tick: _core.Tick, ids: list[int]) -> Array:
+        """The people's states, with a target for each who was given none."""
+        for row, id_ in enumerate(ids):
+            self._senses[id_].perception.perceive_person(self._senses[id_].controls, tick, row)
+        states = tick.people
+        assert states is not None
+        return states
+
+    def _about(self, tick: _core.Tick, row: int, id_: int) -> dict[str, Any]:
+        """What the journal keeps of a person beyond their state."""
+        sees, hears, walls = tick.senses_of_person(row)
+        in_world = {"sees": sees, "hears": hears} if tick.has_actors else {}
+        return self._senses[id_].given | in_world | ({"walls": walls} if walls else {})
 
     def _count_faults(self, tick: _core.Tick) -> None:
         if count := sum(id_ in self._people for id_, _, _ in tick.faults):

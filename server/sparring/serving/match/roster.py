@@ -1,10 +1,12 @@
 """A match's bots and recorded people, by id."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sparring import _core
+from sparring.aim.controls import apply_controls
 from sparring.protocol.faults import BotFault
 from sparring.protocol.journal import Person
+from sparring.protocol.messages import PERSON_CONTROLS, Controls
 
 MAX_REMEMBERED_EXPIRIES = 4096
 
@@ -14,10 +16,24 @@ class Bot(NamedTuple):
     seed: int
 
 
+class PersonSenses:
+    """What it takes to work out whom a recorded person is fighting, in ticks that do not say."""
+
+    def __init__(self) -> None:
+        self.controls, self.perception = _core.Controls(), _core.Perception()
+        self.given: dict[str, Any] = {}
+        """Their controls as the game gave them, for the journal."""
+
+    def configure(self, given: Controls, metres: float) -> None:
+        apply_controls(self.controls, given, metres)
+        self.given = self.given | given.model_dump(include={*PERSON_CONTROLS}, exclude_unset=True)
+
+
 class Roster:
     def __init__(self) -> None:
         self.bots: dict[int, Bot] = {}
         self.people: dict[int, Person] = {}
+        self.senses: dict[int, PersonSenses] = {}
         self.core = _core.Roster()
         """It finds a tick's slots, and knows when each id was last named."""
         self._expired: dict[int, None] = {}
@@ -34,7 +50,7 @@ class Roster:
             self.bots[id_] = member
             self.core.add(id_, member.slot, now_s)
         else:
-            self.people[id_] = member
+            self.people[id_], self.senses[id_] = member, PersonSenses()
             self.core.add(id_, None, now_s)
 
     def remove(self, id_: int, expired: bool = False) -> Bot | None:
@@ -42,6 +58,7 @@ class Roster:
         self.core.remove(id_)
         self._expired.pop(id_, None)
         self.people.pop(id_, None)
+        self.senses.pop(id_, None)
         if expired:
             self._expired[id_] = None
             if len(self._expired) > MAX_REMEMBERED_EXPIRIES:

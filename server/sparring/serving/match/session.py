@@ -4,12 +4,13 @@ import secrets
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from sparring import _core
 from sparring.aim.styles import UnknownIdentityError
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import BotCode, BotFault
+from sparring.protocol.faults import BotCode, BotFault, quoted
 from sparring.protocol.journal import new_episode
-from sparring.protocol.messages import BotControls, Hello, NewBot
+from sparring.protocol.messages import PERSON_CONTROLS, BotControls, Hello, NewBot
 from sparring.protocol.navigation import Order
 from sparring.serving.counts import Count
 from sparring.serving.match.resources import Resources
@@ -17,6 +18,8 @@ from sparring.serving.match.roster import Bot, Roster
 
 if TYPE_CHECKING:
     from sparring.navigation.live.match import MatchNavigation
+
+NO_MAPS = "this server has no maps; start it with --map"
 
 
 class BotRefusedError(Exception):
@@ -48,17 +51,33 @@ class Session:
         return seed
 
     def configure(self, bot: BotControls) -> None:
+        if bot.id in self.roster.people:
+            _check_person(bot)
+            self.roster.senses[bot.id].configure(bot, self.convention.metres)
+            return
         slot = self._live(bot.id).slot
         self._check_controls(bot)
-        self.model.pool.configure(slot, bot)
+        self.model.pool.configure(slot, bot, self.convention.metres)
+        if "map" in bot.model_fields_set:
+            self.model.pool.set_ground(slot, self._ground(bot))
+        if self.navigation:
+            self.navigation.set_tactics(bot.id, self.model.pool.core.controls(slot).tactics)
 
     def navigate(self, order: Order) -> None:
         bot, navigation = self._live(order.id), self._resources.navigation
         if navigation is None:
-            raise BotRefusedError(order.id, "unknown_map", "this server has no maps; start it with --map")
+            raise BotRefusedError(order.id, "unknown_map", NO_MAPS)
         self.navigation = self.navigation or navigation.for_match(self.convention)
+        own = self.model.pool.core.controls(bot.slot)
+        known_maps = [name for name, ground in navigation.grounds.items() if ground is own.tactics.ground]
+        level = order.map or next(iter(known_maps or navigation.grounds))
+        team = order.team if "team" in order.model_fields_set else int(own.team or 0)
+        order = order.model_copy(update={"map": level, "team": team})
         if fault := self.navigation.set(order, bot.seed, self.model.pool.identity(bot.slot)):
             raise BotRefusedError(**fault)
+        if order.goal is not None:
+            self.model.pool.set_ground(bot.slot, navigation.grounds[level])
+            self.navigation.set_tactics(order.id, own.tactics)
 
     def despawn(self, id_: int) -> None:
         missing = None if id_ in self.roster else self.roster.missing(id_)
@@ -92,9 +111,12 @@ class Session:
             raise BotRefusedError(bot.id, "capacity", "the server is full: it has as many bots as --max-bots allows")
         if live:
             self._count_pulls(slot)
+            bot = _with_steered_skill(bot, self.model.pool.core.controls(slot))
         self.roster.add(bot.id, Bot(slot, seed), self._resources.now())
         resources.counts.add(Count.BOTS, live is None)
-        self.model.pool.spawn(slot, seed, bot, self.hello.plan_ticks)
+        self.model.pool.spawn(slot, seed, bot, self.hello.plan_ticks, self.convention.metres)
+        if bot.map:
+            self.model.pool.set_ground(slot, self._ground(bot))
         if self.navigation:
             self.navigation.forget(bot.id)
 
@@ -103,14 +125,14 @@ class Session:
             raise BotRefusedError(
                 bot.id, "invalid_value", "player: this server is not recording; start it with --record"
             )
-        if extra := bot.model_fields_set - {"id", "player", "seed"}:
-            raise BotRefusedError(bot.id, "invalid_value", f"{min(extra)}: a recorded player takes no controls")
+        _check_person(bot)
         if "\0" in player:
             raise BotRefusedError(
                 bot.id, "invalid_value", "player: a recording cannot hold a name with a NUL character"
             )
         self._remove(bot.id)
         self.roster.add(bot.id, new_episode(player), self._resources.now())
+        self.roster.senses[bot.id].configure(bot, self.convention.metres)
 
     def _live(self, id_: int) -> Bot:
         if id_ not in self.roster.bots:
@@ -132,7 +154,21 @@ class Session:
             self._resources.metrics.pulls["model"].inc(every - seeded)
             self._resources.metrics.pulls["rule"].inc(seeded)
 
+    def _ground(self, bot: BotControls) -> _core.Ground | None:
+        if bot.map is None:
+            return None
+        if self._resources.navigation is None:
+            raise BotRefusedError(bot.id, "unknown_map", NO_MAPS)
+        grounds = self._resources.navigation.grounds
+        if bot.map not in grounds:
+            message = f"map: {quoted(bot.map)} is not one of {', '.join(grounds)}"
+            raise BotRefusedError(bot.id, "unknown_map", message[:1000])
+        return grounds[bot.map]
+
     def _check_controls(self, bot: BotControls) -> None:
+        self._ground(bot)
+        if bot.weapon and bot.weapon.gravity and bot.weapon.speed is None:
+            raise BotRefusedError(bot.id, "invalid_value", "weapon: a shot with gravity needs a speed")
         buttons = self.model.manifest.buttons
         if bot.identity is not None:
             try:
@@ -142,3 +178,16 @@ class Session:
         if lacking := bot.thresholds.keys() - buttons:
             message = f"thresholds: the model has no {min(lacking)} button, only {', '.join(buttons)}"
             raise BotRefusedError(bot.id, "invalid_value", message)
+
+
+def _check_person(person: BotControls) -> None:
+    if extra := person.model_fields_set - {"id", "player", "seed", *PERSON_CONTROLS}:
+        message = f"{min(extra)}: a recorded player takes no controls but {', '.join(PERSON_CONTROLS)}"
+        raise BotRefusedError(person.id, "invalid_value", message)
+
+
+def _with_steered_skill(bot: NewBot, last_life: _core.Controls) -> NewBot:
+    """Games spawn a bot again for each life, and a fair match takes many lives to find."""
+    if bot.kill_share and last_life.kill_share and last_life.skill is not None:
+        return bot.model_copy(update={"skill": last_life.skill})
+    return bot

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import starmap
 
 from sparring import _core
 from sparring.protocol.codec import pack
 from sparring.protocol.faults import BotFault, ProtocolError
 from sparring.protocol.replies import NO_ERRORS, reply_format
-from sparring.protocol.tick import REFUSALS, invalid_value, protocol_error
+from sparring.protocol.tick import REFUSALS, invalid_value, protocol_error, unlisted_actor
 from sparring.serving.match.people import PeopleRecording
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.session import Session
@@ -80,6 +81,8 @@ class Ticks:
         if self._unrecorded or self._running_unrecorded:
             self._running_unrecorded, self._unrecorded = [*self._unrecorded.values()], {}
         self._clock.answer(tick)
+        if tick.has_actors:
+            self._pool.perceive(tick)
         if not tick.replay:
             self._metrics.queue.observe(self._now() - tick.arrived_s)
             if navigation := self._session.navigation:
@@ -108,9 +111,10 @@ class Ticks:
         return reply
 
     def _reply(self, tick: _core.Tick, now_s: float) -> bytes:
-        faults, further = tick.faults, NO_ERRORS
-        if faults or self._running_unrecorded or self._session.navigation:
-            further = self._further_fields(tick, [self._describe(*fault) for fault in faults])
+        faults, unlisted, further = tick.faults, tick.unlisted, NO_ERRORS
+        if faults or unlisted or self._running_unrecorded or self._session.navigation:
+            described = [*starmap(self._describe, faults), *starmap(unlisted_actor, unlisted)]
+            further = self._further_fields(tick, described)
         server_ms = 1000 * (now_s - tick.arrived_s)
         return self._format.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
 
@@ -122,7 +126,7 @@ class Ticks:
         fields: dict[str, object] = {"errors": faults}
         if navigation := self._session.navigation:
             actions = self._actions
-            if routes := navigation.after(tick.states, actions.views, inputs := actions.inputs):
+            if routes := navigation.after(tick.states, actions.views, inputs := actions.inputs, actions.engaged):
                 fields["routes"] = routes
             actions.inputs = inputs
         return pack(fields)

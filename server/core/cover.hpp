@@ -1,0 +1,23 @@
+// A short way to somewhere that an enemy cannot see.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "ground.hpp"
+
+namespace sparring {
+
+struct Way {
+    std::array<Vector, 16> points{};  // the first so many of a longer way
+    std::size_t count = 0;
+    std::size_t next = 0;
+};
+
+// To the nearest cover that does not take the bot past its enemy; or, with none within about 12 m, away from them.
+Way find_cover(const Ground& ground, const Footing& footing, Vector enemy);
+
+// Where to head now, relative to the footing. There is nowhere once the way's end is reached.
+std::optional<Vector> follow(Way& way, const Footing& footing, const Walls& walls);
+
+}  // namespace sparring

@@ -1,0 +1,146 @@
+#include "world_message.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "values.hpp"
+
+namespace sparring {
+namespace {
+
+using msgpack::Item;
+using msgpack::take;
+using msgpack::take_value;
+using msgpack::Type;
+
+constexpr std::string_view kPrefix = "actors.";
+constexpr std::array kActorColumns{
+    Column{"actors.id", offsetof(Actor, id), Kind::kInteger, Need::kRequired, 0, kMaxId},
+    Column{"actors.team", offsetof(Actor, team), Kind::kInteger, Need::kOptional, kNoTeam, kMaxId},
+    Column{"actors.position", offsetof(Actor, position), Kind::kVector, Need::kRequired},
+    Column{"actors.velocity", offsetof(Actor, velocity), Kind::kVector},
+    Column{"actors.height", offsetof(Actor, height), Kind::kNumber, Need::kOptional, 1e-9},
+};
+using ActorFields = std::array<std::string_view, kActorColumns.size()>;
+
+ActorFields split_columns(std::string_view rest) {
+    const Item map = take(rest);
+    if (map.type != Type::kMap || map.size > kActorColumns.size()) {
+        refuse("actors", "it must be a map of the columns id, team and position, and optionally velocity and height");
+    }
+    ActorFields fields;
+    for (std::uint64_t entry = 0; entry < map.size; ++entry) {
+        const Item key = head_of(take_value(rest));
+        std::size_t number = 0;
+        while (number < fields.size() && kActorColumns[number].name.substr(kPrefix.size()) != text_of(key)) {
+            ++number;
+        }
+        if (number == fields.size()) {
+            refuse("actors", describe(key) + " is not id, team, position, velocity or height");
+        }
+        fields[number] = take_value(rest);
+    }
+    for (std::size_t number = 0; number < fields.size(); ++number) {
+        if (kActorColumns[number].need == Need::kRequired && fields[number].empty()) {
+            refuse("missing columns", std::string(kActorColumns[number].name));
+        }
+    }
+    return fields;
+}
+
+void check_values(const Actors& actors, const Column& column) {
+    for (std::size_t row = 0; row < actors.size(); ++row) {
+        if (const auto value = invalid_value(&actors[row], column)) {
+            refuse(column.name, "entry " + std::to_string(row) + " has " + describe(*value) + ", which is not a " +
+                                    (column.kind == Kind::kInteger ? "whole " : "") + "number from " +
+                                    describe(column.low) + " to " + describe(column.high));
+        }
+    }
+}
+
+void read_actors(Actors& actors, std::string_view value, const Convention& convention) {
+    const ActorFields fields = split_columns(value);
+    const std::size_t count = count_ids(fields[0]);
+    if (count > kMaxActors) {
+        refuse("actors", std::to_string(count) + " of them, but a tick has at most " + std::to_string(kMaxActors));
+    }
+    actors.resize(count);
+    for (std::size_t number = 0; number < fields.size(); ++number) {
+        if (!fields[number].empty()) {
+            read_column({actors.data(), sizeof(Actor), count, "actor"}, kActorColumns[number], fields[number]);
+            check_values(actors, kActorColumns[number]);
+        }
+    }
+    for (Actor& actor : actors) {
+        actor.position = to_canonical(convention, actor.position);
+        actor.velocity = to_canonical(convention, actor.velocity);
+        actor.height *= convention.metres;
+    }
+    std::sort(actors.begin(), actors.end(), [](const Actor& a, const Actor& b) { return a.id < b.id; });
+    const auto same = [](const Actor& a, const Actor& b) { return a.id == b.id; };
+    if (const auto repeated = std::adjacent_find(actors.begin(), actors.end(), same); repeated != actors.end()) {
+        refuse("actors.id", describe(repeated->id) + " appears more than once");
+    }
+}
+
+// Returns an id that is no actor's, or kNobody.
+double read_set(ActorSet& set, const Actors& actors, std::string_view name, std::string_view& rest) {
+    const Item ids = take(rest);
+    if (ids.type != Type::kList || ids.size > kMaxActors) {
+        refuse(name, "each entry must be a list of at most " + std::to_string(kMaxActors) + " actors' ids");
+    }
+    double unlisted_id = kNobody;
+    for (std::uint64_t entry = 0; entry < ids.size; ++entry) {
+        const double id = number_in(name, take(rest));
+        if (!is_valid(kActorColumns[0], id)) {
+            refuse(name, describe(id) + " is not a whole number from 0 to " + describe(kMaxId));
+        }
+        if (const auto place = place_of(actors, id)) {
+            set.set(*place);
+        } else {
+            unlisted_id = id;
+        }
+    }
+    return unlisted_id;
+}
+
+std::string_view entries_of(const Tick& tick, std::string_view name, std::string_view column) {
+    const Item head = take(column);
+    if (head.type != Type::kList) {
+        refuse(name, "it must be a list, with a list of actors' ids for each bot");
+    }
+    if (head.size != tick.rows.size()) {
+        refuse(name, std::to_string(head.size) + " entries, but id has " + std::to_string(tick.rows.size()));
+    }
+    return column;
+}
+
+}  // namespace
+
+void read_world(Tick& tick, const WorldFields& fields, const Convention& convention) {
+    tick.has_actors = !fields.actors.empty();
+    tick.actors.clear();
+    if (!tick.has_actors) {
+        if (!fields.sees.empty() || !fields.hears.empty()) {
+            refuse(fields.sees.empty() ? "hears" : "sees", "it names actors, so the tick needs `actors`");
+        }
+        return;
+    }
+    read_actors(tick.actors, fields.actors, convention);
+    if (!fields.sees.empty()) {
+        std::string_view rest = entries_of(tick, "sees", fields.sees);
+        for (Row& row : tick.rows) {
+            row.senses.unlisted_id = read_set(row.senses.sees, tick.actors, "sees", rest);
+        }
+    }
+    if (!fields.hears.empty()) {
+        std::string_view rest = entries_of(tick, "hears", fields.hears);
+        for (Row& row : tick.rows) {
+            read_set(row.senses.hears, tick.actors, "hears", rest);  // a noise may outlast whoever made it
+        }
+    }
+}
+
+}  // namespace sparring
