@@ -15,6 +15,8 @@ constexpr std::uint64_t kDelayThrow = kMaxSteps;
 // For this long after the trigger was not as the model had it, the game's report of it is no guide to the model's will.
 constexpr double kOverruledS = 0.4;
 
+constexpr double kStaringDeg = 20;
+
 // Older models play as they did, in all that a game has not asked to be otherwise.
 bool has_habits(const Model& model) { return model.output == Output::kStroke; }
 
@@ -57,18 +59,21 @@ Stroke draw_stroke(Bot& bot, const Model& model, const float* context, std::int6
 
     Stroke stroke{steps_in(stride), {}, {}, hand.count_deg};
     std::array<Angles, kMaxSteps> wobbles{};
+    const Angles pull = bot.history.push.pull * (1 / static_cast<double>(stroke.steps));
     Angles turned;
     for (std::size_t step = 0; step < stroke.steps; ++step) {
         const TurnOutputs mixture = run_hand(model.hand, context, hand_inputs(hand, bot.current.sight, turned, step));
         const Dice dice = roll(bot.seed, bot.history.frames, step);
         const Angles drawn =
             sample_step(mixture, hand.squashed[0], model.sampling, skill_of(bot), dice) * frames_a_step;
-        const Angles turn = limit_turn(bot.controls, in_counts(drawn, hand.count_deg) * (1 / frames_a_step));
-        stroke.turns[step] = turn * frames_a_step;
+        const Angles own = limit_turn(bot.controls, in_counts(drawn, hand.count_deg) * (1 / frames_a_step));
+        stroke.turns[step] = limit_turn(bot.controls, own + pull * (1 / frames_a_step)) * frames_a_step;
         wobbles[step] = sample_wobble(dice);
-        take_step(hand, stroke.turns[step]);
-        turned = turned + stroke.turns[step];
+        take_step(hand, own * frames_a_step);
+        turned = turned + own * frames_a_step;
     }
+    // Like the push that it answers, the pull is kept out of the model's past.
+    bot.history.memory.view = bot.history.memory.view + bot.history.push.pull;
     if (stride > static_cast<std::int64_t>(stroke.steps)) {
         bend(stroke, before, wobbles);
     }
@@ -121,19 +126,25 @@ void allow_for_weapon_and_view(Bot& bot, const Model& model, Frame& frame) {
     }
     bot.current.aim = view + sight.error;
     if (has_habits(model)) {
-        lean_against(history.push, sight, skill_of(bot), frame.elapsed_s);
+        feel_push(history.push, sight, is_somebody(frame.state.target_id), skill_of(bot), frame.elapsed_s);
     }
 }
 
 void mind_footing(Bot& bot, Keys& keys, const float* logits, const Course& course, const Dice& dice) {
-    const Timing& timing = bot.current.timing;
-    const double yaw_deg = course.start_view.yaw + turned_after(course.stroke, 1).yaw;
-    const double committed_s = static_cast<double>(course.stride + timing.lag) * bot.current.tick_s;
-    const bool would_jump = keys.scores[kJump] >= bot.controls.thresholds[kJump];
-    const Leaning leaning =
-        lean(bot.footwork, bot.controls.tactics, bot.controls.weapon, yaw_deg, committed_s, timing.time_s, would_jump);
+    const History& history = bot.history;
+    Stride stride;
+    stride.time_s = bot.current.timing.time_s;
+    stride.yaw_deg = course.start_view.yaw + turned_after(course.stroke, 1).yaw;
+    stride.committed_s = static_cast<double>(course.stride + bot.current.timing.lag) * bot.current.tick_s;
+    stride.held = history.inputs;
+    stride.held_s = std::min(history.memory.held_s[0], history.memory.held_s[1]);
+    stride.would_jump = keys.scores[kJump] >= bot.controls.thresholds[kJump];
+    const Leaning leaning = lean(bot.footwork, bot.controls.tactics, bot.controls.weapon, stride);
     sample_moves(keys, logits, leaning, dice);
-    keys.scores[kJump] = leaning.may_jump ? keys.scores[kJump] : 0;
+    const bool same = keys.forward == stride.held.forward && keys.right == stride.held.right;
+    if (!(same ? leaning.may_jump : leaning.may_jump_any)) {
+        keys.scores[kJump] = 0;
+    }
 }
 
 bool may_fire(const Bot& bot, bool friend_in_danger) {
@@ -168,6 +179,9 @@ void delay_changes(Bot& bot, std::int64_t stride) {
     const Dice dice = roll(bot.seed, bot.history.frames, kDelayThrow);
     for (std::size_t input = 0; input < kInputs; ++input) {
         bot.history.delays[input] = static_cast<std::uint8_t>(uniform(dice[input]) * static_cast<double>(stride));
+    }
+    if (bot.current.has_footwork) {
+        bot.history.delays[offsetof(Inputs, buttons) / sizeof(double) + kJump] = 0;  // a late one may be no longer safe
     }
 }
 
@@ -206,6 +220,7 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
         history.memory.started = false;
         history.hand = {};
         history.idling = {};
+        history.push = {};
     } else if (model.output == Output::kStroke) {
         // A model continues whatever turn it sees in its past, so the game's pushes are kept out of it.
         history.memory.view = history.memory.view + anchoring.moved;
@@ -250,6 +265,8 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const S
     attend(bot, model, frame);
     const Sight& sight = bot.current.sight = observe(history.memory, frame);
     allow_for_weapon_and_view(bot, model, frame);
+    const bool staring = !is_somebody(frame.state.target_id) && std::abs(sight.error.pitch) > kStaringDeg;
+    bot.current.sight.urgent = has_habits(model) && (staring || (senses.perceived && is_somebody(state.target_id)));
     bot.current.has_footwork = needs_footwork(bot.controls.tactics, bot.controls.weapon, state, senses);
     if (bot.current.has_footwork) {
         feel_body(bot.footwork.body, frame, senses);

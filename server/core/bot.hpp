@@ -11,6 +11,7 @@
 #include "gaze.hpp"
 #include "perception.hpp"
 #include "plan.hpp"
+#include "push.hpp"
 #include "sampling.hpp"
 #include "state.hpp"
 #include "timing.hpp"

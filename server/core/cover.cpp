@@ -9,7 +9,6 @@ namespace {
 constexpr std::size_t kMostPatches = 128;
 constexpr double kApproachCost = 4;  // of each metre by which a step nears the enemy
 constexpr double kReachedM = 0.6;
-constexpr double kInViewM = 3.5;
 
 struct Step {
     std::size_t patch = 0;
@@ -53,12 +52,13 @@ void expand(Search& search, std::size_t from, const Ground& ground, Vector enemy
     }
 }
 
-Way way_to(const Search& search, std::size_t last, const Ground& ground) {
+Way way_to(const Search& search, std::size_t last, const Ground& ground, bool to_cover) {
     std::size_t steps = 0;
     for (std::size_t step = last; step != 0; step = search.steps[step].before) {
         ++steps;
     }
     Way way;
+    way.to_cover = to_cover;
     way.count = std::min(2 * steps, way.points.size());
     for (std::size_t step = last; step != 0; step = search.steps[step].before) {
         if (2 * --steps < way.count) {
@@ -98,7 +98,7 @@ Way find_cover(const Ground& ground, const Footing& footing, Vector enemy) {
         const Step& reached = search.steps[*step];
         const double away_m = length(ground.patches[reached.patch].point - enemy);
         if (*step != 0 && hidden(reached.patch) && away_m > least_m) {
-            return way_to(search, *step, ground);
+            return way_to(search, *step, ground, true);
         }
         if (away_m - reached.cost / 3 > furthest_m) {
             furthest = *step;
@@ -106,13 +106,13 @@ Way find_cover(const Ground& ground, const Footing& footing, Vector enemy) {
         }
         expand(search, *step, ground, enemy);
     }
-    return way_to(search, furthest, ground);
+    return way_to(search, furthest, ground, false);
 }
 
 std::optional<Vector> follow(Way& way, const Footing& footing, const Walls& walls) {
     const auto offset = [&](std::size_t point) { return level(way.points[point] - footing.point); };
     const auto is_clear = [&](std::size_t point) {
-        return point < way.count && length(offset(point)) < kInViewM && room_m(walls, offset(point)) > 0.3;
+        return point < way.count && length(offset(point)) < kWayReachM - 0.5 && room_m(walls, offset(point)) > 0.3;
     };
     while (way.next < way.count && (length(offset(way.next)) < kReachedM || is_clear(way.next + 1))) {
         ++way.next;

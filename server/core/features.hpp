@@ -72,6 +72,7 @@ struct Sight {
     bool same_target = false;
     bool visible = false;
     bool projectile = false;
+    bool urgent = false;  // a hidden target is to be faced as promptly as one in sight
 };
 
 // Advance `memory` to the frame.

@@ -1,71 +1,43 @@
-// Where a fighting bot's feet go. Its tactics and the walls weigh on the model's own odds for the movement keys, so it
-// still holds and changes them as a person does.
+// A fighting bot's movement keys. Its tactics and the walls weigh on the model's own odds for them, so it still holds
+// and changes them much as a person does.
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <memory>
 #include <optional>
 
-#include "cover.hpp"
-#include "features.hpp"
-#include "ground.hpp"
-#include "timing.hpp"
-#include "weapon.hpp"
-#include "world.hpp"
+#include "tactics.hpp"
 
 namespace sparring {
 
-enum class Stance : std::uint8_t { kPush, kHold, kRetreat };
-enum class Movement : std::uint8_t { kAnalog, kKeys };
-
-// The controls that bear on it.
-struct Tactics {
-    std::optional<Stance> stance;
-    std::optional<double> preferred_range_m;
-    std::optional<Movement> movement;
-    std::shared_ptr<const Ground> ground;
-};
-
-// The body, as of the last frame.
-struct Body {
-    Vector feet{kUnsent, kUnsent, kUnsent};
-    Vector velocity;
-    double top_speed_m_s = 6;
-    bool hurt = false;
-    std::optional<WallDistances> walls;
-    double yaw_deg = 0;           // from which those were measured
-    std::optional<Vector> enemy;  // where its target is, or is thought to be
-    bool in_sight = false;
-};
-
 struct Footwork {
     Body body;
-    std::optional<Vector> post;  // where it was told to hold
-    Way way;
-    double planned_s = kNever;
+    Intentions intentions;
 };
 
 // Whether anything has a say in the keys but the model.
 bool needs_footwork(const Tactics& tactics, const std::optional<Weapon>& weapon, const State& state,
                     const Senses& senses);
 
-Vector feet_of(const State& state);
-void feel_body(Body& body, const Frame& frame, const Senses& senses);
-
-bool is_retreating(const Tactics& tactics, const Body& body);
+// The frame for which keys are being chosen.
+struct Stride {
+    double time_s = 0;
+    double yaw_deg = 0;      // at which they will be held
+    double committed_s = 0;  // until they could be changed again
+    Inputs held;
+    double held_s = 0;  // since the movement keys last changed
+    bool would_jump = false;
+};
 
 constexpr std::array<double, 5> kMoveLevels{-1, -0.5, 0, 0.5, 1};
 
-// What is added to the log odds of each level of the forward axis with each of the right.
 struct Leaning {
+    // What is added to the log odds of each level of the forward axis, with each of the right.
     std::array<std::array<double, kMoveLevels.size()>, kMoveLevels.size()> moves{};
-    bool may_jump = true;
+    bool may_jump = true;      // with the keys that are held
+    bool may_jump_any = true;  // with others too
 };
 
-// For keys that will be held at this yaw, and that cannot be changed again for `committed_s`.
-Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Weapon>& weapon, double yaw_deg,
-             double committed_s, double time_s, bool would_jump);
+Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Weapon>& weapon, const Stride& stride);
 
 // The model's levels as the game is to get them, and back.
 Inputs to_axes(const Tactics& tactics, Inputs inputs);

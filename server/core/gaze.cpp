@@ -22,10 +22,6 @@ constexpr double kVerySteepDeg = 72;
 constexpr double kUsualPitchDeg = 20;
 constexpr double kSteepTurnDegS = 40;
 
-constexpr double kPushMemoryS = 0.35;
-constexpr double kLeanS = 0.3;
-constexpr double kMostPushDegS = 30;
-
 void glance(Idling& idling, double time_s, const Dice& dice) {
     const double side = idling.place.yaw > idling.heading_deg ? -1 : 1;
     const double aside_deg = kGlanceDeg * (side * 1.3 * uniform(dice[0]) - side * 0.3);
@@ -114,19 +110,6 @@ void steady_overhead(double& heading_deg, Sight& sight, Frame& frame) {
     sight.drift = sight.drift * (1 - steepness);
     // To the model, a view this steep is a mistake to come back from.
     frame.view.pitch -= steepness * (pitch_deg - std::copysign(kUsualPitchDeg, pitch_deg));
-}
-
-void lean_against(Push& push, Sight& sight, double skill, double elapsed_s) {
-    const Angles pushed = push.since_frame * (1 / elapsed_s);
-    push.since_frame = {};
-    if (length(pushed) == 0 && length(push.speed) < 0.01) {
-        return;
-    }
-    push.speed = push.speed + (pushed - push.speed) * (1 - std::exp(-elapsed_s / kPushMemoryS));
-    const Angles felt =
-        push.speed * std::min(kMostPushDegS / length(push.speed), 1.0) * std::min(0.4 + 0.8 * skill, 1.0);
-    sight.drift = sight.drift - felt * (1.0 / kFrameRate);
-    sight.error = sight.error - felt * kLeanS;
 }
 
 }  // namespace sparring

@@ -1,5 +1,5 @@
-// What the model is shown in place of the bare target, where the recordings teach it too little: with nobody to fight,
-// with a target near straight up or down, and while the game pushes the view. Every turn is still the model's.
+// What the model is shown in place of the bare target, where the recordings teach it too little: through a short loss
+// of sight, with nobody to fight, and with a target near straight up or down. Every turn is still the model's.
 #pragma once
 
 #include <cstdint>
@@ -36,14 +36,5 @@ void look_about(Idling& idling, Frame& frame, double pushed_deg, double time_s, 
 // Near straight up or down, a small step of the target is a large change of yaw. Hold a heading while it is good
 // enough.
 void steady_overhead(double& heading_deg, Sight& sight, Frame& frame);
-
-// The turns that the game has lately added to the view.
-struct Push {
-    Angles since_frame;
-    Angles speed;  // in degrees a second
-};
-
-// Lean against a push that goes on, as a person pulls down against recoil.
-void lean_against(Push& push, Sight& sight, double skill, double elapsed_s);
 
 }  // namespace sparring

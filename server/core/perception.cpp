@@ -203,6 +203,7 @@ void perceive(Perception& perception, const Observer& observer, Row& row, const 
     if (state.target_id == kNobody) {
         if (const Contact* chosen = choose_target(perception, state.eye, now.forward, observer.reaction_s)) {
             aim_at(state, *chosen, time_s);
+            row.senses.perceived = true;
         }
     }
     if (state.target_id != perception.target_id) {

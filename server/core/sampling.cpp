@@ -89,7 +89,8 @@ Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, 
     if (!sight.has_target) {
         return {};
     }
-    const double situation = sight.height_deg / 8 * (sight.visible ? 1 : sampling.hidden_factor) *
+    const bool keen = sight.visible || sight.urgent;
+    const double situation = sight.height_deg / 8 * (keen ? 1 : sampling.hidden_factor) *
                              (sight.projectile ? sampling.projectile_factor : 1) * std::exp(sampling.lapse * lapse);
     const auto intent = [&](const BySkill& by_skill, double looseness, double error_deg, double patience) {
         const auto [worse_deg, better_deg, share] = around(by_skill, skill);
@@ -97,13 +98,12 @@ Angles intend(const Sampling& sampling, const Sight& sight, const Style& style, 
         const double times_goal = std::abs(error_deg) / goal_deg;
         return encode_intent(std::min(goal_deg * (times_goal > 1 ? std::pow(times_goal, patience) : 1), kMaxIntentDeg));
     };
-    const double patience = sight.visible
-                                ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
-                                : between(sampling.hidden_patience, skill);
+    const double patience = keen ? between(sampling.patience, skill) * std::exp(-sight.sight_s / sampling.patience_s)
+                                 : between(sampling.hidden_patience, skill);
     const double pitch_looseness = style.looseness.pitch * (sight.projectile ? sampling.projectile_pitch_share : 1);
     // Nobody who can see their enemy goes on looking at the sky.
     return {intent(sampling.yaw_deg, style.looseness.yaw, sight.error.yaw, patience),
-            intent(sampling.pitch_deg, pitch_looseness, sight.error.pitch, sight.visible ? 0 : patience)};
+            intent(sampling.pitch_deg, pitch_looseness, sight.error.pitch, keen ? 0 : patience)};
 }
 
 Angles sample_turn(const float* outputs, const Sampling& sampling, double skill, const Dice& dice) {

@@ -9,7 +9,7 @@ namespace sparring {
 namespace {
 
 constexpr double kPressS = 0.075;
-constexpr double kFastestTapsS = 0.17;  // from one press to the next
+constexpr double kFastestTapsS = 0.18;  // from one press to the next
 constexpr double kAfterRefireS = 0.04;  // a person cannot press on the instant that the weapon is ready
 constexpr double kUnevenness = 0.22;    // the spread of those times' logarithms
 constexpr double kSlowWeaponS = 0.35;   // one that is slower is aimed shot by shot

@@ -10,6 +10,9 @@ constexpr double kTakeInS = 0.15;
 constexpr double kTakeInClimbS = 0.8;  // slower, so that a jump is not led into the sky
 constexpr double kMisjudgementS = 1.5;
 constexpr double kLongestFlightS = 4;
+// The model's view trails a steady runner by about the first, and by the second more at skill 0.
+constexpr double kTrailingS = 0.035;
+constexpr double kBeginnersTrailingS = 0.2;
 
 constexpr double kBodyM = 0.75;        // from the eye to the edge of the body, and a step to spare
 constexpr double kFriendWidthM = 0.7;  // half of it, with room for the spread of a weapon
@@ -46,6 +49,7 @@ void take_in(Lead& lead, const Sight& sight, double elapsed_s, const Dice& dice)
 void lead_target(Lead& lead, Sight& sight, const Weapon& weapon, double skill, double elapsed_s, const Dice& dice) {
     take_in(lead, sight, elapsed_s, dice);
     const Vector offset = direction({0, sight.bearing.pitch}) * sight.distance_m;
+    const double trailing_s = kTrailingS + kBeginnersTrailingS * (1 - skill);
     Vector point = offset;
     Flight flight;
     for (int round = 0; round < 4; ++round) {
@@ -60,7 +64,7 @@ void lead_target(Lead& lead, Sight& sight, const Weapon& weapon, double skill, d
     const auto share = [&](double misjudgement) {
         return 1 - 0.35 * clumsiness * clumsiness + (0.03 + 0.35 * clumsiness) * misjudgement;
     };
-    const Angles allowance{bearing_of(point).yaw * share(lead.misjudgement.yaw),
+    const Angles allowance{bearing_of(point + lead.velocity * trailing_s).yaw * share(lead.misjudgement.yaw),
                            (flight.pitch_deg - sight.bearing.pitch) * share(lead.misjudgement.pitch)};
     sight.bearing = sight.bearing + allowance;
     sight.error = wrap(sight.error + allowance);

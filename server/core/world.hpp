@@ -37,6 +37,7 @@ struct Senses {
     ActorSet hears;
     double unlisted_id = kNobody;  // one that it was said to see, and that is no actor
     std::optional<WallDistances> walls;
+    bool perceived = false;  // its target is one that it knows of by these, and not one that the game named
 };
 
 std::optional<std::size_t> place_of(const Actors& actors, double id);
