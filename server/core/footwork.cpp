@@ -10,7 +10,8 @@ namespace {
 constexpr double kBrakingS = 0.15;
 constexpr double kJumpS = 0.85;
 constexpr double kMarginM = 0.65;
-constexpr double kFear = 60;  // log odds, for the square of the margin that a move would take
+constexpr double kSqueezeM = 0.15;  // given up on the way to cover, for doors
+constexpr double kFear = 60;        // log odds, for the square of the margin that a move would take
 
 // Keys that are down need room for another moment. Others need room to be held for a while, or they would chatter.
 constexpr double kGoOnS = 0.05;
@@ -64,7 +65,8 @@ Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Wea
         return ahead * forward + Vector{ahead.y, -ahead.x, 0} * right;
     };
     const auto run = [&](Vector keys) { return keys * (body.top_speed_m_s / std::max(length(keys), 1.0)); };
-    const auto shortfall_m = [&](Vector end) { return std::max(margin_m - room_m(walls, end), 0.0); };
+    const double wanted_m = margin_m - (wish.direct ? kSqueezeM : 0);
+    const auto shortfall_m = [&](Vector end) { return std::max(wanted_m - room_m(walls, end), 0.0); };
     const Vector held = on_floor(stride.held.forward, stride.held.right);
     const bool led =
         length(wish.way) > 0 || shortfall_m(coasted + run(held) * kPressS) > 0 || shortfall_m(run(held) * -kPressS) > 0;

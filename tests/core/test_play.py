@@ -125,6 +125,7 @@ def test_every_feature_has_a_name_of_its_own():
 def test_the_stub_lists_exactly_what_the_core_offers():
     def declared(body):
         names = {node.target.id: None for node in body if isinstance(node, ast.AnnAssign)}
+        names |= {node.targets[0].id: None for node in body if isinstance(node, ast.Assign)}
         return names | {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
 
     def public(names):
