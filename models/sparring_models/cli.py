@@ -40,6 +40,17 @@ def import_counterstrike(tables: Path, out: Path) -> None:
     _import_matches(read_matches(tables), tables, out)
 
 
+@commands.command("fit-targets")
+@click.argument("tables", type=_EXISTING)
+def fit_targets(tables: Path) -> None:
+    """Fit the choice of target to the Counter-Strike fights, and measure the server's agreement with the players."""
+    with needs_extra("evaluate"):
+        from sparring_models.evaluation.targets import report
+
+    for line in report(tables):
+        click.echo(line)
+
+
 def _import_matches(matches: Iterable[tuple[str, list["Episode"]]], tables: Path, out: Path) -> None:
     from sparring_models.recordings.parquet import write_parquet
 

@@ -18,6 +18,7 @@ _ELSEWHERE = {
     "doctor": "sparring_models.doctor.cli",
     "evaluate": "sparring_models.cli",
     "export": "sparring_models.cli",
+    "fit-targets": "sparring_models.cli",
     "import-counterstrike": "sparring_models.cli",
     "import-quakeworld": "sparring_models.cli",
     "navigate": "sparring.navigation.command.cli",
