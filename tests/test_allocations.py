@@ -5,7 +5,7 @@ from pathlib import Path
 import msgpack
 
 from tests.support.tools import program
-from tests.support.wire import tick
+from tests.support.wire import tick, with_world
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,6 +20,7 @@ def test_the_core_allocates_nothing_in_a_tick(tmp_path):
         ids = [6, 5, 3, 1] if number % 11 == 10 else range(7)
         yaws = [math.nan if number % 13 == 12 and bot == 3 else 0 for bot in ids]
         after_a_pause = number + 500 * (number > 50)
-        path.write_bytes(msgpack.packb(tick(after_a_pause, ids, yaw=yaws, applied_tick=max(after_a_pause - 3, -1))))
+        message = tick(after_a_pause, ids, yaw=yaws, applied_tick=max(after_a_pause - 3, -1))
+        path.write_bytes(msgpack.packb(with_world(message) if number < 2 or number % 40 > 15 else message))
     in_ticks, _, in_all = subprocess.check_output([binary, *paths], text=True).split()
     assert int(in_ticks) == 0 < int(in_all)

@@ -35,6 +35,7 @@ commands = click.Group()
 @click.option("--seconds", type=SECONDS, default=10.0, help="Measured time of the load, or of a confirming run.")
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--packed", is_flag=True, help="Send and receive packed columns in place of lists.")
+@click.option("--fighters", is_flag=True, help="Two teams with perception, weapons and a map, in place of targets.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Workers, and cores, of the server that is started.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw latency against load as a PNG.")
 @click.option(
@@ -68,10 +69,12 @@ def bench(
         return
     if matches and (plot or len(tick_rates) > 1):
         raise click.UsageError("--matches runs one load: it takes one --tick-rate and no --plot")
-    if url and workers > 1:
-        raise click.UsageError("--workers is for a server that the benchmark starts, not one at --url")
+    if url and (workers > 1 or shape["fighters"]):
+        flag = "--workers" if workers > 1 else "--fighters"
+        raise click.UsageError(f"{flag} is for a server that the benchmark starts, not one at --url")
     from sparring.local import read_metrics
     from sparring_bench.capacity import Target
+    from sparring_bench.fighters import map_options
     from sparring_bench.machine import describe_machine, own_server
     from sparring_bench.script import MAX_BOTS, Load
 
@@ -81,7 +84,10 @@ def bench(
             target = Target({"": url}, partial(read_metrics, url), token)
         else:
             max_bots = matches * load.bots if matches else workers * max(MAX_BOTS, load.bots)
-            target = replace(stack.enter_context(own_server(model or "compact", max_bots, workers))[0], token=token)
+            more = stack.enter_context(map_options()) if load.fighters else []
+            target = replace(
+                stack.enter_context(own_server(model or "compact", max_bots, workers, more))[0], token=token
+            )
         if matches:
             results, text = _one_load(target, replace(load, matches=matches, tick_rate=(*tick_rates, 64.0)[0]))
         else:

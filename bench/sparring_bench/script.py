@@ -10,6 +10,7 @@ import msgpack
 import numpy as np
 
 from sparring.arrays import Array
+from sparring_bench import fighters
 
 MAX_BOTS = 10_240
 """What a server that is searched may hold."""
@@ -30,6 +31,7 @@ class Load:
     seed: int = 0
     model: str | None = None
     packed: bool = False
+    fighters: bool = False
 
 
 class Script:
@@ -40,17 +42,13 @@ class Script:
         self._views = self._pack(dict.fromkeys(("yaw", "pitch"), self._column(np.zeros(load.bots))))[1:]
         ids, offsets = np.arange(load.bots), [rng.random() for _ in range(load.bots)]
         sway = np.sin(2 * np.pi * (np.arange(PATH_TICKS)[:, None] / PATH_TICKS + offsets))
-        targets = np.stack([np.full_like(sway, 1200), 150 * sway, np.full_like(sway, 100)], axis=-1)
-        fixed = {
-            "type": "tick",
-            "id": self._column(ids),
-            "eye": self._column(np.tile([0.0, 0.0, 160.0], (load.bots, 1))),
-            "target_id": self._column(ids),
-            "visible": self._column(np.ones(load.bots, bool)),
-        }
+        fixed = {"type": "tick", "id": self._column(ids)}
+        scenes = [
+            fixed | (fighters.world(each, self._column) if load.fighters else self._targets(each)) for each in sway
+        ]
         # All that does not depend on a reply is encoded once. A map's entries follow its one-byte header.
-        header = msgpack.Packer().pack_map_header(len([*fixed, "target", "tick", "applied_tick", "yaw", "pitch"]))
-        self._starts = [header + self._pack({**fixed, "target": self._column(each)})[1:] for each in targets]
+        header = msgpack.Packer().pack_map_header(len([*scenes[0], "tick", "applied_tick", "yaw", "pitch"]))
+        self._starts = [header + self._pack(scene)[1:] for scene in scenes]
 
     def hello(self, token: str | None = None) -> bytes:
         load = self._load
@@ -59,6 +57,8 @@ class Script:
 
     def spawn(self) -> bytes:
         bots = [{"id": bot, "seed": self._rng.randrange(2**31)} for bot in range(self._load.bots)]
+        if self._load.fighters:
+            bots = [bot | fighters.controls(bot["id"]) for bot in bots]
         return bytes(self._pack({"type": "spawn", "bots": bots}))
 
     def despawn(self) -> bytes:
@@ -83,6 +83,14 @@ class Script:
             return False
         self.follow(fields)
         return True
+
+    def _targets(self, sway: Array) -> dict[str, object]:
+        return {
+            "eye": self._column(np.tile([0.0, 0.0, 160.0], (len(sway), 1))),
+            "target_id": self._column(np.arange(len(sway))),
+            "visible": self._column(np.ones(len(sway), bool)),
+            "target": self._column(np.column_stack([np.full_like(sway, 1200), 150 * sway, np.full_like(sway, 100)])),
+        }
 
     def _column(self, values: Array) -> object:
         return values.astype(_PACKED[values.dtype.kind]).tobytes() if self._load.packed else values.tolist()

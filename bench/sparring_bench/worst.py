@@ -14,7 +14,7 @@ import msgpack
 from sparring.protocol import columns as c
 from sparring.protocol.bounded import MAX_ENTRY_BYTES, MAX_KEYS
 from sparring.protocol.json_input import JSON_KEYS_A_BOT, JSON_LISTS_A_BOT, JSON_VALUES_A_BOT
-from sparring.protocol.messages import MAX_PLAN_TICKS
+from sparring.protocol.messages import MAX_ACTORS, MAX_PAIRS, MAX_PLAN_TICKS, MAX_SENSED
 from sparring.settings import Settings
 
 BOTS, MAX_BYTES = Settings.max_connection_bots, Settings.max_message_bytes
@@ -128,6 +128,8 @@ def _wellformed(kind: str, rng: Random) -> Iterator[_Shape]:
     if kind in ("tick", "replay"):
         yield _Shape("the most bots", lambda count: _tick(kind, count, rng), BOTS, {})
         yield _Shape("the most people", lambda count: _tick(kind, count, rng), BOTS, {"player": "p" * 128})
+        fighter = {"team": 0, "weapon": {"splash_radius": 1}, "field_of_view_deg": 360}
+        yield _Shape("the most actors", lambda count: _world(kind, count, rng), MAX_PAIRS // MAX_ACTORS, fighter)
         yield _Shape("the most unknown bots", lambda count: _tick(kind, count, rng), BOTS)
         yield _Shape("the most errors", lambda count: _tick(kind, count, rng) | {"died": [0.5] * count}, BOTS, {})
 
@@ -141,6 +143,14 @@ def _tick(kind: str, bots: int, rng: Random) -> Fields:
 
     columns = {name: [entry(column) for _ in range(bots)] for name, column in c.COLUMNS.items()}
     return {"type": kind, "tick": 0, **columns, "id": [*range(bots)]}
+
+
+def _world(kind: str, bots: int, rng: Random) -> Fields:
+    """Half of the actors are friends, and each bot sees as many of the others as it may."""
+    places = [[round(rng.uniform(500, 2000)) for _ in range(3)] for _ in range(MAX_ACTORS)]
+    actors = {"id": [*range(MAX_ACTORS)], "team": [actor % 2 for actor in range(MAX_ACTORS)], "position": places}
+    sees = [rng.sample(range(1, MAX_ACTORS, 2), MAX_SENSED * MAX_ACTORS // MAX_PAIRS) for _ in range(bots)]
+    return _tick(kind, bots, rng) | {"visible": [True] * bots, "actors": actors, "sees": sees}
 
 
 def _nested(depth: int) -> list[object]:

@@ -659,9 +659,11 @@ void bind_constants(const nb::module_& core) {
     core.attr("MAX_COORDINATE") = kMaxCoordinate;
     core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
     core.attr("MAX_KEYS") = kMaxKeys;
+    core.attr("MAX_PAIRS") = kMaxPairs;
     core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
     core.attr("MAX_PLAN_TICKS") = kMaxPlanTicks;
     core.attr("MAX_REPLAY_TICKS") = kMaxReplayTicks;
+    core.attr("MAX_SENSED") = kMaxSensed;
     core.attr("MAX_SQUASHED_TURN") = kMaxSquashedTurn;
     core.attr("MAX_STEPS") = kMaxSteps;
     core.attr("MAX_TICK") = kMaxTick;

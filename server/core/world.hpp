@@ -11,7 +11,11 @@
 
 namespace sparring {
 
-constexpr std::size_t kMaxActors = 256;
+// These bound the time that one tick can take from other matches.
+constexpr std::size_t kMaxActors = 512;
+constexpr std::size_t kMaxPairs = 131072;  // a tick's bots times its actors
+constexpr std::size_t kMaxSensed = 32768;  // ids in its `sees`, and in its `hears`
+
 constexpr double kNoTeam = -1;
 
 // Someone who can be fought or hit. Like a State, it is also a row of a table.

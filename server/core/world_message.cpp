@@ -85,11 +85,23 @@ void read_actors(Actors& actors, std::string_view value, const Convention& conve
     }
 }
 
+// The entries of `sees` or `hears` that are still to be read.
+struct Lists {
+    std::string_view name;
+    std::string_view rest;
+    std::size_t ids_read = 0;
+};
+
 // Returns an id that is no actor's, or kNobody.
-double read_set(ActorSet& set, const Actors& actors, std::string_view name, std::string_view& rest) {
+double read_set(ActorSet& set, const Actors& actors, Lists& lists) {
+    auto& [name, rest, ids_read] = lists;
     const Item ids = take(rest);
-    if (ids.type != Type::kList || ids.size > kMaxActors) {
-        refuse(name, "each entry must be a list of at most " + std::to_string(kMaxActors) + " actors' ids");
+    if (ids.type != Type::kList) {
+        refuse(name, "each entry must be a list of actors' ids");
+    }
+    ids_read += static_cast<std::size_t>(ids.size);
+    if (ids_read > kMaxSensed) {
+        refuse(name, "its lists may have " + std::to_string(kMaxSensed) + " ids in all");
     }
     double unlisted_id = kNobody;
     for (std::uint64_t entry = 0; entry < ids.size; ++entry) {
@@ -106,7 +118,7 @@ double read_set(ActorSet& set, const Actors& actors, std::string_view name, std:
     return unlisted_id;
 }
 
-std::string_view entries_of(const Tick& tick, std::string_view name, std::string_view column) {
+Lists lists_in(const Tick& tick, std::string_view name, std::string_view column) {
     const Item head = take(column);
     if (head.type != Type::kList) {
         refuse(name, "it must be a list, with a list of actors' ids for each bot");
@@ -114,7 +126,7 @@ std::string_view entries_of(const Tick& tick, std::string_view name, std::string
     if (head.size != tick.rows.size()) {
         refuse(name, std::to_string(head.size) + " entries, but id has " + std::to_string(tick.rows.size()));
     }
-    return column;
+    return {name, column};
 }
 
 }  // namespace
@@ -129,16 +141,20 @@ void read_world(Tick& tick, const WorldFields& fields, const Convention& convent
         return;
     }
     read_actors(tick.actors, fields.actors, convention);
+    if (tick.rows.size() * tick.actors.size() > kMaxPairs) {
+        refuse("actors", std::to_string(tick.actors.size()) + " of them for " + std::to_string(tick.rows.size()) +
+                             " bots, but a tick's bots times its actors may be at most " + std::to_string(kMaxPairs));
+    }
     if (!fields.sees.empty()) {
-        std::string_view rest = entries_of(tick, "sees", fields.sees);
+        Lists lists = lists_in(tick, "sees", fields.sees);
         for (Row& row : tick.rows) {
-            row.senses.unlisted_id = read_set(row.senses.sees, tick.actors, "sees", rest);
+            row.senses.unlisted_id = read_set(row.senses.sees, tick.actors, lists);
         }
     }
     if (!fields.hears.empty()) {
-        std::string_view rest = entries_of(tick, "hears", fields.hears);
+        Lists lists = lists_in(tick, "hears", fields.hears);
         for (Row& row : tick.rows) {
-            read_set(row.senses.hears, tick.actors, "hears", rest);  // a noise may outlast whoever made it
+            read_set(row.senses.hears, tick.actors, lists);  // a noise may outlast whoever made it
         }
     }
 }

@@ -48,6 +48,11 @@ def test_packed_columns_are_served_too(url):
     assert (results["ticks"], results["errors"], results["unanswered"]) == (16, 0, 0)
 
 
+def test_a_load_of_fighters_is_served_on_a_map_of_its_own():
+    results = json.loads(sparring("bench", "--fighters", "--matches", 1, "--seconds", 0.25, "--json"))
+    assert (results["ticks"], results["errors"], results["unanswered"]) == (16, 0, 0)
+
+
 def test_with_no_matches_given_bench_finds_a_confirmed_capacity_and_plots_it(tmp_path):
     with local_server("--max-bots", "2") as (url, _):
         options = ["--bots", 1, "--tick-rate", 30, "--seconds", 0.2, "--plot", tmp_path / "load.png", "--json"]

@@ -1,4 +1,4 @@
-// Plays the messages in the files that it is given, and prints how often all but the first allocated.
+// Plays the messages in the files that it is given, and prints how often all but the first two allocated.
 #include <cstdlib>
 #include <exception>
 #include <fstream>
@@ -30,7 +30,7 @@ int main(int count, char** paths) try {  // NOLINT(misc-const-correctness): main
         if (number % 3 != 0) {
             match.reply(number % 2 == 0);
         }
-        in_ticks += number > 1 ? allocations - before : 0;  // the first reply sizes the buffer that all matches share
+        in_ticks += number > 2 ? allocations - before : 0;  // the first size the replies' buffer and the ticks' actors
     }
     std::cout << in_ticks << " of " << allocations << '\n';
 } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,12 +19,18 @@ class TestMatch {
 public:
     static constexpr std::size_t kBots = 6;
 
-    // Ids from 0 to 5 are bots, and 6 is a person.
+    // Ids from 0 to 5 are bots, and 6 is a person. The odd ones have a team, a weapon and a map.
     TestMatch(double tick_s, int plan_ticks) : clock_(make_clock(tick_s, plan_ticks)) {
         for (std::size_t slot = 0; slot < kBots; ++slot) {
             spawn(pool_, slot, slot, plan_ticks);
             Controls controls;
             controls.style.count_deg = {0.1, 0.1};
+            if (slot % 2 == 1) {
+                controls.team = 0;
+                controls.weapon = {static_cast<TriggerKind>(slot / 2), 0.2, 0.3, 30, 10, 2, 50};
+                controls.tactics.ground = ground_;
+                controls.kill_share = 0.5;
+            }
             configure(pool_, slot, controls);
             add(roster_, {static_cast<std::int32_t>(slot), slot, 0});
         }
@@ -45,6 +52,9 @@ public:
 
     std::string_view reply(bool packed) {
         answer(clock_, waiting_);
+        if (waiting_.has_actors) {
+            perceive(pool_, waiting_);
+        }
         begin_tick(pool_, waiting_);
         if (!batch_.slots.empty()) {
             choose_frames(call_, batch_, windows_, 0, batch_.slots.size());
@@ -62,6 +72,12 @@ public:
 private:
     static constexpr WindowShape kShape{2, 2, 1, 9, 8, 1, 2};
 
+    // A floor of 2 m by 2 m about the origin, with one wall, and two patches that are hidden from each other.
+    std::shared_ptr<const Ground> ground_ = std::make_shared<Ground>(
+        Ground{{{{}, {}, {{1, 0, 1}, {0, 1, 1}, {-1, 0, 1}, {0, -1, 1}}, {{{1, -1, 0}, {1, 1, 0}}}, {}, {0, 1}}},
+               {{{0, 0.5, 0}, {{1, {}}}, {true, false}}, {{0, -0.9, 0}, {{0, {}}}, {false, true}}},
+               {{0, 0}},
+               0});
     std::vector<std::byte> cache_ = std::vector<std::byte>(kShape.buffers * kBots * window_bytes(kShape));
     std::vector<std::byte> stage_ = cache_;
     std::vector<std::byte> identity_rows_ = cache_;

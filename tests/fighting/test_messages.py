@@ -28,7 +28,7 @@ def world_tick(number, ids=(7,), **columns):
 def test_the_welcome_offers_them_and_a_plain_reply_has_none_of_their_columns(url):
     with match(url) as wire:
         assert {"weapons", "perception", "tactics", "fair_match"} <= {*wire.welcome["features"]}
-        assert wire.welcome["limits"]["max_actors"] == 256
+        assert wire.welcome["limits"]["max_actors"] == 512
         wire.spawn(7)
         assert not {"target_id", "skill"} & wire.ask(tick(0, [7])).keys()
 
@@ -61,7 +61,8 @@ def test_the_reply_names_each_bots_target_in_every_encoding(url, encoding):
         ({"actors": ACTORS | {"team": ["red", "blue"]}}, "actors.team: 'red' is not a number"),
         ({"actors": ACTORS | {"id": [7, 7]}}, "actors.id: 7 appears more than once"),
         ({"actors": ACTORS | {"position": [[0, 0, 0], [0, math.nan, 0]]}}, "actors.position: entry 1 has nan"),
-        ({"actors": {"id": [*range(257)], "position": [[0, 0, 0]] * 257}}, "257 of them, but a tick has at most 256"),
+        ({"actors": {"id": [*range(513)], "position": [[0, 0, 0]] * 513}}, "513 of them, but a tick has at most 512"),
+        ({"hears": [[100] * 32769]}, "hears: its lists may have 32768 ids in all"),
         ({"sees": [100]}, "sees: each entry must be a list"),
         ({"sees": [[100], [100]]}, "sees: 2 entries, but id has 1"),
         ({"hears": [[1.5]]}, "hears: 1.5 is not a whole number"),
@@ -85,6 +86,12 @@ def test_a_bad_value_costs_only_its_own_bot(url, columns):
         reply = wire.ask(world_tick(0, [7, 8], **columns))
     assert (reply["id"], [fault["id"] for fault in reply["errors"]]) == ([7], [8])
     assert reply["errors"][0]["message"].startswith(*columns)
+
+
+def test_a_tick_with_too_many_bots_for_its_actors_is_refused(url):
+    with match(url) as wire:
+        reply = wire.ask(world_tick(0, range(257), actors={"id": [*range(512)], "position": [[0, 0, 0]] * 512}))
+    assert "512 of them for 257 bots" in reply["message"]
 
 
 def test_a_bot_that_sees_someone_unlisted_is_told_and_plays_on(url):

@@ -58,6 +58,13 @@ def tick(number, ids, **columns):
     return {"type": "tick", "tick": number, "id": list(ids)} | {k: [v] * len(ids) for k, v in row.items()} | columns
 
 
+def with_world(message):
+    """The same tick with an enemy and a friend in place of its targets, for bots that are hurt."""
+    row = {"sees": [100, 101], "hears": [100], "hurt_by": 100, "health": 0.2, "walls": [300] * 8, "target_id": -1}
+    actors = {"id": [100, 101], "team": [1, 0], "position": [[960, 200, 100], [300, -200, 100]]}
+    return message | {"actors": actors} | {name: [value] * len(message["id"]) for name, value in row.items()}
+
+
 def eventually(condition, timeout_s=60):
     """Wait for something that the server does in its own time."""
     give_up = time.monotonic() + timeout_s
