@@ -178,6 +178,7 @@ void bind_ticks(nb::module_& core) {
                      [](const Tick& tick) { return tick.people.empty() ? nb::none() : states_of(tick.people); })
         .def("senses_of_person", &senses_of_person)
         .def_ro("has_actors", &Tick::has_actors)
+        .def_ro("has_walls", &Tick::has_walls)
         .def_prop_ro("actors", [](const Tick& tick) { return table_of(tick.actors); })
         .def_prop_ro("unlisted", &describe_unlisted)
         .def_prop_ro("faults", &describe_faults)

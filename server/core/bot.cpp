@@ -135,12 +135,14 @@ void mind_footing(Bot& bot, Keys& keys, const float* logits, const Course& cours
     Stride stride;
     stride.time_s = bot.current.timing.time_s;
     stride.yaw_deg = course.start_view.yaw + turned_after(course.stroke, 1).yaw;
-    stride.committed_s = static_cast<double>(course.stride + bot.current.timing.lag) * bot.current.tick_s;
+    const auto ticks = static_cast<double>(course.stride);
+    stride.cadence = {ticks * bot.current.tick_s, bot.current.timing.lag / ticks};
     stride.held = history.inputs;
     stride.held_s = std::min(history.memory.held_s[0], history.memory.held_s[1]);
     stride.would_jump = keys.scores[kJump] >= bot.controls.thresholds[kJump];
     const Leaning leaning = lean(bot.footwork, bot.controls.tactics, bot.controls.weapon, stride);
     sample_moves(keys, logits, leaning, dice);
+    take_keys(bot.footwork, stride, keys.forward, keys.right);
     const bool same = keys.forward == stride.held.forward && keys.right == stride.held.right;
     if (!(same ? leaning.may_jump : leaning.may_jump_any)) {
         keys.scores[kJump] = 0;

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "momentum.hpp"
 #include "tactics.hpp"
 
 namespace sparring {
@@ -12,6 +13,7 @@ namespace sparring {
 struct Footwork {
     Body body;
     Intentions intentions;
+    Momentum momentum;
 };
 
 // Whether anything has a say in the keys but the model.
@@ -21,8 +23,8 @@ bool needs_footwork(const Tactics& tactics, const std::optional<Weapon>& weapon,
 // The frame for which keys are being chosen.
 struct Stride {
     double time_s = 0;
-    double yaw_deg = 0;      // at which they will be held
-    double committed_s = 0;  // until they could be changed again
+    double yaw_deg = 0;  // at which they will be held
+    Cadence cadence;
     Inputs held;
     double held_s = 0;  // since the movement keys last changed
     bool would_jump = false;
@@ -38,6 +40,9 @@ struct Leaning {
 };
 
 Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Weapon>& weapon, const Stride& stride);
+
+// Note the keys that were then chosen.
+void take_keys(Footwork& footwork, const Stride& stride, double forward, double right);
 
 // The model's levels as the game is to get them, and back.
 Inputs to_axes(const Tactics& tactics, Inputs inputs);

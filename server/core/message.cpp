@@ -168,7 +168,8 @@ void read_tick(Tick& tick, std::string_view message, const Convention& conventio
     tick.header = read_header(fields);
     start_rows(tick, count_bots(fields.columns[kIdColumn], max_bots));
     read_states(tick, fields);
-    if (!fields.walls.empty()) {
+    tick.has_walls = !fields.walls.empty();
+    if (tick.has_walls) {
         read_walls(tick, fields.walls);
     }
     read_world(tick, fields.world, convention);

@@ -55,6 +55,7 @@ struct Tick {
     Timing timing;
     std::vector<Row> rows;
     std::vector<Row> people;
+    bool has_walls = false;
     bool has_actors = false;
     Actors actors;
     std::vector<Fault> faults;

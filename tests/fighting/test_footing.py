@@ -41,6 +41,11 @@ def test_with_a_map_nobody_falls_off_the_bridge(map_url, rate, level, speed_m_s,
     assert_moves_like_a_person(played)
 
 
+def test_late_replies_are_allowed_for(map_url, rate):
+    played = skirmish(map_url, rate, 6, all_round, bots=24, speed_m_s=6, late=rate // 15, map="bridge")
+    assert room_on_bridge_m(played.feet).min() > 0
+
+
 def test_an_idle_bot_stays_on_the_map_too(map_url, rate):
     played = skirmish(map_url, rate, 6, lambda game: NOBODY, bots=24, speed_m_s=6, map="bridge")
     assert room_on_bridge_m(played.feet).min() > 0

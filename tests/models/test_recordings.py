@@ -52,6 +52,13 @@ def test_version_1_files_still_open_whole(name):
     assert np.isnan(ada.states[:, c.VELOCITY]).all()
 
 
+@pytest.mark.parametrize(("name", "cell"), [("health", "100"), ("hurt_by", "a.grenade"), ("health_x", "1")])
+def test_a_games_own_column_of_a_name_that_is_now_ours_is_still_ignored(tmp_path, name, cell):
+    header, *rows = CSV.splitlines()
+    text = "\n".join([f"{header},{name}", *(f"{row},{cell}" for row in rows)])
+    assert_same(read_text(tmp_path, text), read_text(tmp_path, CSV))
+
+
 def test_a_newer_recording_is_refused_by_version(tmp_path):
     table = parquet.read_table(FIXTURES / "recording-v1.parquet").replace_schema_metadata({"sparring.recording": "2"})
     parquet.write_table(table, tmp_path / "new.parquet")

@@ -47,13 +47,13 @@ class Skirmish:
     each, and `hurt_by` as an index into them.
     """
 
-    def __init__(self, wire, engine, rate, bots, speed_m_s, grip_s):
+    def __init__(self, wire, engine, rate, bots, speed_m_s, grip_s, late):
         self.wire, self.engine, self.rate, self.bots = wire, engine, rate, bots
-        self.speed_m_s, self.grip_s = speed_m_s, grip_s
+        self.speed_m_s, self.grip_s, self.late = speed_m_s, grip_s, late
         self.number, self.view, self.feet = 0, np.zeros((bots, 2)), np.zeros((bots, 3))
         self.velocity, self.fire, self.airborne_s = np.zeros((bots, 3)), np.zeros(bots, bool), np.zeros(bots)
         self.unit = float(length(VECTORS[engine](1.0, 0.0, 0.0)))
-        self.sent = []
+        self.sent, self.replies = [], []
 
     @property
     def time_s(self):
@@ -92,9 +92,12 @@ class Skirmish:
             else:
                 message[name] = (value * self.unit if name == "walls" else np.broadcast_to(value, self.bots)).tolist()
         self.sent.append(message)
-        reply = self.wire.ask(message)
+        applied = {"applied_tick": self.number - 1 - self.late} if self.late and self.number > self.late else {}
+        self.replies.append(self.wire.ask(message | applied))
+        reply = self.replies[max(self.number - self.late, 0)]
         assert reply.get("id") == message["id"], reply
-        self.view, self.fire = np.column_stack([reply["yaw"], reply["pitch"]]) / angles, np.array(reply["fire"])
+        plan = np.stack([np.column_stack([reply[axis], reply[f"plan_{axis}"]]) for axis in ("yaw", "pitch")], -1)
+        self.view, self.fire = plan[:, self.number - reply["tick"]] / angles, np.array(reply["fire"])
         moves = np.column_stack([reply["move_forward"], reply["move_right"]])
         self._move(moves, np.array(reply["jump"]))
         self.number += 1
@@ -128,11 +131,14 @@ class Skirmish:
         self.feet = self.feet + self.velocity / self.rate
 
 
-def skirmish(url, rate, seconds, script, bots=60, engine="unreal", speed_m_s=0.0, grip_s=0.12, model=None, **controls):
-    """Arrays (ticks, bots, ...) of what each reply led to. The bots stand still unless they are given a speed."""
+def skirmish(url, rate, seconds, script, bots=60, engine="unreal", speed_m_s=0.0, grip_s=0.12, late=0, **controls):
+    """Arrays (ticks, bots, ...) of what each reply led to. The bots stand still unless they are given a speed.
+
+    Replies take effect `late` ticks after they could have.
+    """
     log = defaultdict(list)
-    with match(url, engine=engine, tick_rate=rate, model=model) as wire:
-        game = Skirmish(wire, engine, rate, bots, speed_m_s, grip_s)
+    with match(url, engine=engine, tick_rate=rate) as wire:
+        game = Skirmish(wire, engine, rate, bots, speed_m_s, grip_s, late)
         entries = [{"id": bot, "seed": shifted(bot), **game.scaled(controls)} for bot in range(bots)]
         assert not wire.spawn(*entries)["errors"]
         for _ in range(round(seconds * rate)):

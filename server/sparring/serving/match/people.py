@@ -31,12 +31,10 @@ class PeopleRecording:
         if self._has_time and not tick.has_time:
             self._unrecorded.inc(len(ids))
             return [BotFault(id=id_, code="invalid_value", message=_NO_TIME) for id_ in ids]
-        if tick.has_actors:
-            states = self._perceive(tick, ids)
-        about = {id_: self._about(tick, row, id_) for row, id_ in enumerate(ids)}
-        for row, id_ in enumerate(ids):
-            if (self._senses[id_].given.get("weapon") or {}).get("speed"):
-                states[row, c.PROJECTILE] = 1
+        about = {}
+        if tick.has_actors or tick.has_walls or self._senses:
+            states = self._complete(tick, ids)
+            about = {id_: self._about(tick, row, id_) for row, id_ in enumerate(ids)}
         if tick.has_time and not self._has_time:
             self._has_time = True  # another clock, which may be behind the count of ticks
             self._people.update({id_: journal.new_episode(person.player) for id_, person in self._people.items()})
@@ -53,7 +51,7 @@ class PeopleRecording:
             ids = states[:, c.ID].astype(int).tolist()
         people = [self._people[id_] for id_ in ids]
         convention, actors = (self._hello.engine, self._hello.units_per_metre), tick.actors if tick.has_actors else None
-        entry = journal.Entry(tick.time_s, people, states, *convention, actors, [about[id_] for id_ in ids])
+        entry = journal.Entry(tick.time_s, people, states, *convention, actors, [about[id_] for id_ in ids if about])
         if people and (trouble := self._recorder.record(entry)):
             faults += [BotFault(id=id_, code="unrecorded", message=f"recording is paused: {trouble}") for id_ in ids]
         return faults
@@ -63,12 +61,14 @@ class PeopleRecording:
         self._count_faults(tick)
         self._unrecorded.inc(sum(id_ in self._people for id_ in tick.states[:, c.ID].tolist()))
 
-    def _perceive(self, tick: _core.Tick, ids: list[int]) -> Array:
-        """The people's states, with a target for each who was given none."""
-        for row, id_ in enumerate(ids):
-            self._senses[id_].perception.perceive_person(self._senses[id_].controls, tick, row)
+    def _complete(self, tick: _core.Tick, ids: list[int]) -> Array:
+        """The people's states, with the targets that their world implies and the kind of their weapons."""
+        everyone = [self._senses[id_] for id_ in ids]
+        for row, senses in enumerate(everyone if tick.has_actors else ()):
+            senses.perception.perceive_person(senses.controls, tick, row)
         states = tick.people
         assert states is not None
+        states[[senses.has_projectile for senses in everyone], c.PROJECTILE] = 1
         return states
 
     def _about(self, tick: _core.Tick, row: int, id_: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A match's bots and recorded people, by id."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from sparring import _core
@@ -24,6 +25,10 @@ class PersonSenses:
         self.given: dict[str, Any] = {}
         """Their controls as the game gave them, for the journal."""
 
+    @property
+    def has_projectile(self) -> bool:
+        return bool((self.given.get("weapon") or {}).get("speed"))
+
     def configure(self, given: Controls, metres: float) -> None:
         apply_controls(self.controls, given, metres)
         self.given = self.given | given.model_dump(include={*PERSON_CONTROLS}, exclude_unset=True)
@@ -33,7 +38,8 @@ class Roster:
     def __init__(self) -> None:
         self.bots: dict[int, Bot] = {}
         self.people: dict[int, Person] = {}
-        self.senses: dict[int, PersonSenses] = {}
+        self.senses: dict[int, PersonSenses] = defaultdict(PersonSenses)
+        """Only of those people who have needed them."""
         self.core = _core.Roster()
         """It finds a tick's slots, and knows when each id was last named."""
         self._expired: dict[int, None] = {}
@@ -50,7 +56,7 @@ class Roster:
             self.bots[id_] = member
             self.core.add(id_, member.slot, now_s)
         else:
-            self.people[id_], self.senses[id_] = member, PersonSenses()
+            self.people[id_] = member
             self.core.add(id_, None, now_s)
 
     def remove(self, id_: int, expired: bool = False) -> Bot | None:

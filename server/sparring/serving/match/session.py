@@ -132,7 +132,8 @@ class Session:
             )
         self._remove(bot.id)
         self.roster.add(bot.id, new_episode(player), self._resources.now())
-        self.roster.senses[bot.id].configure(bot, self.convention.metres)
+        if bot.model_fields_set & {*PERSON_CONTROLS}:
+            self.roster.senses[bot.id].configure(bot, self.convention.metres)
 
     def _live(self, id_: int) -> Bot:
         if id_ not in self.roster.bots:
