@@ -52,7 +52,7 @@ def divergence(batch: Batch, predicted: Prediction, taught: Prediction) -> Tenso
 
 
 def _aiming(batch: Batch) -> Tensor:
-    """A served bot holds its view when it has no target, so those turns are not worth learning."""
+    """A served bot with no target is given a place to look at, so those turns are not worth learning."""
     return (batch["weight"] > 0) & batch["has_target"]
 
 
