@@ -73,13 +73,28 @@ def test_the_server_walks_the_bot_and_the_script_neither_fires_nor_turns(doom_ur
             sight = None if game.dead else game.look()
             now = sight and np.array([*sight.eye[:2], sight.yaw, sight.pitch, sight.rockets])
             if sight and last is not None:
-                steps = np.vstack([steps, [*now - last, bool(sight.enemies), not sight.enemies]])
+                steps = np.vstack([steps, [*now - last, bool(sight.on_screen), not sight.on_screen]])
             last, walked = now, np.hypot(steps[:, 0], steps[:, 1]) @ steps[:, 6]
             if done := walked > 800 and steps[:, 5].sum() > 20:
                 break
     assert done, "it did not walk and meet an enemy"
     assert np.abs(steps[:, 2:4]).max() < 0.02
     assert steps[:, 4].min() == 0
+
+
+def test_the_weapon_that_the_server_is_told_of_is_dooms(doom_url):
+    from sparring_demo.doom.game import ROCKET_LAUNCHER, Inputs, deathmatch
+
+    launches, speeds = [], []
+    with deathmatch(1, 0, window=False) as game:
+        for tick in range(110):
+            before = game.look()
+            game.play(Inputs(before.yaw, -10, fire=tick > 30))
+            launches += [tick] * (game.look().rockets < before.rockets)
+            rockets = [each for each in game._game.get_state().objects if each.name == "Rocket"]
+            speeds += [35 * np.linalg.norm([each.velocity_x, each.velocity_y, each.velocity_z]) for each in rockets]
+    assert np.diff(launches) / 35 * 1000 == pytest.approx([ROCKET_LAUNCHER["refire_ms"]] * 3, abs=1)
+    assert max(speeds) == pytest.approx(ROCKET_LAUNCHER["speed"], rel=0.01)
 
 
 def test_a_match_on_a_running_server_prints_its_scores_and_leaves_no_files(doom, tmp_path):

@@ -1,12 +1,12 @@
 """Doom's sectors as a navigation mesh, for `sparring serve --map`."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sparring.arrays import Array, length
+from sparring_demo.grid import rectangles
 
 UNITS_PER_METRE = 32
 SQUARE, HEADROOM, OBSTACLE_RADIUS = 16, 56, 24
@@ -49,23 +49,9 @@ def floor_obj(rooms: Sequence[Room], obstacles: Array) -> str:
     heights[(length(centres[:, None] - obstacles.reshape(-1, 2)) < OBSTACLE_RADIUS).any(axis=1)] = np.inf
 
     lines = []
-    for west, east, south, north, height in _rectangles(heights.reshape(high - low)):
+    for west, east, south, north, height in rectangles(heights.reshape(high - low)):
         for corner in (west, south), (east, south), (east, north), (west, north):
             x, y, z = np.append((low + corner) * SQUARE, height) / UNITS_PER_METRE
             lines.append(f"v {x:g} {y:g} {z:g}")
         lines.append("f -4 -3 -2 -1")
     return "\n".join([*lines, ""])
-
-
-def _rectangles(heights: Array) -> Iterator[tuple[int, int, int, int, float]]:
-    """Cover a grid's finite heights (x, y): each column's runs, widened for as long as the next column repeats them."""
-    began: dict[tuple[int, int, float], int] = {}
-    columns: list[list[float]] = [*heights.tolist(), []]
-    for x, column in enumerate(columns):
-        runs, north = {}, 0
-        for height, squares in groupby(column):
-            south, north = north, north + len(list(squares))
-            if height < np.inf:
-                runs[south, north, height] = began.pop((south, north, height), x)
-        yield from ((west, x, *run) for run, west in began.items())
-        began = runs

@@ -13,6 +13,7 @@ from vizdoom import Button, GameVariable
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
+from sparring_client import Actor, Weapon
 from sparring_demo.doom.floor import Room, floor_obj
 
 TICK_RATE, PLAYER_HEIGHT = 35, 56
@@ -23,6 +24,9 @@ RUN_FORWARD, RUN_SIDEWAYS = 50, 40
 """What Doom's keyboard gives a running player."""
 RUN_SPEED = 583.0
 """Map units a second, once friction balances RUN_FORWARD."""
+FIELD_OF_VIEW_DEG, FULL_HEALTH = 90, 100
+ROCKET_LAUNCHER = Weapon(trigger="tap", refire_ms=20 * 1000 / TICK_RATE, speed=20 * TICK_RATE, splash_radius=128)
+"""ZDoom's launcher cycles in 20 ticks, and its rocket flies 20 units a tick."""
 _RULES = (
     "-host 1 -deathmatch +sv_forcerespawn 1 +sv_respawnprotect 1 +sv_spawnfarthest 1 "
     f"+sv_noautoaim 1 +sv_nocrouch 1 +sv_nojump 1 +freelook 1 +name {NAME}"
@@ -36,23 +40,26 @@ _BUTTONS = [
 ]
 
 
-class Enemy(NamedTuple):
-    id: int
-    centre: Array
-    velocity: Array
-
-
 @dataclass(frozen=True)
 class Sight:
-    """All that the player knows at one tick. Lengths are in map units, and velocities in units a second."""
+    """The match at one tick. Lengths are in map units, and velocities in units a second."""
 
     yaw: float
     pitch: float
-    eye: Array
+    feet: Array
     velocity: Array
+    health: float
+    """From 0 to 1."""
     rockets: int
-    enemies: list[Enemy]
-    """Only those drawn on the screen."""
+    enemies: list[Actor]
+    """All the living. Each life has an id of its own."""
+    on_screen: list[int]
+    """The ids of those that are drawn. ViZDoom tells of no other line of sight."""
+
+    @property
+    def eye(self) -> Array:
+        eye: Array = self.feet + np.array([0, 0, MUZZLE_HEIGHT])
+        return eye
 
 
 class Inputs(NamedTuple):
@@ -84,19 +91,22 @@ class Deathmatch:
         return self._game.is_player_dead()
 
     def look(self) -> Sight:
+        state = _state(self._game)
         enemies = [
-            Enemy(
-                seen.object_id,
-                np.array([seen.object_position_x, seen.object_position_y, seen.object_position_z + PLAYER_HEIGHT / 2]),
-                np.array([seen.object_velocity_x, seen.object_velocity_y, seen.object_velocity_z]) * TICK_RATE,
+            Actor(
+                each.id,
+                [each.position_x, each.position_y, each.position_z + PLAYER_HEIGHT / 2],
+                velocity=[speed * TICK_RATE for speed in (each.velocity_x, each.velocity_y, each.velocity_z)],
+                height=PLAYER_HEIGHT,
             )
-            for seen in _state(self._game).labels or ()
-            if seen.object_category == "Player"
+            for each in state.objects
+            if each.category == "Player"
         ]
-        yaw, pitch, rockets = self._read("ANGLE", "PITCH", "SELECTED_WEAPON_AMMO").tolist()
-        eye = self._read("POSITION_X", "POSITION_Y", "POSITION_Z") + np.array([0, 0, MUZZLE_HEIGHT])
+        on_screen = [seen.object_id for seen in state.labels or () if seen.object_category == "Player"]
+        yaw, pitch, health, rockets = self._read("ANGLE", "PITCH", "HEALTH", "SELECTED_WEAPON_AMMO").tolist()
+        feet = self._read("POSITION_X", "POSITION_Y", "POSITION_Z")
         velocity = self._read("VELOCITY_X", "VELOCITY_Y", "VELOCITY_Z") * TICK_RATE
-        return Sight(yaw, pitch, eye, velocity, int(rockets), enemies)
+        return Sight(yaw, pitch, feet, velocity, min(health / FULL_HEALTH, 1), int(rockets), enemies, on_screen)
 
     def play(self, inputs: Inputs) -> None:
         """Advance one tick."""
@@ -155,6 +165,7 @@ def deathmatch(seed: int, opponents: int, window: bool) -> Iterator[Deathmatch]:
     game.set_render_hud(True)
     game.set_render_crosshair(True)
     game.set_labels_buffer_enabled(True)
+    game.set_objects_info_enabled(True)
     with _running(game):
         for _ in range(opponents):
             game.send_game_command("addbot")

@@ -8,11 +8,13 @@ import numpy as np
 from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring_client import BotState, Client, Controls
+from sparring_demo.doom.ammunition import AmmunitionSearch
 from sparring_demo.doom.floor import MAP_NAME
-from sparring_demo.doom.game import PLAYER_HEIGHT, RUN_SPEED, TICK_RATE, Deathmatch, Inputs
-from sparring_demo.doom.tactics import Tactics
+from sparring_demo.doom.game import FIELD_OF_VIEW_DEG, ROCKET_LAUNCHER, RUN_SPEED, TICK_RATE, Deathmatch, Inputs
 
-BOT = 0
+BOT = 2**31 - 1
+"""Doom numbers its objects from 0, and the server takes an actor with a bot's id to be that bot."""
+MARINE = Controls(weapon=ROCKET_LAUNCHER, field_of_view_deg=FIELD_OF_VIEW_DEG, map=MAP_NAME)
 ROUTE_DUE_TICKS = 6
 """A route comes every 100 ms of game time, if the server's planner keeps up."""
 
@@ -22,44 +24,43 @@ def play(
 ) -> Iterator[int]:
     """Yields each tick's number once it is played. Every tick waits for its reply, but routes come when they can."""
     rng = np.random.default_rng(seed)
-    tactics, route, route_tick = None, None, 0
+    search, route, route_tick = None, None, 0
     for tick in range(ticks):
         if game.dead:
-            tactics = None
+            search = None
             game.wait_for_respawn()
             yield tick
             continue
         sight = game.look()
-        if tactics is None:
-            tactics = Tactics(ammunition, rng)
-            client.spawn(BOT, seed=int(rng.integers(2**31)), **controls)
+        if search is None:
+            search = AmmunitionSearch(ammunition, rng)
+            client.spawn(BOT, seed=int(rng.integers(2**31)), **(MARINE | controls))
             applied, rockets = Inputs(sight.yaw, sight.pitch), sight.rockets
-        target, fighting = tactics.target(sight)
+        if bool(sight.rockets) != bool(rockets):
+            # With no rockets it keeps to its route, whoever it meets.
+            client.configure(BOT, stance=None if sight.rockets else "push")
         if (newest := client.route(BOT)) is not route:
             route, route_tick = newest, tick
         elif tick - route_tick > ROUTE_DUE_TICKS:
             time.sleep(1 / TICK_RATE)  # a headless match would outrun the planner, which no real game does
-        if (goal := tactics.new_goal(sight, arrived=route is not None and route.arrived)) is not None:
-            client.navigate(BOT, goal.tolist(), map=MAP_NAME, speed=RUN_SPEED)
+        if (goal := search.new_goal(tick, sight, arrived=route is not None and route.arrived)) is not None:
+            client.navigate(BOT, goal.tolist(), speed=RUN_SPEED)
         state = BotState(
             BOT,
             sight.yaw,
             sight.pitch,
             sight.eye.tolist(),
-            target_id=target.id,
-            target=target.centre.tolist(),
-            visible=fighting,
+            feet=sight.feet.tolist(),
             velocity=sight.velocity.tolist(),
-            target_velocity=target.velocity.tolist(),
-            target_height=PLAYER_HEIGHT,
-            projectile=True,  # the map's only weapon is the rocket launcher
+            health=sight.health,
+            sees=sight.on_screen,
             fired=sight.rockets < rockets,
             move_forward=applied.move_forward,
             move_right=applied.move_right,
             fire=applied.fire,
             jump=False,
         )
-        action = client.step_and_wait(tick, [state]).get(BOT)
+        action = client.step_and_wait(tick, [state], actors=sight.enemies).get(BOT)
         if action is None:
             raise SparringError(f"the server refused the bot: {client.take_faults()[0].message}")
         applied = Inputs(action.yaw, action.pitch, action.move_forward, action.move_right, action.fire)
