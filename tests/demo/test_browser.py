@@ -17,7 +17,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from sparring.aim.bundle import BUNDLED
 from sparring.local import http_get
+from sparring.navigation.maps import load_map
 from sparring.protocol import columns as c
+from sparring_demo.arena import MAP_SETTINGS, arena_obj
 from sparring_demo.browser import page_address
 from sparring_models.recordings.load import load_recordings
 from tests.support.command import sparring
@@ -116,21 +118,48 @@ def test_the_arena_is_drawn_with_the_blue_bot_in_it(browser, address):
 def test_two_bots_meet_and_land_a_hit_and_the_panel_changes_one_of_them(browser, address):
     with visit(browser, address) as page:
         expect(page.locator("#no-webgl")).to_contain_text("cannot be drawn without WebGL")
-        until(page, "[0, 1].some((side) => document.getElementById(`shield-${side}`).value < 1)")
+        until(page, "wire.some((message) => message.hurt_by)")
         expect(page.locator("#plots output")).to_have_text([re.compile(r"^[\d.]+°")] * 4)
         ticks = page.evaluate("wire.filter(({ type }) => type === 'tick')")
         assert {tuple(tick["id"]) for tick in ticks} == {(0, 1)}
-        assert not any(ticks[0]["visible"])
+        assert ticks[0]["sees"] == [[], []]
+        assert not any("target" in tick for tick in ticks)
+        hurt = next(tick for tick in ticks if "hurt_by" in tick)
+        victim = int(hurt["hurt_by"][1] == 0)
+        assert (hurt["hears"][victim], hurt["health"][victim] < 1) == ([1 - victim], True)
+        chosen = page.evaluate("wire.filter(({ type }) => type === 'actions').map((reply) => reply.target_id)")
+        assert chosen[0] == [-1, -1]
+        assert victim in {targets[1 - victim] for targets in chosen}
         assert not page.evaluate("wire.some((message) => message.type === 'error' || message.errors?.length)")
 
         page.select_option("#identity-1", "high")
         page.fill("#skill-1", "0.9")
-        until(page, "wire.filter(({ type }) => type === 'configured').length === 2")
-        assert page.evaluate("wire.filter(({ type }) => type === 'configure').map(({ bots }) => bots[0])") == [
-            {"id": 1, "identity": "high", "skill": None},
-            {"id": 1, "identity": "high", "skill": 0.9},
+        page.select_option("#identity-0", "random")
+        changes = "wire.filter(({ type, bots }) => type === 'configure' && bots[0].identity).map(({ bots }) => bots[0])"
+        assert until(page, f"{changes}.length === 3 && {changes}") == [
+            {"id": 1, "identity": "high", "skill": None, "kill_share": None},
+            {"id": 1, "identity": "high", "skill": 0.9, "kill_share": None},
+            {"id": 0, "identity": "random", "skill": None, "kill_share": None},
         ]
+        next_messages(page, "actions", 5)
+        expect(page.locator("#notice")).to_be_hidden()
         expect(page.locator("#name-1")).to_have_text("high")
+
+
+def test_a_bot_hunts_down_a_recorded_person_and_a_fair_match_then_lowers_its_skill(browser, tmp_path):
+    with demo("--record", tmp_path) as address, visit(browser, address) as page:
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        page.click("#play")
+        page.fill("#skill-1", "0.9")
+        page.check("#fair")
+        page.check("#record")
+        expect(page.locator("#recording")).to_be_visible()
+        page.click("#resume")
+        expect(page.locator("#steered-skill")).to_have_text("Its skill is now 0.90")
+        expect(page.locator("#kills-1")).not_to_have_text("0")
+        expect(page.locator("#steered-skill")).to_have_text(re.compile(r"Its skill is now 0\.8\d"))
+    (lost,) = (episode.states for episode in load_recordings([tmp_path]) if episode.states[-1, c.DIED])
+    assert (lost[0, c.TARGET_ID], lost[-2, c.TARGET_ID]) == (-1, 1)
 
 
 def test_lag_ages_the_replies_and_total_loss_hands_the_bots_to_the_game(browser, address):
@@ -225,6 +254,31 @@ def test_cover_stops_shots_and_bodies_and_a_kill_starts_the_next_round(browser, 
     assert result["kill"] == {"hits": 7, "kills": 1, "event": True, "botShots": 0}
     assert result["next"] == [2, 100, 100]
     assert result["calls"] == [1, "me", 1, "me"]
+
+
+def test_the_mesh_has_floor_just_where_the_page_lets_a_body_stand(browser, address, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "arena.obj").write_text(arena_obj())
+    level = load_map(f"{tmp_path}/arena.obj?{MAP_SETTINGS}")
+    x, z = np.mgrid[-16.75:17:0.5, -16.75:17:0.5].reshape(2, -1)
+    script = """async (places) => {
+      const { blocked } = await import("/page/game/arena.js");
+      return places.map(([x, z]) => !blocked(x, z, 0));
+    }"""
+    with visit(browser, address + "healthz") as page:
+        free = page.evaluate(script, np.column_stack([x, z]).tolist())
+    row, _, height_m = level.mesh.floors(level.frame.canonical(np.column_stack([x, 0 * x, z]))[:, :2])
+    assert set(row[height_m < 0.1]) == set(np.flatnonzero(free))
+
+
+def test_a_users_own_map_stays_the_default(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "arena.obj").write_text("v 100 0 0\nv 104 0 0\nv 104 4 0\nv 100 4 0\nf 1 2 3 4\n")
+    with demo("--map", tmp_path / "arena.obj?engine=source&units_per_metre=1") as at, visit(browser, at) as page:
+        route = until(page, "wire.find((message) => message.routes)?.routes[0]")
+        maps = page.evaluate("wire.find(({ type }) => type === 'welcome').maps")
+    assert [each["name"] for each in maps] == ["arena", "sparring-duel"]
+    assert "error" not in route
 
 
 def test_other_games_can_use_the_demos_server(address):

@@ -1,6 +1,8 @@
-"""An ordinary server that also serves the duel's page."""
+"""An ordinary server that also serves the duel's page, and has its arena as a map."""
 
 import mimetypes
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from sparring.errors import SparringError
 from sparring.serving.server import serve
 from sparring.settings import Settings
+from sparring_demo.arena import MAP_SETTINGS, arena_obj
 
 _PACKAGE = Path(__file__).resolve().parent
 _CLIENT_FOLDERS = (_PACKAGE / "client", _PACKAGE.parents[1] / "javascript" / "src")
@@ -44,7 +47,11 @@ def serve_with_page(settings: Settings) -> None:
         app.mount("/client", _Files(directory=client))
         click.echo(f"Open {page_address(settings.host, port)} in a browser. Ctrl+C stops the server.")
 
-    serve(settings, add_page)
+    with tempfile.TemporaryDirectory(prefix="sparring-duel-") as folder:
+        mesh = Path(folder, "arena.obj")
+        mesh.write_text(arena_obj(), encoding="utf-8")
+        # Last, since a server's first map is its default.
+        serve(replace(settings, maps=(*settings.maps, f"{mesh}?{MAP_SETTINGS}")), add_page)
 
 
 def page_address(host: str, port: int) -> str:

@@ -42,7 +42,7 @@ function connect(options) {
     },
     onReady() {
       write("notice", "");
-      if (client.connected) panel.offerRecording(client.features.includes("record"));
+      if (client.connected) panel.offerFeatures(client.features, models);
     },
     ...options,
   });

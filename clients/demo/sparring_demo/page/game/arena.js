@@ -1,25 +1,16 @@
 // The arena's shape, and what it stops. Metres with Y up and yaw 0 facing -Z: the `godot` convention, and three.js's.
 
-export const HALF_WIDTH_M = 16;
+// The server's mesh is made from the same file. Each block has a twin half a turn away, so neither end has better cover.
+const layout = await (await fetch(new URL("arena.json", import.meta.url))).json();
 
-const block = (kind, x, z, width, depth, height) => ({
+/** What `sparring demo` calls that mesh. */
+export const MAP = "sparring-duel";
+export const HALF_WIDTH_M = layout.half_width_m;
+export const BLOCKS = layout.blocks.map(({ kind, x, z, width, depth, height }) => ({
   kind,
   low: [x - width / 2, 0, z - depth / 2],
   high: [x + width / 2, height, z + depth / 2],
-});
-/** Each piece twice, half a turn apart, so that neither end has better cover. */
-const paired = (kind, x, z, ...size) => [block(kind, x, z, ...size), block(kind, -x, -z, ...size)];
-
-export const BLOCKS = [
-  block("pillar", 0, 0, 2, 2, 4.2),
-  ...paired("pillar", -9, 8, 2, 2, 3.4),
-  ...paired("screen", 7, 7.5, 4, 1, 2.4),
-  ...paired("screen", 11.5, -1, 1, 4, 2.4),
-  ...paired("crate", -2, 10.5, 2, 1, 0.8),
-  ...paired("crate", 5.5, 0, 1, 2, 0.8),
-  ...paired("wall", 0, HALF_WIDTH_M + 0.5, 2 * HALF_WIDTH_M + 2, 1, 2.6),
-  ...paired("wall", HALF_WIDTH_M + 0.5, 0, 1, 2 * HALF_WIDTH_M, 2.6),
-];
+}));
 
 /** Pairs of opposite places to start a round. */
 export const STARTS = [

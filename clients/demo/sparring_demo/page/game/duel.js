@@ -1,14 +1,14 @@
 // Rounds between two fighters, each moved by a person or by the server. No drawing and no DOM.
 
-import { between, STARTS, yawOf } from "./arena.js";
-import { AT_REST, Fighter, TICK_RATE } from "./fighter.js";
-import { waypoint } from "./route.js";
+import { between, MAP, STARTS } from "./arena.js";
+import { AT_REST, EQUIPMENT, Fighter, RUN_M_S, TICK_RATE } from "./fighter.js";
 
 const INTERVAL_TICKS = 1.5 * TICK_RATE;
-/** A bot that has just lost sight of its opponent keeps its own footwork for this long. */
-const PATIENCE_TICKS = 0.6 * TICK_RATE;
-/** Left to itself the model closes to arm's length. The game stops its advance at FAR_M, and backs it off by NEAR_M. */
-const [NEAR_M, FAR_M] = [3, 8];
+const TACTICS = { map: MAP, preferred_range: 10 };
+/** Nothing heals here, so two hurt bots could hide for ever. This far into a round they are told to push. */
+const OVERTIME_TICKS = 12 * TICK_RATE;
+/** A bot with no target makes for a starting place at least this far off, and gives each this long. */
+const [SEARCH_M, SEARCH_TICKS] = [15, 10 * TICK_RATE];
 
 export class Duel {
   fighters = [new Fighter(0), new Fighter(1)];
@@ -16,15 +16,19 @@ export class Duel {
   round = 0;
   /** How many ticks into a reply's plan the bots are; null while they have none. */
   lateTicks = null;
+  /** The orange bot's skill, while the server steers it. */
+  steeredSkill = null;
   #client;
   #controls;
   #recording = null;
-  #sightTick = 0;
+  /** When each searching bot was last sent somewhere, by id. */
+  #searches = new Map();
+  #startTick = 0;
   #endTick = null;
 
   /**
    * @param client a SparringClient that has not yet been given a tick
-   * @param controls each side's identity and skill
+   * @param controls each side's `identity`, `skill` and `kill_share`
    * @param person moves side 0, if given: `face(yaw)` sets its view and `read()` returns its view and inputs
    */
   constructor(client, controls, person = null) {
@@ -51,46 +55,56 @@ export class Duel {
   /** Send the person's play to `client` under the name `player`, an episode a round. With no client, stop. */
   record(client, player) {
     this.#recording = client && { client, player };
-    client?.spawnPlayer(0, player);
+    this.#startEpisode();
   }
 
   /** Advance a tick. Returns its shots. */
   step() {
     this.tick += 1;
     if (!this.fighting) {
+      // The server steers skill by kills and deaths, so it must hear how the round ended.
+      if (this.tick === this.#endTick + 1) this.#send(this.#client, this.bots);
       this.#rest();
       return [];
     }
-    const actions = this.#client.step(
-      this.tick,
-      this.bots.map((bot) => bot.state(this.opponent(bot))),
-    );
-    this.lateTicks = actions.get(1)?.late_ticks ?? null;
-    if (this.fighters.some((fighter) => fighter.sees(this.opponent(fighter)))) this.#sightTick = this.tick;
+    if (this.tick === this.#startTick + OVERTIME_TICKS) {
+      for (const bot of this.bots) this.#client.configure(bot.id, { stance: "push" });
+    }
+    const actions = this.#send(this.#client, this.bots);
+    const orange = actions.get(1);
+    this.lateTicks = orange?.late_ticks ?? null;
+    if (orange) this.steeredSkill = orange.skill;
+    for (const bot of this.bots) if (actions.has(bot.id)) this.#direct(bot, actions.get(bot.id).target_id);
     for (const fighter of this.fighters) {
-      const order = this.bots.includes(fighter) ? this.#order(fighter, actions.get(fighter.id)) : this.person.read();
-      fighter.move(order, this.opponent(fighter));
+      const order = this.bots.includes(fighter) ? actions.get(fighter.id) : this.person.read();
+      // With no plan, the game holds a bot still.
+      fighter.move(order ?? { yaw: fighter.yaw, pitch: fighter.pitch, ...AT_REST }, this.opponent(fighter));
     }
     const shots = this.fighters.map((by) => ({ by, end: by.shoot(this.opponent(by)) })).filter(({ end }) => end);
     for (const fallen of this.fighters.filter((fighter) => !fighter.alive)) {
       this.opponent(fallen).kills += 1;
       this.#endTick = this.tick;
     }
-    const [you, bot] = this.fighters;
-    this.#recording?.client.step(this.tick, [{ ...you.state(bot), hit: you.hit, kill: !bot.alive, died: !you.alive }]);
+    if (this.#recording) this.#send(this.#recording.client, [this.fighters[0]]);
     return shots;
   }
 
-  /** The model aims, fires and dodges. The game finds the way and keeps the range; with no plan it holds the bot still. */
-  #order(bot, action) {
-    if (!action) return { yaw: bot.yaw, pitch: bot.pitch, ...AT_REST };
-    const { feet } = this.opponent(bot);
-    if (this.tick - this.#sightTick < PATIENCE_TICKS) {
-      const mostForward = Math.max((Math.hypot(...between(bot.feet, feet)) - FAR_M) / (FAR_M - NEAR_M), -1);
-      return { ...action, move_forward: Math.min(action.move_forward, mostForward) };
+  #send(client, fighters) {
+    const states = fighters.map((fighter) => fighter.state(this.opponent(fighter)));
+    const actors = this.fighters.map((fighter) => fighter.actor);
+    return client.step(this.tick, states, undefined, actors);
+  }
+
+  /** Give a bot somewhere to search, for as long as it knows of nobody to fight. */
+  #direct(bot, targetId) {
+    const sinceTick = this.#searches.get(bot.id) ?? -Infinity;
+    if (targetId >= 0) {
+      if (this.#searches.delete(bot.id)) this.#client.navigate(bot.id, null);
+    } else if (this.tick - sinceTick > SEARCH_TICKS || this.#client.route(bot.id)?.arrived) {
+      const places = STARTS.flat().filter((place) => Math.hypot(...between(bot.feet, place)) > SEARCH_M);
+      this.#client.navigate(bot.id, places[Math.floor(Math.random() * places.length)], { speed: RUN_M_S });
+      this.#searches.set(bot.id, this.tick);
     }
-    const leftward = yawOf(between(bot.feet, waypoint(bot.feet, feet))) - action.yaw;
-    return { ...action, move_forward: Math.cos(leftward), move_right: -Math.sin(leftward), jump: false };
   }
 
   #rest() {
@@ -104,9 +118,16 @@ export class Duel {
   #startRound() {
     const places = STARTS[this.round++ % STARTS.length];
     for (const fighter of this.fighters) fighter.place(places[fighter.id]);
-    for (const bot of this.bots) this.#client.spawn(bot.id, this.#controls[bot.id]);
+    for (const bot of this.bots) {
+      this.#client.spawn(bot.id, { ...EQUIPMENT, ...TACTICS, team: bot.id, ...this.#controls[bot.id] });
+    }
+    this.#searches.clear();
     this.person?.face(this.fighters[0].yaw);
-    this.#recording?.client.spawnPlayer(0, this.#recording.player);
-    [this.#sightTick, this.#endTick] = [this.tick, null];
+    this.#startEpisode();
+    [this.#startTick, this.#endTick] = [this.tick, null];
+  }
+
+  #startEpisode() {
+    this.#recording?.client.spawnPlayer(0, this.#recording.player, { ...EQUIPMENT, team: 0 });
   }
 }

@@ -6,16 +6,25 @@ export const TICK_RATE = 60;
 export const FULL_SHIELD = 100;
 export const FULL_HEALTH = 100;
 export const EYE_M = 1.61;
+export const RUN_M_S = 5;
 export const AT_REST = Object.freeze({ move_forward: 0, move_right: 0, fire: false, jump: false });
 
 const [HEIGHT_M, RADIUS_M, CLOSEST_M, RANGE_M] = [1.75, 0.4, 2, 80];
-const [RUN_M_S, GRIP, JUMP_M_S, GRAVITY_M_S2] = [5, 0.16, 4.5, 12];
+const [GRIP, JUMP_M_S, GRAVITY_M_S2] = [0.16, 4.5, 12];
 const SHOT_TICKS = TICK_RATE / 10;
+/** A shot is heard everywhere, for this long. Footsteps are heard nearby, from anyone at over half speed. */
+const [ECHO_TICKS, FOOTSTEPS_M] = [TICK_RATE / 2, 12];
 const PARTS = [
   { damage: 30, bottom: 1.45, top: HEIGHT_M, halfWidth: 0.16 },
   { damage: 18, bottom: 0.8, top: 1.45, halfWidth: 0.3 },
   { damage: 12, bottom: 0, top: 0.8, halfWidth: 0.24 },
 ];
+
+/** What the server is told of every fighter, whether a bot or a recorded person. */
+export const EQUIPMENT = Object.freeze({
+  weapon: { trigger: "hold", refire_ms: (1000 * SHOT_TICKS) / TICK_RATE, range: RANGE_M },
+  field_of_view_deg: 90,
+});
 
 export class Fighter {
   kills = 0;
@@ -31,7 +40,8 @@ export class Fighter {
     this.feet = [...feet];
     this.velocity = [0, 0, 0];
     this.yaw = yawOf(between(feet, [0, 0, 0]));
-    this.pitch = this.cooldown = 0;
+    this.pitch = 0;
+    this.ticksSinceShot = Infinity;
     this.shield = FULL_SHIELD;
     this.health = FULL_HEALTH;
     this.inputs = AT_REST;
@@ -55,6 +65,12 @@ export class Fighter {
     return inSight(this.eye, other.centre) || inSight(this.eye, other.eye);
   }
 
+  hears(other) {
+    const running = Math.hypot(other.velocity[0], other.velocity[2]) > RUN_M_S / 2;
+    const near = Math.hypot(...between(this.feet, other.feet)) < FOOTSTEPS_M;
+    return other.ticksSinceShot < ECHO_TICKS || (running && near);
+  }
+
   aimErrorDeg(other) {
     return degreesBetween(heading(this.yaw, this.pitch), between(this.eye, other.centre));
   }
@@ -63,18 +79,28 @@ export class Fighter {
     return degreesBetween(heading(this.yaw, this.pitch), heading(this.before.yaw, this.before.pitch)) * TICK_RATE;
   }
 
+  /** This fighter among a tick's `actors`. Each is a team of one. */
+  get actor() {
+    return { id: this.id, team: this.id, position: this.centre, velocity: this.velocity, height: HEIGHT_M };
+  }
+
   /** This fighter's row of a `tick` message, with the inputs that were really applied. */
   state(other) {
-    const { id, yaw, pitch, eye, fired, inputs } = this;
+    const { id, yaw, pitch, eye, feet, fired, hit, inputs } = this;
     return {
       id,
       yaw,
       pitch,
       eye,
-      target_id: other.id,
-      target: other.centre,
-      visible: this.sees(other),
+      feet,
+      health: (this.shield + this.health) / (FULL_SHIELD + FULL_HEALTH),
+      sees: this.sees(other) ? [other.id] : [],
+      hears: this.hears(other) ? [other.id] : [],
+      hurt_by: other.hit ? other.id : -1,
       fired,
+      hit,
+      kill: !other.alive,
+      died: !this.alive,
       ...inputs,
     };
   }
@@ -100,10 +126,10 @@ export class Fighter {
 
   /** Cycle the weapon. Returns where its shot ended, if it fired one. */
   shoot(other) {
-    this.fired = --this.cooldown <= 0 && this.inputs.fire;
+    this.fired = ++this.ticksSinceShot >= SHOT_TICKS && this.inputs.fire;
     this.hit = false;
     if (!this.fired) return null;
-    this.cooldown = SHOT_TICKS;
+    this.ticksSinceShot = 0;
     const aim = heading(this.yaw, this.pitch);
     let [metres, damage] = [Math.min(rayToArena(this.eye, aim), RANGE_M), 0];
     const [x, y, z] = other.feet;

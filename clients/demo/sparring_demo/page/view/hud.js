@@ -36,6 +36,7 @@ export class Hud {
       element(`shield-${id}`).value = shield / FULL_SHIELD;
       element(`health-${id}`).value = health / FULL_HEALTH;
     }
+    write("steered-skill", duel.steeredSkill === null ? "" : `Its skill is now ${duel.steeredSkill.toFixed(2)}`);
     const winner = duel.fighters.find((fighter) => fighter.alive);
     write("verdict", duel.fighting ? "" : winner ? `${names[winner.id]} won the round` : "A draw");
     element("verdict").dataset.side = winner?.id;

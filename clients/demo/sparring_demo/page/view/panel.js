@@ -20,6 +20,8 @@ export class Panel {
   /** Kept up to date for `impairedWebSocket`. */
   network = { loss: 0, lagMs: 0 };
   #skills = [null, null];
+  /** The models whose `welcome` had `styles`. */
+  #styled = new Set();
 
   /** `on` has `controls(side)`, `model()`, `recording()` and `sensitivity(factor)`, each called after a change. */
   constructor(on) {
@@ -44,6 +46,7 @@ export class Panel {
       slider(`skill-${side}`, (skill) => skill.toFixed(2), setSkill);
       element(`identity-${side}`).addEventListener("change", () => setSkill(null));
     }
+    element("fair").addEventListener("change", () => on.controls(1));
     element("model").addEventListener("change", on.model);
     for (const id of ["record", "player"]) element(id).addEventListener("change", on.recording);
   }
@@ -58,7 +61,8 @@ export class Panel {
   }
 
   controls(side) {
-    return { identity: element(`identity-${side}`).value, skill: this.#skills[side] };
+    const fair = side === 1 && element("fair").checked && document.body.dataset.mode === "play";
+    return { identity: element(`identity-${side}`).value, skill: this.#skills[side], kill_share: fair ? 0.5 : null };
   }
 
   offerModels(models) {
@@ -67,11 +71,19 @@ export class Panel {
       models.map(({ name }) => name),
     );
     const { identities } = models.find(({ name }) => name === this.model);
-    offer(element("identity-0"), identities, "high");
-    offer(element("identity-1"), identities, "low");
+    const names = [...new Set([...identities, ...(this.#styled.has(this.model) ? ["random"] : [])])];
+    offer(element("identity-0"), names, "high");
+    offer(element("identity-1"), names, "low");
   }
 
-  offerRecording(possible) {
+  /** Offer what the server's `welcome` says that it and the chosen model can do. */
+  offerFeatures(features, models) {
+    if (features.includes("styles")) this.#styled.add(this.model);
+    this.offerModels(models);
+    this.#offerRecording(features.includes("record"));
+  }
+
+  #offerRecording(possible) {
     element("record").disabled = !possible;
     element("record").checked &&= possible;
     element("record-hint").hidden = possible;

@@ -86,9 +86,12 @@ export class Stage {
     // A person's view follows the mouse at once, not a tick later.
     if (duel.person && duel.fighters[0].alive)
       Object.assign(poses[0], { yaw: duel.person.yaw, pitch: duel.person.pitch });
+    // The page has no sound, so through cover the marker stands for what a person would hear.
+    const [you, bot] = duel.fighters;
+    const marked = duel.fighting && (!duel.person || you.sees(bot) || you.hears(bot));
     this.#figures.forEach((figure, side) => {
       figure.pose(poses[side], duel.fighters[side], elapsedS);
-      figure.marker.visible = side === 1 && duel.fighting;
+      figure.marker.visible = side === 1 && marked;
       figure.marker.scale.setScalar(0.5 + figure.position.distanceTo(this.#camera.position) / 14);
     });
     this.#placeCamera(poses[0]);
