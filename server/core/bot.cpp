@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "fighter.hpp"
+
 namespace sparring {
 namespace {
 
@@ -14,11 +16,6 @@ constexpr std::uint64_t kDelayThrow = kMaxSteps;
 
 // For this long after the trigger was not as the model had it, the game's report of it is no guide to the model's will.
 constexpr double kOverruledS = 0.4;
-
-constexpr double kStaringDeg = 20;
-
-// Older models play as they did, in all that a game has not asked to be otherwise.
-bool has_habits(const Model& model) { return model.output == Output::kStroke; }
 
 // What the game says that it applied, or else what it was last sent. The model sees no button that it never learned.
 Inputs applied_inputs(const Bot& bot, const Model& model, const Inputs& sent) {
@@ -88,72 +85,6 @@ void rest(Hand& hand, std::size_t steps) {
     for (std::size_t step = 0; step < steps; ++step) {
         take_step(hand, {});
     }
-}
-
-// Decide what the frame's target is to the bot, before the model observes it.
-void attend(Bot& bot, const Model& model, Frame& frame) {
-    History& history = bot.history;
-    const double time_s = bot.current.timing.time_s;
-    if (has_habits(model) && bot.current.in_sight_id != kNobody) {
-        keep_in_sight(history.glimpse, frame.state);
-    }
-    delay_reaction(bot.controls, history.attention, frame.state, time_s);
-    if (has_habits(model)) {
-        look_about(history.idling, frame, history.push.since_frame.yaw, time_s, bot.seed);
-    }
-    if (bot.controls.weapon && bot.controls.weapon->speed_m_s) {
-        frame.state.projectile = 0;  // which would have the model aim loosely, as if it had to guess the lead
-    }
-    frame.lift = aim_lift(bot.controls, history.attention, frame.state, frame.elapsed_s);
-}
-
-// Move the sight from the target to where the view should be.
-void allow_for_weapon_and_view(Bot& bot, const Model& model, Frame& frame) {
-    History& history = bot.history;
-    Sight& sight = bot.current.sight;
-    const auto& weapon = bot.controls.weapon;
-    const bool known = weapon && weapon->speed_m_s;
-    if (is_somebody(frame.state.target_id) && (known || (sight.projectile && has_habits(model)))) {
-        lead_target(history.lead, sight, known ? *weapon : kAnyProjectile, skill_of(bot), frame.elapsed_s,
-                    roll_for(Purpose::kLead, bot.seed, history.frames));
-    } else {
-        history.lead.distance_m = sight.distance_m;
-        history.lead.reachable = true;
-    }
-    const Angles view = frame.view;
-    if (has_habits(model)) {
-        steady_overhead(history.steep_heading_deg, sight, frame);
-    }
-    bot.current.aim = view + sight.error;
-    if (has_habits(model)) {
-        feel_push(history.push, sight, is_somebody(frame.state.target_id), skill_of(bot), frame.elapsed_s);
-    }
-}
-
-void mind_footing(Bot& bot, Keys& keys, const float* logits, const Course& course, const Dice& dice) {
-    const History& history = bot.history;
-    Stride stride;
-    stride.time_s = bot.current.timing.time_s;
-    stride.yaw_deg = course.start_view.yaw + turned_after(course.stroke, 1).yaw;
-    const auto ticks = static_cast<double>(course.stride);
-    stride.cadence = {ticks * bot.current.tick_s, bot.current.timing.lag / ticks};
-    stride.held = history.inputs;
-    stride.held_s = std::min(history.memory.held_s[0], history.memory.held_s[1]);
-    stride.would_jump = keys.scores[kJump] >= bot.controls.thresholds[kJump];
-    const Leaning leaning = lean(bot.footwork, bot.controls.tactics, bot.controls.weapon, stride);
-    sample_moves(keys, logits, leaning, dice);
-    take_keys(bot.footwork, stride, keys.forward, keys.right);
-    const bool same = keys.forward == stride.held.forward && keys.right == stride.held.right;
-    if (!(same ? leaning.may_jump : leaning.may_jump_any)) {
-        keys.scores[kJump] = 0;
-    }
-}
-
-bool may_fire(const Bot& bot, bool friend_in_danger) {
-    const auto& weapon = bot.controls.weapon;
-    const bool in_sight = bot.current.visible && bot.current.in_sight_id == bot.history.firing_at_id;
-    return in_sight && bot.current.sight.visible && !bot.controls.hold_fire && !friend_in_danger &&
-           !(weapon && (!bot.history.lead.reachable || is_ill_advised(*weapon, coming_shots(bot)[0])));
 }
 
 void set_inputs(Bot& bot, const Model& model, Keys keys) {
@@ -231,20 +162,9 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
     const double trigger = applied_inputs(bot, model, state.inputs).buttons[kFire];
     history.fired = std::max(history.fired, sent_or(state.events.fired, trigger));
 
-    Current& current = bot.current;
-    current.timing = timing;
-    current.visible = state.visible > 0 && state.target_id != kNobody;
-    current.in_sight_id = current.visible ? state.target_id : kNobody;
-    if (has_habits(model)) {
-        current.in_sight_id = note_glimpse(history.glimpse, state, timing.time_s);
-    }
-    current.view_ahead = anchoring.view_ahead;
-    current.recoil = recoil_of(state);
-    if (bot.controls.weapon || bot.controls.team) {
-        const double their_feet_m = state.target.z - sent_or(state.target_height, kDefaultHeightM) / 2;
-        current.target_m = length(state.target - state.eye);
-        current.floor_m = state.eye.z - std::min(feet_of(state).z, their_feet_m);
-    }
+    bot.current.timing = timing;
+    bot.current.view_ahead = anchoring.view_ahead;
+    note_target(bot, model, state);
 }
 
 ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const Senses& senses) {
@@ -266,13 +186,8 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const S
     frame.lead_s = timing.lag * tick_s;
     attend(bot, model, frame);
     const Sight& sight = bot.current.sight = observe(history.memory, frame);
-    allow_for_weapon_and_view(bot, model, frame);
-    const bool staring = !is_somebody(frame.state.target_id) && std::abs(sight.error.pitch) > kStaringDeg;
-    bot.current.sight.urgent = has_habits(model) && (staring || (senses.perceived && is_somebody(state.target_id)));
-    bot.current.has_footwork = needs_footwork(bot.controls.tactics, bot.controls.weapon, state, senses);
-    if (bot.current.has_footwork) {
-        feel_body(bot.footwork.body, frame, senses);
-    }
+    take_aim(bot, model, frame, senses);
+    feel_footing(bot, frame, senses);
 
     if (model.output == Output::kStroke) {
         const std::int64_t stride = frame_stride(tick_s);
@@ -322,14 +237,6 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
     ++history.frames;
 }
 
-std::array<Shot, 2> coming_shots(const Bot& bot) {
-    const Current& current = bot.current;
-    const Angles view = bot.plan.reply[static_cast<std::size_t>(current.timing.lag)];
-    const double impact_m = bot.history.lead.distance_m;
-    return {Shot{view + current.recoil, current.target_m, impact_m, current.floor_m},
-            Shot{current.aim + current.recoil, current.target_m, impact_m, current.floor_m}};
-}
-
 Inputs end_tick(Bot& bot, bool friend_in_danger) {
     History& history = bot.history;
     // These hold on every tick, and not only from the next frame.
@@ -344,23 +251,8 @@ Inputs end_tick(Bot& bot, bool friend_in_danger) {
         }
     }
     auto inputs = bit_cast<Inputs>(cells);
-
-    const Current& current = bot.current;
-    Chance chance{inputs.buttons[kFire] > 0, may_fire(bot, friend_in_danger), 0, current.sight.height_deg};
-    if (bot.controls.weapon) {
-        const double frames =
-            static_cast<double>(current.timing.tick + 1 - history.frame_tick) * current.tick_s * kFrameRate;
-        const auto [shot, intended] = coming_shots(bot);
-        chance.error_deg = length(wrap(intended.way + current.sight.drift * frames - shot.way));
-    }
-    const Weapon weapon = bot.controls.weapon.value_or(Weapon{});
-    inputs.buttons[kFire] = work_trigger(history.trigger, weapon, chance, current.timing, bot.seed) ? 1 : 0;
+    inputs.buttons[kFire] = pull_trigger(bot, inputs.buttons[kFire] > 0, friend_in_danger) ? 1 : 0;
     return to_axes(bot.controls.tactics, inputs);
-}
-
-bool is_engaged(const Bot& bot) {
-    const Body& body = bot.footwork.body;
-    return bot.current.in_sight_id != kNobody || (body.enemy && is_retreating(bot.controls.tactics, body));
 }
 
 }  // namespace sparring

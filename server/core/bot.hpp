@@ -107,13 +107,7 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const S
 // Set the bot on a new course, from where its promises end.
 void end_frame(Bot& bot, const Model& model, const float* outputs);
 
-// The shot that the bot would fire on this tick's reply, and the one that it is aiming for.
-std::array<Shot, 2> coming_shots(const Bot& bot);
-
 // The inputs to send. The views are the plan's `reply`.
 Inputs end_tick(Bot& bot, bool friend_in_danger);
-
-// Whether its feet are busy with a fight, and are not to follow a route.
-bool is_engaged(const Bot& bot);
 
 }  // namespace sparring

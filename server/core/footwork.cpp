@@ -8,6 +8,7 @@ namespace {
 
 constexpr double kBraking = 0.7;  // of the distance that a body would coast, when its keys are reversed
 constexpr double kDoubt = 0.3;    // of the distance that it could run while a reply is on its way
+constexpr double kShotWidthM = 0.3;
 constexpr double kJumpS = 0.85;
 constexpr double kMarginM = 0.65;
 constexpr double kSqueezeM = 0.15;  // given up on the way to cover, for doors
@@ -40,6 +41,13 @@ double worth(const Wish& wish, Vector keys) {
     return dot(keys, wish.way) / (wish.direct ? std::max(size, 1.0) : 1) - (size > 0 ? wish.stillness : 0);
 }
 
+// A map cannot tell a wall from a drop. But an edge that lies across the line to an enemy in sight is no wall.
+bool would_hit_wall(const Walls& walls, Vector shot, const Body& body) {
+    const Vector to_enemy = level(body.enemy.value_or(body.feet) - body.feet);
+    const double share = std::min(2 * length(shot) / std::max(length(to_enemy), 1e-6), 1.0);
+    return room_m(walls, shot) < kShotWidthM && room_m(walls, to_enemy * share) >= 0;
+}
+
 // What any choice of keys starts from.
 struct Outlook {
     const Walls& walls;
@@ -59,6 +67,29 @@ double shortfall_after_m(const Outlook& outlook, Vector asked, double time_s) {
     }
     const Motion motion = after(outlook.start, asked, time_s, outlook.sluggish_s);
     return shortfall_m(outlook, motion.travelled + motion.velocity * (kBraking * outlook.sluggish_s));
+}
+
+Leaning weigh_keys(const Outlook& outlook, const Wish& wish, const Body& body, const Stride& stride, Vector ahead) {
+    const Vector held = run(on_floor(ahead, stride.held.forward, stride.held.right), body);
+    const bool led = length(wish.way) > 0 || shortfall_after_m(outlook, held, kPressS) > 0 ||
+                     shortfall_after_m(outlook, held * -1, kPressS) > 0;
+    const double steadiness = led && stride.held_s < kPressS && length(held) > 0 ? kSteadiness : 0;
+
+    Leaning leaning;
+    for (std::size_t forward = 0; forward < kMoveLevels.size(); ++forward) {
+        for (std::size_t right = 0; right < kMoveLevels.size(); ++right) {
+            const Vector keys = on_floor(ahead, kMoveLevels[forward], kMoveLevels[right]);
+            const bool same = kMoveLevels[forward] == stride.held.forward && kMoveLevels[right] == stride.held.right;
+            const double short_m = shortfall_after_m(outlook, run(keys, body), same ? kGoOnS : kPressS);
+            leaning.moves[forward][right] = worth(wish, keys) + (same ? steadiness : 0) - kFear * short_m * short_m;
+        }
+    }
+    if (stride.would_jump) {
+        leaning.may_jump = wish.stillness == 0 && shortfall_m(outlook, outlook.start.travelled + held * kJumpS) == 0 &&
+                           shortfall_m(outlook, outlook.start.travelled + outlook.start.velocity * kJumpS) == 0;
+        leaning.may_jump_any = leaning.may_jump && outlook.walls.count == 0;
+    }
+    return leaning;
 }
 
 bool is_analog(const Tactics& tactics) {
@@ -83,13 +114,15 @@ Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Wea
     const bool retreating = is_retreating(tactics, body);
     const double doubt_m = kDoubt * body.top_speed_m_s * stride.cadence.late_frames * stride.cadence.frame_s;
     const double margin_m = kMarginM + doubt_m + (tactics.ground ? tactics.ground->margin_m : 0);
+    const double splash_m = weapon && body.in_sight ? splash_reach_m(*weapon) : 0;
 
     Walls walls;
     const auto footing = tactics.ground ? find_footing(*tactics.ground, body.feet) : std::nullopt;
     if (footing) {
         const double ahead_s = stride.would_jump ? kJumpS : kPressS + sluggish_s;
         const double reach_m = length(start.travelled) + body.top_speed_m_s * ahead_s + margin_m;
-        find_walls(walls, *tactics.ground, *footing, std::max(reach_m, retreating ? kWayReachM : 0));
+        find_walls(walls, *tactics.ground, *footing,
+                   std::max({reach_m, splash_m + kShotWidthM, retreating ? kWayReachM : 0}));
     } else if (body.walls) {
         outline(walls, *body.walls, body.yaw_deg);
     }
@@ -98,26 +131,8 @@ Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Wea
     const Outlook outlook{walls, start, sluggish_s, margin_m - (wish.direct ? kSqueezeM : 0)};
 
     const Vector ahead = direction({stride.yaw_deg, 0});
-    const Vector held = run(on_floor(ahead, stride.held.forward, stride.held.right), body);
-    const bool led = length(wish.way) > 0 || shortfall_after_m(outlook, held, kPressS) > 0 ||
-                     shortfall_after_m(outlook, held * -1, kPressS) > 0;
-    const double steadiness = led && stride.held_s < kPressS && length(held) > 0 ? kSteadiness : 0;
-
-    Leaning leaning;
-    for (std::size_t forward = 0; forward < kMoveLevels.size(); ++forward) {
-        for (std::size_t right = 0; right < kMoveLevels.size(); ++right) {
-            const Vector keys = on_floor(ahead, kMoveLevels[forward], kMoveLevels[right]);
-            const bool same = kMoveLevels[forward] == stride.held.forward && kMoveLevels[right] == stride.held.right;
-            const double short_m = shortfall_after_m(outlook, run(keys, body), same ? kGoOnS : kPressS);
-            leaning.moves[forward][right] = worth(wish, keys) + (same ? steadiness : 0) - kFear * short_m * short_m;
-        }
-    }
-    if (stride.would_jump) {
-        leaning.may_jump = wish.stillness == 0 && shortfall_m(outlook, start.travelled + held * kJumpS) == 0 &&
-                           shortfall_m(outlook, start.travelled + start.velocity * kJumpS) == 0;
-        leaning.may_jump_any = leaning.may_jump && walls.count == 0;
-    }
-    return leaning;
+    footwork.faces_wall = splash_m > 0 && would_hit_wall(walls, ahead * splash_m, body);
+    return weigh_keys(outlook, wish, body, stride, ahead);
 }
 
 void take_keys(Footwork& footwork, const Stride& stride, double forward, double right) {

@@ -14,6 +14,7 @@ struct Footwork {
     Body body;
     Intentions intentions;
     Momentum momentum;
+    bool faces_wall = false;  // so near that its own splash would reach it
 };
 
 // Whether anything has a say in the keys but the model.

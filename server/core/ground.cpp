@@ -7,7 +7,8 @@
 namespace sparring {
 namespace {
 
-constexpr double kHighestFloorM = 1.1;  // above the feet, which may be only a guess from the eye
+constexpr double kHighestFloorM = 1.1;          // above the feet, which may be only a guess from the eye
+constexpr std::int64_t kKeysARow = 4294967296;  // as mesh.py numbers its squares
 constexpr double kOffMapM = 5;
 constexpr std::size_t kMostAreas = 64;
 constexpr double kHeadroomM = 1.8;
@@ -71,7 +72,7 @@ void try_square(Candidate& best, const Ground& ground, Vector feet, int aside_x,
     const auto square = [](double at, int aside) {
         return static_cast<std::int64_t>(std::floor(std::clamp(at, -1e8, 1e8))) + aside;
     };
-    const std::int64_t key = square(feet.x, aside_x) * (std::int64_t{1} << 32U) + square(feet.y, aside_y);
+    const std::int64_t key = square(feet.x, aside_x) * kKeysARow + square(feet.y, aside_y);
     auto entry = std::lower_bound(ground.squares.begin(), ground.squares.end(), std::pair{key, std::size_t{0}});
     for (; entry != ground.squares.end() && entry->first == key; ++entry) {
         const Area& area = ground.areas[entry->second];

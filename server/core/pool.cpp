@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "fair_match.hpp"
+#include "fighter.hpp"
 
 namespace sparring {
 namespace {
@@ -22,17 +23,6 @@ void keep_score(Bot& bot, const Row& row) {
     if (const auto share = bot.controls.kill_share; share && (killed || died)) {
         bot.controls.skill = steer_skill(skill_of(bot), *share, killed, died);
     }
-}
-
-bool endangers_friend(const Bot& bot, const Row& row, const Tick& tick) {
-    const auto& team = bot.controls.team;
-    if (!team || !bot.current.visible) {
-        return false;
-    }
-    const double splash_m = bot.controls.weapon ? bot.controls.weapon->splash_m : 0;
-    const auto [shot, intended] = coming_shots(bot);
-    return endangers_friend(tick.actors, row.state.id, *team, row.state.eye, shot, splash_m) ||
-           endangers_friend(tick.actors, row.state.id, *team, row.state.eye, intended, splash_m);
 }
 
 }  // namespace
@@ -64,6 +54,9 @@ void configure(Pool& pool, std::size_t slot, const Controls& controls) {
         throw std::invalid_argument("a stroke model's bot needs a mouse");
     }
     set_identity(*pool.windows, slot, controls.style.token, controls.style.vector);
+    if (controls.weapon.value_or(Weapon{}).trigger != bot.controls.weapon.value_or(Weapon{}).trigger) {
+        bot.history.trigger = {};
+    }
     bot.controls = controls;
 }
 

@@ -9,6 +9,7 @@ namespace {
 constexpr double kEyeM = 1.6;
 constexpr double kHurtBelow = 0.35;
 constexpr double kWellAbove = 0.5;
+constexpr double kLongestHidingS = 10;  // or in a game with no healing, two hurt bots would never finish
 constexpr double kSlowestTopSpeedMS = 3;
 constexpr double kTopSpeedMemoryS = 8;
 
@@ -73,6 +74,9 @@ void feel_body(Body& body, const Frame& frame, const Senses& senses) {
     body.top_speed_m_s = std::max({body.top_speed_m_s * std::exp(-frame.elapsed_s / kTopSpeedMemoryS),
                                    length(body.velocity), kSlowestTopSpeedMS});
     body.feet = feet;
+    body.hidden_s =
+        state.health >= body.health && body.hurt ? body.hidden_s + (state.visible > 0 ? 0 : frame.elapsed_s) : 0;
+    body.health = state.health;
     body.hurt = state.health < (body.hurt ? kWellAbove : kHurtBelow);
     body.walls = senses.walls;
     body.yaw_deg = state.view.yaw;
@@ -81,7 +85,8 @@ void feel_body(Body& body, const Frame& frame, const Senses& senses) {
 }
 
 bool is_retreating(const Tactics& tactics, const Body& body) {
-    return tactics.stance == Stance::kRetreat || (body.hurt && tactics.stance != Stance::kPush);
+    return tactics.stance == Stance::kRetreat ||
+           (body.hurt && body.hidden_s < kLongestHidingS && tactics.stance != Stance::kPush);
 }
 
 Wish wish_to_retreat(Intentions& intentions, const Tactics& tactics, const Body& body,

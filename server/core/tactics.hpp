@@ -30,6 +30,8 @@ struct Body {
     Vector feet{kUnsent, kUnsent, kUnsent};
     Vector velocity;
     double top_speed_m_s = 6;
+    double health = kUnsent;
+    double hidden_s = 0;  // out of its enemies' sight since it last lost health
     bool hurt = false;
     std::optional<WallDistances> walls;
     double yaw_deg = 0;           // from which those were measured

@@ -19,7 +19,8 @@ constexpr double kAimedHeights = 0.2;
 constexpr double kAimedHeightsASecond = 0.3;
 constexpr double kLeastAimedDeg = 0.4;
 
-constexpr double kFarOffDeg = 14;
+constexpr double kFarOffDeg = 15;
+constexpr double kJoiningDeg = 28;
 constexpr double kSettlingS = 1;  // in which an overshoot is still part of the turn
 
 double uneven(double time_s, Die die, double spread = kUnevenness) {
@@ -77,10 +78,12 @@ bool work_trigger(Trigger& trigger, const Weapon& weapon, const Chance& chance, 
 
 bool is_turning_to_target(Approach& approach, const Sight& sight, double time_s) {
     const double far_off_deg = std::max(kFarOffDeg, 0.75 * sight.height_deg);
-    if (!sight.same_target || !sight.visible || length(wrap(sight.bearing - approach.bearing)) > far_off_deg) {
-        approach = {{}, time_s, false};
-    }
     const bool far_off = length(sight.error) > far_off_deg;
+    if (!sight.same_target || length(wrap(sight.bearing - approach.bearing)) > far_off_deg) {
+        // People do fire from well off in the thick of a fight, which a new bot may be joining.
+        const bool turn_due = length(sight.error) > (sight.fresh ? kJoiningDeg : far_off_deg);
+        approach = {{}, turn_due ? time_s : kNever, !turn_due};
+    }
     approach.bearing = sight.bearing;
     approach.arrived = approach.arrived || !far_off;
     return far_off && (!approach.arrived || time_s - approach.begun_s < kSettlingS);

@@ -36,7 +36,7 @@ struct Approach {
     bool arrived = false;
 };
 
-// Whether the view is still far from a target that is new, has reappeared or has jumped.
+// Whether the view is still far from a target that is new or has jumped.
 bool is_turning_to_target(Approach& approach, const Sight& sight, double time_s);
 
 }  // namespace sparring

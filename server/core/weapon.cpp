@@ -7,14 +7,13 @@ namespace sparring {
 namespace {
 
 constexpr double kTakeInS = 0.15;
-constexpr double kTakeInClimbS = 0.8;  // slower, so that a jump is not led into the sky
+constexpr double kTakeInSlowlyS = 0.8;  // as of any climb, so that a jump is not led into the sky
 constexpr double kMisjudgementS = 1.5;
 constexpr double kLongestFlightS = 4;
 // The model's view trails a steady runner by about the first, and by the second more at skill 0.
 constexpr double kTrailingS = 0.035;
 constexpr double kBeginnersTrailingS = 0.2;
 
-constexpr double kBodyM = 0.75;        // from the eye to the edge of the body, and a step to spare
 constexpr double kFriendWidthM = 0.7;  // half of it, with room for the spread of a weapon
 constexpr double kFriendMovesS = 0.15;
 
@@ -36,9 +35,11 @@ Flight flight_to(Vector point, double speed_m_s, double gravity_m_s2) {
 
 void take_in(Lead& lead, const Sight& sight, double elapsed_s, const Dice& dice) {
     const Vector seen = sight.target_velocity;
-    const Vector known = sight.same_target ? lead.velocity : level(seen);
-    lead.velocity = toward(known, seen, elapsed_s, kTakeInS);
-    lead.velocity.z = toward(known, seen, elapsed_s, kTakeInClimbS).z;
+    // With a guess for the speed, only a steady run is worth leading.
+    const Vector at_first = sight.projectile ? Vector{} : level(seen);
+    const Vector known = sight.same_target ? lead.velocity : at_first;
+    lead.velocity = toward(known, seen, elapsed_s, sight.projectile ? kTakeInSlowlyS : kTakeInS);
+    lead.velocity.z = toward(known, seen, elapsed_s, kTakeInSlowlyS).z;
     const double kept = sight.same_target ? std::exp(-elapsed_s / kMisjudgementS) : 0;
     const Angles fresh{bounded_normal(dice[0]), bounded_normal(dice[1])};
     lead.misjudgement = lead.misjudgement * kept + fresh * std::sqrt(1 - kept * kept);
@@ -77,7 +78,7 @@ bool is_ill_advised(const Weapon& weapon, const Shot& shot) {
     if (weapon.splash_m <= 0) {
         return false;
     }
-    const double safe_m = weapon.splash_m + kBodyM;
+    const double safe_m = splash_reach_m(weapon);
     const bool into_floor = shot.way.pitch < -std::atan2(shot.floor_m, safe_m) * kDegreesPerRadian;
     return into_floor || std::min(shot.target_m, shot.impact_m) < safe_m;
 }

@@ -26,6 +26,9 @@ struct Weapon {
 // A `projectile` whose speed the game does not give is taken for a Quake rocket.
 constexpr Weapon kAnyProjectile{TriggerKind::kHold, 0, 0, 31.0, 0, 0, std::nullopt};
 
+// How far from the eye a splash must land, with room for the body and a step.
+inline double splash_reach_m(const Weapon& weapon) { return weapon.splash_m > 0 ? weapon.splash_m + 0.75 : 0; }
+
 // A bot's judgement of where to send a shot that takes time.
 struct Lead {
     Vector velocity;      // the target's as the bot has taken it in: away, left and up

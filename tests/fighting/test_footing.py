@@ -93,6 +93,22 @@ def test_a_bot_that_has_closed_in_does_not_push_at_the_wall(map_url, rate):
     assert share_at_walls(map="cell", stance="push") < 0.01 < 0.15 < share_at_walls()
 
 
+def test_splash_is_not_fired_into_a_wall_but_is_fired_across_a_drop(map_url, rate):
+    def play(level, feet, enemy):
+        def script(game):
+            game.feet[:] = feet
+            game.view[:, 0] += 40 * (game.number == 2 * rate)
+            return named(np.add(enemy, feet))
+
+        return skirmish(map_url, rate, 3, script, map=level, weapon={"splash_radius": 4}, thresholds={"fire": 0})
+
+    beside_pillar = play("hall", (-4, 0.5, 0), at(14))
+    at_pillar = (beside_pillar.view[..., 0] > 30) & (beside_pillar.view[..., 0] < 60)
+    assert beside_pillar.since(1, 2).fire.mean() > 0.9
+    assert beside_pillar.fire[at_pillar].mean() < 0.1
+    assert play("bridge", (0, 0, 0), at(14, 70)).since(1.5, 2).fire.mean() > 0.9
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("health", [1, 0.2])
 def test_on_a_real_map_bots_keep_to_the_floor(health, tmp_path, monkeypatch):

@@ -61,6 +61,12 @@ def test_with_a_map_a_hurt_bot_finds_cover_and_stays_there(map_url, rate, enemy)
     assert behind_pillar(played.since(4.5).feet, enemy).mean() > 0.8
 
 
+def test_a_hurt_bot_does_not_hide_for_ever(url):
+    played = skirmish(url, 30, 14, lambda game: NOBODY | {"health": 0.2}, bots=20)
+    assert played.since(1, 9).moves.any(axis=-1).mean() < 0.15
+    assert played.since(12).moves.any(axis=-1).mean() > 0.3
+
+
 def sent_across(map_url, rate, columns, seconds=5, **controls):
     """To the far end of the hall. The game runs no faster than the planner can follow."""
 

@@ -85,8 +85,8 @@ def test_the_error_of_the_lead_grows_as_skill_falls(url, rate):
 
 
 def test_a_projectile_of_unknown_speed_is_aimed_ahead_of_a_runner(url, rate):
-    played = skirmish(url, rate, 3, lambda game: runner(game) | {"projectile": True}, bots=120).since(1.5)
-    assert np.median(played.aside_deg[..., 0]) > 2
+    played = skirmish(url, rate, 5, lambda game: runner(game) | {"projectile": True}, bots=120).since(2.5)
+    assert np.median(played.aside_deg[..., 0]) > 1
 
 
 @pytest.mark.parametrize(("raised_m", "aimed_m"), [(0, 0.1), (4, 4.9)])

@@ -5,8 +5,6 @@ import { AT_REST, EQUIPMENT, Fighter, RUN_M_S, TICK_RATE } from "./fighter.js";
 
 const INTERVAL_TICKS = 1.5 * TICK_RATE;
 const TACTICS = { map: MAP, preferred_range: 10 };
-/** Nothing heals here, so two hurt bots could hide for ever. This far into a round they are told to push. */
-const OVERTIME_TICKS = 12 * TICK_RATE;
 /** A bot with no target makes for a starting place at least this far off, and gives each this long. */
 const [SEARCH_M, SEARCH_TICKS] = [15, 10 * TICK_RATE];
 
@@ -23,7 +21,6 @@ export class Duel {
   #recording = null;
   /** When each searching bot was last sent somewhere, by id. */
   #searches = new Map();
-  #startTick = 0;
   #endTick = null;
 
   /**
@@ -66,9 +63,6 @@ export class Duel {
       if (this.tick === this.#endTick + 1) this.#send(this.#client, this.bots);
       this.#rest();
       return [];
-    }
-    if (this.tick === this.#startTick + OVERTIME_TICKS) {
-      for (const bot of this.bots) this.#client.configure(bot.id, { stance: "push" });
     }
     const actions = this.#send(this.#client, this.bots);
     const orange = actions.get(1);
@@ -124,7 +118,7 @@ export class Duel {
     this.#searches.clear();
     this.person?.face(this.fighters[0].yaw);
     this.#startEpisode();
-    [this.#startTick, this.#endTick] = [this.tick, null];
+    this.#endTick = null;
   }
 
   #startEpisode() {
