@@ -2,7 +2,7 @@
 
 Likelihood hardly teaches this. Given the last few ticks, who is playing says little about the next one, though a small
 lean on every tick adds up to a faster player. So it is fitted by playing, along the direction in the style space in
-which the network itself turns faster.
+which the network itself turns faster. A style that was fitted alone has its player's rate of jumping set the same way.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,10 @@ import torch
 from sparring.aim.bundle import Bundle, load_bundle
 from sparring.aim.manifest import STYLE_WIDTH, Identity
 from sparring.arrays import Array, length
+from sparring.protocol.columns import BUTTONS
 from sparring_models.evaluation import ghost
 from sparring_models.evaluation.controllers import Served
+from sparring_models.evaluation.metrics import habits
 from sparring_models.evaluation.trace import Trace, whole
 from sparring_models.export.bundle import export_run
 from sparring_models.network import Network
@@ -39,18 +41,25 @@ def fit_paces(folder: Path, episodes: Sequence[Episode]) -> list[str]:
     known = [episode for episode in episodes if episode.player in names]
     games = [ghost.find_clips([e for e in known if e.group == group]) for group in sorted({e.group for e in known})]
     vectors: dict[str, Array] = {}
+    jump_biases: dict[str, float] = {}
     for fights in games:
         everyone, counts = np.unique(fights.players, return_counts=True)
         players = [str(player) for player in everyone[counts >= FEWEST_FIGHTS]]
         if len(players) >= FEWEST_PLAYERS and run.labels.keys() & players:
             with TemporaryDirectory() as bundle:
                 export_run(folder, Path(bundle), "paces", weights=False)
-                vectors |= _fit(load_bundle(bundle), fights, players, taught=list(run.labels))
+                exported = load_bundle(bundle)
+                fitted = _fit(exported, fights, players, taught=list(run.labels))
+                if run.styles_only and "jump" in run.buttons:
+                    jump_biases |= {name: _fit_jumps(exported, fights, name, fitted[name]) for name in fitted}
+                vectors |= fitted
     if vectors:
         network = Network(run.architecture, len(names))
         step = checkpoint.load_checkpoint(folder, network)
         for name, vector in vectors.items():
             network.identity_style.data[names.index(name)] = torch.from_numpy(vector)
+        for name, bias in jump_biases.items():
+            network.identity_buttons.data[names.index(name), BUTTONS.index("jump")] = bias
         checkpoint.save_checkpoint(folder, step, network, {})
     return list(vectors)
 
@@ -65,11 +74,7 @@ def _fit(bundle: Bundle, fights: ghost.Engagements, players: Sequence[str], taug
     )
 
     def played(identity: Identity, vector: Array, seed: int) -> float:
-        assert identity.style
-        style = identity.style.model_copy(update={"vector": tuple(vector)})
-        alone = {"identities": (identity.model_copy(update={"style": style}),), "random_from": ()}
-        served = Served(replace(bundle, manifest=bundle.manifest.model_copy(update=alone)))
-        return _log_speed(ghost.replay(served, shared, seed))
+        return _log_speed(ghost.replay(_restyled(bundle, identity, vector=tuple(vector)), shared, seed))
 
     centre = vectors.mean(axis=0)
     radius = max(float(length(vectors - centre).mean()), LEAST_RADIUS)
@@ -84,6 +89,30 @@ def _fit(bundle: Bundle, fights: ghost.Engagements, players: Sequence[str], taug
         moves = (moves + movable * misfit / steepness).clip(-LONGEST_MOVE * radius, LONGEST_MOVE * radius)
         moved = vectors + np.outer(moves, slope / steepness)
     return {name: vector for name, vector in zip(players, moved, strict=True) if name in taught}
+
+
+def _fit_jumps(bundle: Bundle, fights: ghost.Engagements, player: str, vector: Array) -> float:
+    """The bias on the jump button at which the bot, in anyone's fights, jumps as often as the player did in theirs."""
+    identity, theirs = (
+        next(each for each in bundle.manifest.identities if each.name == player),
+        fights.players == player,
+    )
+    assert identity.style
+    wanted = habits(Trace(fights.human.states[theirs], fights.human.live[theirs]))["jump_per_min"]
+    clips = np.random.default_rng(0).integers(len(fights.players), size=REPLAYS)
+    shared, bias = Trace(fights.human.states[clips], fights.human.live[clips]), 0.0
+    for seed in range(ROUNDS):
+        biases = identity.style.button_bias | {"jump": bias}
+        played = ghost.replay(_restyled(bundle, identity, vector=tuple(vector), button_bias=biases), shared, seed)
+        bias += float(np.log((wanted + 1) / (habits(played)["jump_per_min"] + 1)))
+    return bias
+
+
+def _restyled(bundle: Bundle, identity: Identity, **changes: object) -> Served:
+    assert identity.style
+    style = identity.style.model_copy(update=changes)
+    alone = {"identities": (identity.model_copy(update={"style": style}),), "random_from": ()}
+    return Served(replace(bundle, manifest=bundle.manifest.model_copy(update=alone)))
 
 
 def _recorded_paces(fights: ghost.Engagements, players: Sequence[str]) -> Array:

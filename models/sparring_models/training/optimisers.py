@@ -28,7 +28,7 @@ def make_optimisers(network: Network, run: Run) -> dict[str, Optimizer]:
     matrices = [named.pop(name) for name in list(named) if "weight" in name and "norm" not in name]
     identity_haste, habit_haste = FINE_TUNING_HASTE if tuning else (STYLE_HASTE if styled else 1, 0)
     if run.styles_only:
-        identity_haste = habit_haste = STYLES_ONLY_HASTE
+        identity_haste, habit_haste = STYLES_ONLY_HASTE, 0
 
     def group(parameters: list[Any], haste: float = 1, weight_decay: float = 0) -> dict[str, Any]:
         return {"params": parameters, "weight_decay": weight_decay, "peak_lr": schedule.learning_rate * haste}
@@ -44,9 +44,7 @@ def make_optimisers(network: Network, run: Run) -> dict[str, Optimizer]:
 def _freeze(network: Network, run: Run) -> None:
     """Fine-tuning leaves the hand alone, since all identities depend on it. A pupil keeps its teacher's styles."""
     if run.styles_only:
-        network.requires_grad_(False)
-        network.identity_style.requires_grad_(True)
-        network.identity_buttons.requires_grad_(True)
+        network.requires_grad_(False).identity_style.requires_grad_(True)
     elif run.architecture.styled and run.teacher:
         network.identity_style.requires_grad_(False)
     elif run.architecture.styled and run.base_buttons is not None:

@@ -101,7 +101,9 @@ def _settings(episodes: Sequence[Episode], request: Request, left_out: tuple[str
         styles_only=styles_only,
         left_out=left_out,
         random_from=base.random_from if base and (styles_only or len(ranked) < 2) else ranked,
-        credit="\n".join(filter(None, dict.fromkeys([base.credit if base else "", credit_of(episodes)]))),
+        credit="\n".join(
+            dict.fromkeys([*(base.credit if base else "").splitlines(), *credit_of(episodes).splitlines()])
+        ),
         rows=sum(len(episode.time_s) for episode in episodes),
     )
     return _as_pupil(run, request.teacher.manifest) if request.teacher else run
