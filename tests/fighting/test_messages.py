@@ -106,8 +106,8 @@ def test_a_bot_that_sees_someone_unlisted_is_told_and_plays_on(url):
 
 def test_bad_controls_are_refused_by_their_cause(url, map_url):
     with match(url) as wire:
-        faults = wire.spawn({"id": 1, "map": "bridge"}, {"id": 2, "weapon": {"gravity": 900}})["errors"]
-        assert [fault["code"] for fault in faults] == ["unknown_map", "invalid_value"]
+        assert wire.spawn({"id": 1, "map": "bridge"})["errors"][0]["code"] == "unknown_map"
+        assert "weapon.speed" in wire.spawn({"id": 1, "weapon": {"speed": 0}})["message"]
         assert "weapon.trigger" in wire.spawn({"id": 1, "weapon": {"trigger": "auto"}})["message"]
     with match(map_url) as wire:
         assert "is not one of bridge, " in wire.spawn({"id": 1, "map": "brige"})["errors"][0]["message"]

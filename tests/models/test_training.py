@@ -166,8 +166,14 @@ def test_a_run_with_nobody_to_learn_from_is_refused(options, cause, recordings, 
     assert cause in sparring("train", recordings, "--out", tmp_path, *options, fails=True)
 
 
+def never_jumping(played):
+    states = played.states.copy()
+    states[:, c.JUMP] = 0
+    return dataclasses.replace(played, states=states)
+
+
 @pytest.mark.slow
-def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld, tmp_path):
+def test_training_ends_with_each_style_turning_and_jumping_as_its_player_does(quakeworld, tmp_path):
     """Three copies of one match, played back at different speeds, as three players."""
     _, played = next(read_matches(quakeworld))
     played = [
@@ -177,6 +183,7 @@ def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld,
     copies = [
         dataclasses.replace(e, player=name, time_s=e.time_s / speed) for name, speed in speeds.items() for e in played
     ]
+    copies = [never_jumping(e) if e.player == "slow" else e for e in copies]
     write_parquet(tmp_path / "play.parquet", copies)
     options = ("--from", "compact", "--styles-only", "--steps", 30, "--batch", 6)
     assert "fitted how fast" in sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", *options)
@@ -187,6 +194,8 @@ def test_training_ends_with_each_style_turning_as_fast_as_its_player(quakeworld,
         for name in ("slow", "quick")
     )
     assert quick > 1.02 * slow
+    biases = {each.name: each.style.button_bias.get("jump") for each in bundle.manifest.identities}
+    assert biases["slow"] < biases["usual"] - 1.5
 
 
 def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):

@@ -168,8 +168,6 @@ class Session:
 
     def _check_controls(self, bot: BotControls) -> None:
         self._ground(bot)
-        if bot.weapon and bot.weapon.gravity and bot.weapon.speed is None:
-            raise BotRefusedError(bot.id, "invalid_value", "weapon: a shot with gravity needs a speed")
         buttons = self.model.manifest.buttons
         if bot.identity is not None:
             try:
