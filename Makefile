@@ -20,9 +20,10 @@ test: .venv-dev/installed
 test-slow: .venv-dev/installed
 	.venv-dev/bin/pytest $(PARALLEL) -m slow $(ARGS)
 
-# The quick serving tests again on asyncio's own event loop, which is all that Windows has.
+# The quick serving tests again on asyncio's own event loop, which is all that Windows has. It has no say in how bots play.
+OF_PLAY := $(patsubst %,tests/serving/test_%.py,aiming controls strokes styles)
 test-asyncio: .venv-dev/installed
-	PYTHONPATH=$(CURDIR)/tests/support/no_uvloop $(MAKE) test ARGS="tests/serving $(ARGS)"
+	PYTHONPATH=$(CURDIR)/tests/support/no_uvloop $(MAKE) test ARGS="tests/serving $(addprefix --ignore=,$(OF_PLAY)) $(ARGS)"
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -5,7 +5,7 @@ from tests.fighting.levels import LEVELS
 from tests.navigation.levels import obj_text
 
 
-@pytest.fixture(params=[30, 64], ids="{} Hz".format)
+@pytest.fixture(params=[30, pytest.param(64, marks=pytest.mark.slow)], ids="{} Hz".format)
 def rate(request):
     return request.param
 

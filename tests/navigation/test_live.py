@@ -172,6 +172,7 @@ def test_a_fight_hands_the_bot_to_the_aim_model_and_the_route_resumes_after_it(s
         plain, guided = Game(wire, "unreal", [(2, 3)]), Game(game.wire, "unreal", [(2, 3)])
         guided.tick = plain.tick = game.tick
         guided.navigate("Site")
+        wire.ask({"type": "configure", "bots": [{"id": 0, "map": wire.welcome["maps"][0]["name"]}]})
         fights = [[each.step(enemy, walk=False) for _ in range(45)] for each in (plain, guided)]
     for column in ("yaw", "pitch", "move_forward", "move_right", "jump", "fire"):
         assert [reply[column] for reply in fights[0]] == [reply[column] for reply in fights[1]]

@@ -30,6 +30,7 @@ def codes(reply):
 def test_the_welcome_states_the_limits(server):
     with match(server.url) as wire:
         assert wire.welcome["limits"] == {
+            "max_actors": 512,
             "max_bots": 6,
             "max_connection_bots": 4,
             "max_connections": 3,

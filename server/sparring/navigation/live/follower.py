@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.arrays import length
+from sparring.navigation.live.keyboard import Keyboard
 from sparring.navigation.live.messages import BotOrder, Plan
 from sparring.navigation.maps.mesh import EYE_M
-from sparring.navigation.planner.route import STEP_S, Route, Steering, as_keys, steer
+from sparring.navigation.planner.route import STEP_S, Route, steer
 from sparring.navigation.planner.team import Observation
 from sparring.protocol import columns as c
 
@@ -20,8 +21,6 @@ WATCH_ID = c.MAX_ID + 1
 """The `target_id` of a place being watched, which nobody in a game can have."""
 WATCH_SIZE = 0.03
 """The height given to that place, over its distance. The model misses a hidden target by about its apparent size."""
-KEY_HELD_S = 0.1
-"""The least time for which a route's keys stay as they are."""
 _STANDING = (0.0, 0.0, 0.0)
 
 
@@ -34,7 +33,7 @@ class RouteFollower:
         self.bounds: tuple[int, float] | None = None
         """Its last plan's, unless another has been asked for."""
         self.pushes = self.uses_keys = False
-        self._keys_changed_s = -math.inf
+        self._keyboard = Keyboard()
         self._sighting: list[float] | None = None
         self._route: Route | None = None
         self._began_s = 0.0
@@ -66,19 +65,10 @@ class RouteFollower:
             self._sent = own
         elif self._route:
             steering = steer(self._route, np.array(self.state[c.EYE]), yaw_deg, time_s - self._began_s)
-            self._sent = self._press_keys(time_s, steering) if self.uses_keys else steering
+            self._sent = self._keyboard.press(time_s, steering) if self.uses_keys else steering
         else:
             self._sent = _STANDING
         return self._sent
-
-    def _press_keys(self, time_s: float, steering: Steering) -> Steering:
-        held = Steering(self._sent[0], self._sent[1], steering.jump)
-        if time_s - self._keys_changed_s < KEY_HELD_S:
-            return held
-        keys = as_keys(steering, held)
-        if keys != held:
-            self._keys_changed_s = time_s
-        return keys
 
     def report(self) -> Observation:
         """What the planner is to know, as a plan is asked for."""

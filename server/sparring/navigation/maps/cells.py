@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from sparring.arrays import Array, length
-from sparring.navigation.maps.edges import STEP_OVER_M, Survey
+from sparring.navigation.maps.edges import STEP_OVER_M, Survey, survey_sides
 from sparring.navigation.maps.mesh import PLAYER_WIDTH_M, Mesh, square_key
 from sparring.navigation.maps.ragged import least
 
@@ -121,9 +121,10 @@ def _nearby(points: Array, first: int = 0) -> Array:
     return nearby
 
 
-def cut_cells(mesh: Mesh, margin_m: float, survey: Survey) -> Cells:
+def cut_cells(mesh: Mesh, margin_m: float, survey: Survey | None = None) -> Cells:
     area, points = _grid(mesh)
     moves, tolls = _walkable(mesh, area, points, _nearby(points))
+    survey = survey or survey_sides(mesh)
     crossed = survey.onto >= 0
     walls = mesh.on_floor(survey.area[survey.wall], survey.points[survey.wall])
     links = np.column_stack([survey.area, survey.onto])[crossed]

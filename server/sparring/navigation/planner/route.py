@@ -41,15 +41,3 @@ def steer(route: Route, position: Array, yaw_deg: float, age_s: float = 0.0) -> 
     scale = max(route.speed_m_s * _LOOK_AHEAD_S, math.hypot(x, y))
     cos, sin = math.cos(math.radians(yaw_deg)), math.sin(math.radians(yaw_deg))
     return Steering((x * cos + y * sin) / scale, (x * sin - y * cos) / scale, route.jump)
-
-
-def as_keys(steering: Steering, held: Steering) -> Steering:
-    """The nearest that keys can come. One that is down stays so a little longer, or it would chatter."""
-    size = math.hypot(steering.forward, steering.right)
-    if size < (0.2 if held.forward or held.right else 0.5):
-        return Steering(0.0, 0.0, steering.jump)
-
-    def key(axis: float, before: float) -> float:
-        return math.copysign(1, axis) if abs(axis) / size > (0.2 if axis * before > 0 else 0.5) else 0.0
-
-    return Steering(key(steering.forward, held.forward), key(steering.right, held.right), steering.jump)
