@@ -96,7 +96,7 @@ void set_inputs(Bot& bot, const Model& model, Keys keys) {
         keys.scores[kFire] = 1;
     }
     if (has_habits(model) && is_turning_to_target(history.approach, current.sight, current.timing.time_s)) {
-        keys.scores[kFire] = 0;
+        keys.scores[kFire] = history.inputs.buttons[kFire] = 0;  // from this very tick
     }
     history.earlier_inputs = history.inputs;
     history.inputs = {keys.forward, keys.right, press(bot.controls, keys.scores, current.sight)};

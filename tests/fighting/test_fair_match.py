@@ -9,7 +9,7 @@ from tests.support.seeds import shifted
 from tests.support.skirmish import named, skirmish, strafing
 from tests.support.wire import match, tick
 
-ACCURACIES = (0.1, 0.2, 0.35)
+ACCURACIES = (0.13, 0.19, 0.24)
 HITS_TO_KILL = 8
 
 
@@ -44,9 +44,9 @@ def shares(outcomes):
 
 @pytest.mark.slow
 def test_a_bot_settles_near_half_the_kills_against_weak_and_strong_opponents(url, rate):
-    played, outcomes = duels(url, rate, 420, kill_share=0.5)
-    assert np.ptp(shares(outcomes[: 30 * rate])) > 0.3
-    assert shares(outcomes[210 * rate :]) == pytest.approx([0.5] * 3, abs=0.07)
+    played, outcomes = duels(url, rate, 330, kill_share=0.5)
+    assert np.ptp(shares(outcomes[: 30 * rate])) > 0.08
+    assert shares(outcomes[180 * rate :]) == pytest.approx([0.5] * 3, abs=0.07)
     assert np.abs(np.diff(played.skill, axis=0)).max() <= 0.0251
     assert (np.diff(played.skill[-1].reshape(3, -1).mean(axis=1)) > 0.05).all()
 

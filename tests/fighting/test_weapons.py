@@ -146,7 +146,7 @@ def test_the_trigger_is_let_go_for_the_turn_to_a_target(url, rate, change):
         return named(at(12, 80 * (later and change != "the view, moved")), target_id=1 + new)
 
     played = skirmish(url, rate, 4, script, bots=100)
-    turning = played.since(2.04, 3)
+    turning = played.since(2, 3)
     assert played.since(1.5, 2).fire.mean() > 0.4
     assert (turning.fire & (turning.error_deg > 20)).any(axis=0).mean() < 0.08
     assert played.since(3.5).fire.mean() > 0.4

@@ -10,8 +10,8 @@ from sparring.protocol.bounded import Steps
 from sparring.protocol.codec import repack
 from sparring.protocol.faults import ProtocolError
 
-JSON_VALUES_A_BOT, JSON_KEYS_A_BOT, JSON_LISTS_A_BOT = 40, 16, 6
-"""Room for the most bots, each with a target and every column about it (36 values and 4 lists) or 14 controls."""
+JSON_VALUES_A_BOT, JSON_KEYS_A_BOT, JSON_LISTS_A_BOT = 44, 16, 6
+"""Room for the most bots, each with every column but its senses (42 values and 5 lists) or 14 controls."""
 LONG_JSON = 64 << 10
 """A longer frame goes through a `JsonQueue`."""
 
