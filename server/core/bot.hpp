@@ -9,7 +9,6 @@
 #include "features.hpp"
 #include "footwork.hpp"
 #include "gaze.hpp"
-#include "perception.hpp"
 #include "plan.hpp"
 #include "push.hpp"
 #include "sampling.hpp"
@@ -87,7 +86,6 @@ struct Bot {
     Plan plan;
     Pulls pulls;
     Footwork footwork;
-    Perception perception;
 };
 
 inline double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }

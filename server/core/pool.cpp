@@ -31,8 +31,9 @@ Pool make_pool(const Model& model, Windows& windows, Batch& batch) {
     if (batch.feature_count > kFeatures || batch.output_width != output_width(model)) {
         throw std::invalid_argument("the model does not fit its batch");
     }
-    Pool pool{model, &windows, &batch, {}, {}};
+    Pool pool{model, &windows, &batch, {}, {}, {}};
     pool.bots.reserve(windows.cache.places);
+    pool.perceptions.reserve(windows.cache.places);
     reserve(pool.actions, windows.cache.places);
     return pool;
 }
@@ -45,6 +46,9 @@ void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
     Bot& bot = pool.bots[slot] = Bot{};
     bot.seed = seed;
     make_room(bot.plan, plan_ticks);
+    if (slot < pool.perceptions.size()) {
+        pool.perceptions[slot] = {};
+    }
 }
 
 void configure(Pool& pool, std::size_t slot, const Controls& controls) {
@@ -67,11 +71,12 @@ bool needs_model(const Pool& pool, const Tick& tick) {
 
 void perceive(Pool& pool, Tick& tick) {
     for (Row& row : tick.rows) {
-        Bot& bot = pool.bots.at(row.slot);
+        const Bot& bot = pool.bots.at(row.slot);
         const Controls& controls = bot.controls;
         const Observer observer{controls.team, controls.field_of_view_deg, skill_of(bot), controls.reaction_s,
                                 bot.seed};
-        perceive(bot.perception, observer, row, tick);
+        pool.perceptions.resize(std::max(pool.perceptions.size(), row.slot + 1));
+        perceive(pool.perceptions[row.slot], observer, row, tick);
     }
 }
 

@@ -18,8 +18,9 @@ struct Pool {
     Model model;
     Windows* windows = nullptr;
     Batch* batch = nullptr;
-    std::vector<Bot> bots;  // as far as the highest slot that has been spawned
-    Actions actions;        // of the tick that was last ended
+    std::vector<Bot> bots;                // as far as the highest slot that has been spawned
+    std::vector<Perception> perceptions;  // as far as the highest that has been sent actors
+    Actions actions;                      // of the tick that was last ended
 };
 
 // Throws unless the model, the windows and the batch were made for one another.

@@ -44,7 +44,7 @@ def shares(outcomes):
 
 @pytest.mark.slow
 def test_a_bot_settles_near_half_the_kills_against_weak_and_strong_opponents(url, rate):
-    played, outcomes = duels(url, rate, 330, kill_share=0.5)
+    played, outcomes = duels(url, rate, 330, identity="qw01", kill_share=0.5)
     assert np.ptp(shares(outcomes[: 30 * rate])) > 0.08
     assert shares(outcomes[180 * rate :]) == pytest.approx([0.5] * 3, abs=0.07)
     assert np.abs(np.diff(played.skill, axis=0)).max() <= 0.0251
