@@ -1,6 +1,6 @@
 """The `navigate` message, which tells bots where to go."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Discriminator, Field, Tag
 
@@ -9,6 +9,9 @@ from sparring.protocol.messages import Id, Message, Name
 
 MAX_ORDERS = 4096
 MAX_ENEMY_SPAWNS = 32
+
+LinkKind = Literal["ladder", "jump", "drop", "jump_pad", "teleporter", "lift"]
+LINK_KINDS: tuple[LinkKind, ...] = get_args(LinkKind)
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from sparring.arrays import Array
 
-FORMAT = 4
+FORMAT = 5
 """Raise it whenever preparation gives other arrays for the same file."""
 
 logger = logging.getLogger(__name__)

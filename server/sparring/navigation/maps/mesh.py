@@ -39,6 +39,8 @@ class Mesh:
     region_names: Array
     gap: Array
     """(areas,) true for an area added over a gap that the file says can be crossed."""
+    crouch: Array
+    """(areas,) true where a player must crouch."""
     links: Array
     """(links, 2) from and to, sorted."""
     limits_m: Array

@@ -137,6 +137,7 @@ def build_mesh(faces: Faces, frame: Frame, settings: MapSettings) -> Mesh:
         region=np.array([names.get(group, -1) for group in groups]),
         region_names=np.array(list(names), str),
         gap=np.zeros(len(corners), bool),
+        crouch=np.zeros(len(corners), bool),
         links=np.empty((0, 2), np.int64),
         limits_m=np.array([settings.step_m, settings.step_m, max(settings.drop_m, settings.step_m)]) + 1e-3,
     )

@@ -8,10 +8,12 @@ import numpy as np
 
 from sparring.arrays import Array, length
 from sparring.errors import SparringError
-from sparring.navigation.maps import obj, source_nav
+from sparring.navigation.maps import obj
 from sparring.navigation.maps.cache import cached
 from sparring.navigation.maps.cells import Cells, cut_cells
 from sparring.navigation.maps.edges import Edges, find_edges, survey_sides
+from sparring.navigation.maps.game_files import is_game_file, read_game_file
+from sparring.navigation.maps.links import Links
 from sparring.navigation.maps.mesh import Mesh
 from sparring.navigation.maps.patches import Patches, gather_patches
 from sparring.navigation.maps.ragged import least
@@ -32,6 +34,7 @@ class Map:
     cells: Cells
     patches: Patches
     edges: Edges
+    links: Links
 
     @cached_property
     def regions(self) -> list[str]:
@@ -88,18 +91,18 @@ def _prepare(content: bytes, is_nav: bool, settings: MapSettings) -> dict[str, A
         engine, frame = "source", settings.frame("source")
         if settings.engine not in (None, engine) or not 10 <= frame.units_per_metre <= 100:
             raise SparringError("a .nav file has `engine=source`, and 10 to 100 `units_per_metre`")
-        mesh, area_sight = source_nav.read_nav(content, frame)
+        mesh, area_sight, links = read_game_file(content, frame)
     else:
         faces = obj.read_faces(content)
         engine, units = (
             (settings.engine, FRAMES[settings.engine].units_per_metre) if settings.engine else obj.guess_engine(faces)
         )
         frame = FRAMES[engine]._replace(units_per_metre=settings.units_per_metre or units)
-        mesh, area_sight = obj.build_mesh(faces, frame, settings), np.empty((0, 2), int)
+        mesh, area_sight, links = obj.build_mesh(faces, frame, settings), np.empty((0, 2), int), Links.of()
     survey = survey_sides(mesh)
     cells, edges = cut_cells(mesh, settings.margin_m, survey), find_edges(mesh, survey, settings.margin_m)
     patches = gather_patches(mesh, cells, area_sight)
-    parts: dict[str, Any] = {"mesh": mesh, "cells": cells, "patches": patches, "edges": edges}
+    parts: dict[str, Any] = {"mesh": mesh, "cells": cells, "patches": patches, "edges": edges, "links": links}
     arrays = {
         f"{name}.{field.name}": getattr(part, field.name) for name, part in parts.items() for field in fields(part)
     }
@@ -111,7 +114,7 @@ def load_map(spec: str) -> Map:
     path, settings = parse_spec(spec)
     try:
         content = path.read_bytes()
-        is_nav = path.suffix.lower() == ".nav" or content.startswith(source_nav.MAGIC)
+        is_nav = is_game_file(path, content)
         key = f"{is_nav}{settings.model_dump_json(exclude={'name'})}"
         arrays = cached(content, key, lambda: _prepare(content, is_nav, settings))
     except OSError as error:
@@ -127,4 +130,4 @@ def load_map(spec: str) -> Map:
     guessed = not is_nav and settings.engine is None
     name = settings.name or path.stem
     parts = part("mesh", Mesh), part("cells", Cells), part("patches", Patches), part("edges", Edges)
-    return Map(name, engine, frame, guessed, *parts)
+    return Map(name, engine, frame, guessed, *parts, part("links", Links))

@@ -143,6 +143,7 @@ def read_nav(content: bytes, frame: Frame) -> tuple[Mesh, Array]:
         region=np.array([area.place - 1 for area in areas] + [-1] * len(spans)),
         region_names=np.array(places, str),
         gap=np.arange(len(corners)) >= len(areas),
+        crouch=np.zeros(len(corners), bool),
         links=np.unique(np.array(links, np.int64).reshape(-1, 2), axis=0),
         limits_m=np.array([_STEP, _JUMP, _DROP]) / frame.units_per_metre,
     )
