@@ -1,0 +1,83 @@
+"""A map from a game's list of convex areas, each of which names those that it leads to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sparring.arrays import Array
+from sparring.errors import SparringError
+from sparring.navigation.maps.gaps import span_gaps
+from sparring.navigation.maps.links import Links
+from sparring.navigation.maps.map_file import MapFile
+from sparring.navigation.maps.mesh import Mesh
+from sparring.navigation.maps.polygons import depths, plan_area
+from sparring.navigation.maps.spec import Frame
+
+SOURCE_LIMITS = 18.5, 66, 400
+"""The highest step, jump and drop, in Source's units."""
+MOST_CORNERS = 32
+_FURTHEST = 131_072
+_LEAST_AREA, _DEEPEST_DENT = 0.1, 1.0
+
+
+class Area(NamedTuple):
+    id: int
+    corners: Array
+    """(k, 3) in the file's units."""
+    neighbours: Sequence[int]
+    crouch: bool = False
+
+
+def in_world(points: Array) -> bool:
+    """Whether every coordinate is a number that a game's map could hold."""
+    return bool((np.abs(points) <= _FURTHEST).all())
+
+
+def mesh_from_areas(corners: Sequence[Array], neighbours: Sequence[Sequence[int]], frame: Frame) -> Mesh:
+    """Convex polygons (k, 3), anticlockwise and in the file's units, and the indices that each leads to.
+
+    They keep their indices. Areas over the gaps between neighbours come after them.
+    """
+    spans, links = span_gaps(corners, [(one, other) for one, others in enumerate(neighbours) for other in others])
+    polygons = [*corners, *spans]
+    most = max(map(len, polygons))
+    return Mesh(
+        corners=frame.canonical(np.array([p[np.minimum(np.arange(most), len(p) - 1)] for p in polygons])),
+        region=np.full(len(polygons), -1),
+        region_names=np.array([], str),
+        gap=np.arange(len(polygons)) >= len(corners),
+        crouch=np.zeros(len(polygons), bool),
+        links=np.unique(np.array(links, np.int64).reshape(-1, 2), axis=0),
+        limits_m=np.array(SOURCE_LIMITS) / frame.units_per_metre,
+    )
+
+
+def _floors(areas: Sequence[Area]) -> list[Area]:
+    """Those that have room to stand on, anticlockwise. One that has none passes its neighbours on."""
+    floors, upright = [], {}
+    for area in areas:
+        if not 3 <= len(area.corners) <= MOST_CORNERS or not in_world(area.corners):
+            raise SparringError(f"the file is damaged: area {area.id} has impossible corners")
+        size = plan_area(area.corners)
+        corners = area.corners if size > 0 else area.corners[::-1]
+        if abs(size) < _LEAST_AREA:
+            upright[area.id] = area.neighbours
+        elif depths(corners, corners).min() < -_DEEPEST_DENT:
+            raise SparringError(f"the file is damaged: area {area.id} is not convex")
+        else:
+            floors.append(area._replace(corners=corners))
+    if not floors:
+        raise SparringError("the file has no areas")
+    return [
+        area._replace(neighbours=[onto for other in area.neighbours for onto in upright.get(other, [other])])
+        for area in floors
+    ]
+
+
+def map_from_areas(areas: Sequence[Area], ladders: Sequence[None], frame: Frame) -> MapFile:
+    floors = _floors(areas)
+    index = {area.id: number for number, area in enumerate(floors)}
+    neighbours = [[index[other] for other in area.neighbours if other in index and other != area.id] for area in floors]
+    mesh = mesh_from_areas([area.corners for area in floors], neighbours, frame)
+    return MapFile(mesh, np.empty((0, 2), np.int64), Links.of())
