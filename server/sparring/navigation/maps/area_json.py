@@ -52,4 +52,4 @@ def read_area_json(content: bytes, frame: Frame) -> MapFile:
             f"a JSON map has `areas`, each with `id`, `corners` (x, y, z) and `neighbors`: {describe_invalid(error)}"
         ) from error
     areas = [Area(area.id, np.array([(at.x, at.y, at.z) for at in area.corners]), area.neighbors) for area in listed]
-    return map_from_areas(areas, [], frame)
+    return map_from_areas(areas, {}, frame)

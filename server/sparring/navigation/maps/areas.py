@@ -1,23 +1,25 @@
 """A map from a game's list of convex areas, each of which names those that it leads to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
+from sparring.navigation.maps.file_links import canonical_links
 from sparring.navigation.maps.gaps import span_gaps
-from sparring.navigation.maps.links import Links
+from sparring.navigation.maps.ladders import Climbs, Ladder, ladder_links
+from sparring.navigation.maps.leaps import leap_links
 from sparring.navigation.maps.map_file import MapFile
 from sparring.navigation.maps.mesh import Mesh
-from sparring.navigation.maps.polygons import depths, plan_area
+from sparring.navigation.maps.polygons import depths, in_world, plan_area
 from sparring.navigation.maps.spec import Frame
 
 SOURCE_LIMITS = 18.5, 66, 400
 """The highest step, jump and drop, in Source's units."""
 MOST_CORNERS = 32
-_FURTHEST = 131_072
 _LEAST_AREA, _DEEPEST_DENT = 0.1, 1.0
 
 
@@ -27,11 +29,7 @@ class Area(NamedTuple):
     """(k, 3) in the file's units."""
     neighbours: Sequence[int]
     crouch: bool = False
-
-
-def in_world(points: Array) -> bool:
-    """Whether every coordinate is a number that a game's map could hold."""
-    return bool((np.abs(points) <= _FURTHEST).all())
+    climbs: Climbs = Climbs()
 
 
 def mesh_from_areas(corners: Sequence[Array], neighbours: Sequence[Sequence[int]], frame: Frame) -> Mesh:
@@ -75,9 +73,21 @@ def _floors(areas: Sequence[Area]) -> list[Area]:
     ]
 
 
-def map_from_areas(areas: Sequence[Area], ladders: Sequence[None], frame: Frame) -> MapFile:
+def with_crouching(mesh: Mesh, crouch: Sequence[bool]) -> Mesh:
+    """Mark the file's areas, and the gaps that lead into those that are marked."""
+    marked = np.zeros(len(mesh.corners), bool)
+    marked[: len(crouch)] = crouch
+    one, onto = mesh.links.T
+    marked[one[mesh.gap[one] & marked[onto]]] = True
+    return replace(mesh, crouch=marked)
+
+
+def map_from_areas(areas: Sequence[Area], ladders: Mapping[int, Ladder], frame: Frame) -> MapFile:
     floors = _floors(areas)
     index = {area.id: number for number, area in enumerate(floors)}
+    polygons = [area.corners for area in floors]
     neighbours = [[index[other] for other in area.neighbours if other in index and other != area.id] for area in floors]
-    mesh = mesh_from_areas([area.corners for area in floors], neighbours, frame)
-    return MapFile(mesh, np.empty((0, 2), np.int64), Links.of())
+    mesh = with_crouching(mesh_from_areas(polygons, neighbours, frame), [area.crouch for area in floors])
+    links = ladder_links(ladders, {a.id: a.climbs for a in floors}, {a.id: a.corners for a in floors})
+    links += leap_links(mesh, polygons, [(one, other) for one, others in enumerate(neighbours) for other in others])
+    return MapFile(mesh, np.empty((0, 2), np.int64), canonical_links(links, frame))

@@ -26,7 +26,7 @@ def touches(one: Array, other: Array) -> bool:
     return bool(((last - first) * length(sides_of(one)[:, :2])).max() > _SHORTEST_DOOR)
 
 
-def _nearest_points(one: Array, other: Array) -> tuple[Array, Array]:
+def nearest_points(one: Array, other: Array) -> tuple[Array, Array]:
     starts = np.vstack([one, nearest_on_rim(one, other)])
     ends = np.vstack([nearest_on_rim(other, one), other])
     best = length((ends - starts)[:, :2]).argmin()
@@ -73,7 +73,7 @@ def _between_corners(one: Array, other: Array, start: Array, end: Array) -> Arra
 
 def _span(one: Array, other: Array) -> Array | None:
     """Four corners over the gap, level with the higher side."""
-    start, end = _nearest_points(one, other)
+    start, end = nearest_points(one, other)
     span = _between_sides(one, other, start, end)
     if span is None:
         span = _between_corners(one, other, start, end)

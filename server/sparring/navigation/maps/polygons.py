@@ -4,6 +4,14 @@ import numpy as np
 
 from sparring.arrays import Array, length
 
+_FURTHEST = 131_072
+_INSET = 4
+
+
+def in_world(points: Array) -> bool:
+    """Whether every coordinate is a number that a game's map could hold."""
+    return bool((np.abs(points) <= _FURTHEST).all())
+
 
 def sides_of(polygon: Array) -> Array:
     sides: Array = np.concatenate([polygon[1:], polygon[:1]]) - polygon
@@ -48,3 +56,20 @@ def clipped(polygon: Array, beyond: Array) -> Array:
         if here <= 0:
             kept.append(polygon[corner])
     return np.array(kept).reshape(-1, 3)
+
+
+def point_inside(polygon: Array, point: Array) -> Array:
+    """The point (3,) of the polygon that is nearest from above to this one, moved a little toward its middle."""
+    centre = polygon.mean(axis=0)
+    if depths(polygon, point[None]).min() < 0:
+        point = nearest_on_rim(polygon, point[None])[0]
+    inward = (centre - point)[:2]
+    flat = point[:2] + inward * _INSET / max(float(length(inward)), _INSET)
+    return np.append(flat, height_at(polygon, flat))
+
+
+def height_at(polygon: Array, point: Array) -> float:
+    """That of the plane that fits the corners best."""
+    centre = polygon.mean(axis=0)
+    normal = np.cross(polygon - centre, sides_of(polygon)).sum(axis=0)
+    return float(centre[2] - (point[:2] - centre[:2]) @ normal[:2] / normal[2])

@@ -7,13 +7,20 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
+from sparring.navigation.maps.areas import SOURCE_LIMITS, with_crouching
+from sparring.navigation.maps.binary import Reader
+from sparring.navigation.maps.file_links import canonical_links
+from sparring.navigation.maps.gaps import NARROWEST_GAP
+from sparring.navigation.maps.ladders import Climbs, Ladder, ladder_links, read_ladders
+from sparring.navigation.maps.leaps import leap_links
+from sparring.navigation.maps.map_file import MapFile
 from sparring.navigation.maps.mesh import CRACK_M, Mesh
+from sparring.navigation.maps.nav_versions import read_version
+from sparring.navigation.maps.polygons import in_world
 from sparring.navigation.maps.spec import Frame
 
-MAGIC = struct.pack("<I", 0xFEEDFACE)
-_STEP, _JUMP, _DROP = 18.5, 66, 400
-_NARROWEST_GAP = 16
-_LADDER_BYTES = 60
+_CROUCH = 0x1
+_LEAST_AREA_BYTES = 103
 
 
 class _Area(NamedTuple):
@@ -21,67 +28,48 @@ class _Area(NamedTuple):
     box: tuple[float, ...]
     """The north-west and south-east corners, then the heights of the north-east and south-west ones."""
     neighbours: list[int]
+    crouch: bool
+    climbs: Climbs
     place: int
     sees: dict[int, int]
     sees_like: int
 
 
-class _Reader:
-    def __init__(self, content: bytes) -> None:
-        self._content, self._at = content, 0
-
-    def take(self, size: int) -> bytes:
-        self._at += size
-        if self._at > len(self._content):
-            raise SparringError(f"the file is truncated: it ends after {len(self._content):,} bytes, inside a record")
-        return self._content[self._at - size : self._at]
-
-    def read(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack(f"<{layout}", self.take(struct.calcsize(f"<{layout}")))
-
-    def counted(self, count: str, item_bytes: int) -> bytes:
-        return self.take(self.read(count)[0] * item_bytes)
-
-
-def _read_area(reader: _Reader) -> _Area:
-    area_id, _, *box = reader.read("II8f")
-    neighbours = [other for _ in range(4) for (other,) in struct.iter_unpack("<I", reader.counted("I", 4))]
+def _read_area(reader: Reader, sub_version: int) -> _Area:
+    area_id, flags, *box = reader.read("II8f")
+    neighbours = [other for _ in range(4) for other in reader.ids()]
     reader.counted("B", 17)  # hiding spots
-    for _ in range(reader.read("I")[0]):  # encounter paths
+    for _ in range(reader.count("I", 11)):  # encounter paths
         reader.take(10)
         reader.counted("B", 5)
     (place,) = reader.read("H")
-    for _ in ("up", "down"):  # ladders
-        reader.counted("I", 4)
+    climbs = Climbs(reader.ids(), reader.ids())
     reader.take(24)  # times of first occupation, and light
     sees = dict(struct.iter_unpack("<IB", reader.counted("I", 5)))
     (sees_like,) = reader.read("I")
-    reader.counted("B", 14)  # approaches
-    return _Area(area_id, tuple(box), neighbours, place, sees, sees_like)
+    if sub_version == 1:
+        reader.counted("B", 14)  # Counter-Strike's approaches
+    elif sub_version == 2:
+        reader.take(4)  # Team Fortress 2's flags
+    return _Area(area_id, tuple(box), neighbours, bool(flags & _CROUCH), climbs, place, sees, sees_like)
 
 
-def _read(content: bytes) -> tuple[list[str], list[_Area]]:
-    reader = _Reader(content)
-    if reader.take(4) != MAGIC:
-        raise SparringError("this is not a Source .nav file: it does not start with 0xFEEDFACE")
-    version, sub_version = reader.read("II")
-    if (version, sub_version) != (16, 1):
-        raise SparringError(
-            f"unsupported .nav version {version}, sub-version {sub_version}: only version 16, sub-version 1 "
-            "(Counter-Strike's) is read"
-        )
+def _read(content: bytes) -> tuple[list[str], list[_Area], dict[int, Ladder]]:
+    reader = Reader(content)
+    _, sub_version = read_version(reader)
     reader.take(5)  # the size of the BSP, and whether it was analysed
     places = [reader.counted("H", 1).rstrip(b"\0").decode(errors="replace") for _ in range(reader.read("H")[0])]
     reader.take(1)
-    areas = [_read_area(reader) for _ in range(reader.read("I")[0])]
-    reader.counted("I", _LADDER_BYTES)
-    if not areas:
-        raise SparringError("the file has no areas")
+    areas = [_read_area(reader, sub_version) for _ in range(reader.count("I", _LEAST_AREA_BYTES))]
+    ladders = read_ladders(reader, bottom_areas=1)
     for area in areas:
         x0, y0, _, x1, y1, *_ = area.box
-        if not all(abs(value) < 1e6 for value in area.box) or x0 > x1 or y0 > y1 or area.place > len(places):
+        if not in_world(np.array(area.box)) or x0 > x1 or y0 > y1 or area.place > len(places):
             raise SparringError(f"the file is damaged: area {area.id} has impossible corners or an unlisted place")
-    return places, [area for area in areas if area.box[0] < area.box[3] and area.box[1] < area.box[4]]
+    floors = [area for area in areas if min(area.box[3] - area.box[0], area.box[4] - area.box[1]) > 1e-3]
+    if not floors:
+        raise SparringError("the file has no areas")
+    return places, floors, ladders
 
 
 def _rectangle(x0: float, y0: float, x1: float, y1: float, heights: Any) -> Array:
@@ -103,7 +91,7 @@ def _span(one: Array, other: Array, crack: float) -> Array | None:
     across = np.argmax(high - low)
     half = np.abs(high - low) / 2
     if high[across] - low[across] <= crack:  # they meet only corner to corner
-        half += _NARROWEST_GAP / 2
+        half += NARROWEST_GAP / 2
     (x0, y0), (x1, y1) = (low + high) / 2 - half, (low + high) / 2 + half
     span = _rectangle(x0, y0, x1, y1, np.zeros(4))
     span[:, 2] = np.maximum(_heights(one, span), _heights(other, span))
@@ -119,25 +107,24 @@ def _sight(areas: list[_Area], index: dict[int, int]) -> Array:
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def read_nav(content: bytes, frame: Frame) -> tuple[Mesh, Array]:
-    """The mesh, and the pairs of areas (n, 2) that the file says see one another: none if it was not analysed."""
-    places, areas = _read(content)
+def read_source_nav(content: bytes, frame: Frame) -> MapFile:
+    places, areas, ladders = _read(content)
     index = {area.id: number for number, area in enumerate(areas)}
     corners = [
         _rectangle(x0, y0, x1, y1, (nw, ne, se, sw)) for x0, y0, nw, x1, y1, se, ne, sw in (a.box for a in areas)
     ]
+    pairs = [(one, index[other]) for one, area in enumerate(areas) for other in area.neighbours if other in index]
     links: list[tuple[int, int]] = []
     spans: dict[tuple[int, int], int] = {}
-    for one, area in enumerate(areas):
-        for other in (index[neighbour] for neighbour in area.neighbours if neighbour in index):
-            span = _span(corners[one], corners[other], CRACK_M * frame.units_per_metre)
-            if span is None:
-                links.append((one, other))
-                continue
-            over = spans.setdefault((min(one, other), max(one, other)), len(corners))
-            if over == len(corners):
-                corners.append(span)
-            links += [(one, over), (over, other)]
+    for one, other in pairs:
+        span = _span(corners[one], corners[other], CRACK_M * frame.units_per_metre)
+        if span is None:
+            links.append((one, other))
+            continue
+        over = spans.setdefault((min(one, other), max(one, other)), len(corners))
+        if over == len(corners):
+            corners.append(span)
+        links += [(one, over), (over, other)]
     mesh = Mesh(
         corners=frame.canonical(np.array(corners)),
         region=np.array([area.place - 1 for area in areas] + [-1] * len(spans)),
@@ -145,6 +132,14 @@ def read_nav(content: bytes, frame: Frame) -> tuple[Mesh, Array]:
         gap=np.arange(len(corners)) >= len(areas),
         crouch=np.zeros(len(corners), bool),
         links=np.unique(np.array(links, np.int64).reshape(-1, 2), axis=0),
-        limits_m=np.array([_STEP, _JUMP, _DROP]) / frame.units_per_metre,
+        limits_m=np.array(SOURCE_LIMITS) / frame.units_per_metre,
     )
-    return mesh, _sight(areas, index)
+    mesh = with_crouching(mesh, [area.crouch for area in areas])
+    climbs = ladder_links(ladders, {a.id: a.climbs for a in areas}, {a.id: corners[index[a.id]] for a in areas})
+    return MapFile(mesh, _sight(areas, index), canonical_links(climbs + leap_links(mesh, corners, pairs), frame))
+
+
+def read_nav(content: bytes, frame: Frame) -> tuple[Mesh, Array]:
+    """The mesh, and the pairs of areas (n, 2) that the file says see one another: none if it was not analysed."""
+    mesh, sight, _ = read_source_nav(content, frame)
+    return mesh, sight
