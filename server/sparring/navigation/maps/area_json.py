@@ -13,7 +13,7 @@ from sparring.navigation.maps.areas import Area, map_from_areas
 from sparring.navigation.maps.map_file import MapFile
 from sparring.navigation.maps.spec import Frame
 
-GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f\x8b"
 _MOST_BYTES = 32 << 20
 
 
@@ -33,8 +33,12 @@ class _File(BaseModel):
     areas: list[_Area] = Field(fail_fast=True)
 
 
+def is_json(content: bytes) -> bool:
+    return content.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[", _GZIP_MAGIC))
+
+
 def _text(content: bytes) -> bytes:
-    if content.startswith(GZIP_MAGIC):
+    if content.startswith(_GZIP_MAGIC):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(_MOST_BYTES + 1)
         except (EOFError, OSError, zlib.error) as error:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.arrays import Array, length
-from sparring.navigation.maps.polygons import clipped, depths, left_of, nearest_on_rim, sides_of
+from sparring.navigation.maps.convex import clipped, depths, left_of, nearest_on_rim, sides_of
 
 NARROWEST_GAP = 16
 _SLACK, _SHORTEST_DOOR = 0.5, 3

@@ -8,8 +8,8 @@ import numpy as np
 from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring.navigation.maps.binary import Reader
+from sparring.navigation.maps.convex import in_world, point_inside
 from sparring.navigation.maps.file_links import FileLink
-from sparring.navigation.maps.polygons import in_world, point_inside
 
 
 class Ladder(NamedTuple):

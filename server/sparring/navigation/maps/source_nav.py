@@ -1,22 +1,23 @@
 """Source engine `.nav` files."""
 
 import struct
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring.navigation.maps.areas import SOURCE_LIMITS, with_crouching
+from sparring.navigation.maps.areas import SOURCE_LIMITS, build_mesh, with_crouching
 from sparring.navigation.maps.binary import Reader
+from sparring.navigation.maps.convex import in_world
+from sparring.navigation.maps.file_leaps import leap_links
 from sparring.navigation.maps.file_links import canonical_links
 from sparring.navigation.maps.gaps import NARROWEST_GAP
 from sparring.navigation.maps.ladders import Climbs, Ladder, ladder_links, read_ladders
-from sparring.navigation.maps.leaps import leap_links
 from sparring.navigation.maps.map_file import MapFile
 from sparring.navigation.maps.mesh import CRACK_M, Mesh
 from sparring.navigation.maps.nav_versions import read_version
-from sparring.navigation.maps.polygons import in_world
 from sparring.navigation.maps.spec import Frame
 
 _CROUCH = 0x1
@@ -67,8 +68,6 @@ def _read(content: bytes) -> tuple[list[str], list[_Area], dict[int, Ladder]]:
         if not in_world(np.array(area.box)) or x0 > x1 or y0 > y1 or area.place > len(places):
             raise SparringError(f"the file is damaged: area {area.id} has impossible corners or an unlisted place")
     floors = [area for area in areas if min(area.box[3] - area.box[0], area.box[4] - area.box[1]) > 1e-3]
-    if not floors:
-        raise SparringError("the file has no areas")
     return places, floors, ladders
 
 
@@ -125,14 +124,11 @@ def read_source_nav(content: bytes, frame: Frame) -> MapFile:
         if over == len(corners):
             corners.append(span)
         links += [(one, over), (over, other)]
-    mesh = Mesh(
-        corners=frame.canonical(np.array(corners)),
+    mesh = replace(
+        build_mesh(corners, links, frame, SOURCE_LIMITS),
         region=np.array([area.place - 1 for area in areas] + [-1] * len(spans)),
         region_names=np.array(places, str),
         gap=np.arange(len(corners)) >= len(areas),
-        crouch=np.zeros(len(corners), bool),
-        links=np.unique(np.array(links, np.int64).reshape(-1, 2), axis=0),
-        limits_m=np.array(SOURCE_LIMITS) / frame.units_per_metre,
     )
     mesh = with_crouching(mesh, [area.crouch for area in areas])
     climbs = ladder_links(ladders, {a.id: a.climbs for a in areas}, {a.id: corners[index[a.id]] for a in areas})
