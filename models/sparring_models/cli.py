@@ -66,6 +66,12 @@ def _import_matches(matches: Iterable[tuple[str, list["Episode"]]], tables: Path
 @commands.command()
 @click.argument("recordings", type=_EXISTING, nargs=-1, required=True)
 @click.option("--out", type=_FOLDER, default="runs/model", help="The run's folder.")
+@click.option(
+    "--walk", is_flag=True, help="Train a walker, and not a model that aims. `--from walker` is the bundled one."
+)
+@click.option(
+    "--map", "maps", metavar="PATH", multiple=True, help="With --walk: a map that was played. It may be repeated."
+)
 @click.option("--preset", type=click.Choice(["compact", "paper"]), help="A new network's size.  [default: compact]")
 @click.option("--from", "base", metavar="NAME_OR_PATH", help="Fine-tune this bundle, adding identities and buttons.")
 @click.option(
@@ -76,7 +82,12 @@ def _import_matches(matches: Iterable[tuple[str, list["Episode"]]], tables: Path
     type=click.Choice(["stroke", "mixture", "mse"]),
     help="mixture draws whole frames, and mse is the paper's.  [default: stroke, or the teacher's]",
 )
-@click.option("--hold-out", metavar="PLAYER", multiple=True, help="Leave this player's play out. It may be repeated.")
+@click.option(
+    "--hold-out",
+    metavar="PLAYER",
+    multiple=True,
+    help="Leave this player out, or with --walk this map. It may be repeated.",
+)
 @click.option(
     "--styles-only", is_flag=True, help="With --from: fit a style to each new player, and change nothing else."
 )
@@ -101,6 +112,8 @@ def train(
     groups: bool,
     device: str | None,
     resume: bool,
+    walk: bool = False,
+    maps: tuple[str, ...] = (),
     **overrides: Any,
 ) -> None:
     """Train a model on recordings: Parquet, CSV or a server's journals."""
@@ -112,7 +125,22 @@ def train(
         from sparring_models.training import checkpoint, config
         from sparring_models.training.prepare import Request, prepare_run
         from sparring_models.training.trainer import Trainer, choose_device
+        from sparring_models.walking import run as walk_run
+        from sparring_models.walking.commands import train_walker
 
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if walk or (resume and (out / walk_run.SETTINGS).exists()):
+        if preset or teacher or recipe or styles_only or not (identity and groups):
+            raise click.UsageError(
+                "--walk takes no --preset, --teacher, --recipe, --styles-only, --no-identity or --no-groups"
+            )
+        choices = None if resume else given | {"left_out": list(hold_out)}
+        for line in train_walker(recordings, maps, out, base, choices, choose_device(device)):
+            click.echo(line)
+        click.echo(f"next: sparring export {out}")
+        return
+    if maps:
+        raise click.UsageError("--map is for --walk")
     if base and (preset or teacher or recipe or not identity):
         raise click.UsageError(
             "--from keeps the base model's design: no --preset, --teacher, --recipe or --no-identity"
@@ -133,7 +161,6 @@ def train(
         else:
             recipe = recipe or (guide.manifest.architecture.output if guide else "stroke")
             shape, schedule = network.preset(preset or "compact", recipe), config.SCHEDULES[preset or "compact"]
-        given = {name: value for name, value in overrides.items() if value is not None}
         schedule = schedule.model_copy(update=given | ({"dropout": 0} if guide else {}))
         prepare_run(out, everyone, Request(shape, schedule, start, guide, identity, groups, hold_out, styles_only))
 
@@ -160,8 +187,14 @@ def export(run: Path, out: Path | None, name: str | None, precision: Literal["in
     """Write a run's latest checkpoint as a bundle that the server loads."""
     with needs_extra("train"):
         from sparring_models.export.bundle import export_run
+        from sparring_models.walking import run as walk_run
+        from sparring_models.walking.export import export_walker
 
     out = out or run / "bundle"
+    if (run / walk_run.SETTINGS).exists():
+        walker = export_walker(run, out, name or run.resolve().name, precision == "int8", weights)
+        click.echo(f"{out}: walker {walker.name}, {precision}\nnext: sparring serve --walker {out} --map MAP")
+        return
     manifest = export_run(run, out, name or run.resolve().name, precision, weights)
     click.echo(f"{out}: model {manifest.name}, version {manifest.version}, {precision}")
     if manifest.quantisation:

@@ -30,6 +30,8 @@ nanobind_add_module(_core ${optimise} NOMINSIZE NB_SUPPRESS_WARNINGS
   fighter.cpp footwork.cpp gaze.cpp ground.cpp hand.cpp message.cpp momentum.cpp msgpack.cpp noise.cpp perception.cpp
   plan.cpp pool.cpp push.cpp reply.cpp roster.cpp sampling.cpp stroke.cpp tactics.cpp tick.cpp trigger.cpp values.cpp
   weapon.cpp windows.cpp world.cpp world_message.cpp
+  changes.cpp danger.cpp floor.cpp gait.cpp ground_binding.cpp ground_index.cpp recorded_walks.cpp scene.cpp search.cpp
+  walking_binding.cpp way.cpp
 )
 if(MSVC)
   target_compile_options(_core PRIVATE /W4 /permissive-)

@@ -1,13 +1,5 @@
-// The module `sparring._core`: the only file that knows Python. sparring/_core.pyi lists what it offers.
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
+// The module `sparring._core`. Only the binding files know Python. sparring/_core.pyi lists what they offer.
+#include "binding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,69 +10,8 @@
 #include "pool.hpp"
 #include "roster.hpp"
 
-namespace nb = nanobind;
-using namespace nb::literals;
-
 namespace sparring {
 namespace {
-
-// Arrays
-
-template <class Item, nb::ssize_t... Shape>
-using Given = nb::ndarray<const Item, nb::shape<Shape...>, nb::c_contig, nb::device::cpu>;
-template <class Struct>
-using Table = Given<double, -1, std::tuple_size_v<Cells<Struct>>>;
-using Slots = Given<std::int64_t, -1>;
-using Storage = nb::ndarray<nb::ndim<5>, nb::c_contig, nb::device::cpu>;
-
-void require(bool condition, const char* rule) {
-    if (!condition) {
-        throw nb::value_error(rule);
-    }
-}
-
-template <class Struct, class Array>
-Struct row_of(const Array& table, std::size_t row) {
-    Cells<Struct> cells;
-    std::copy_n(table.data() + row * cells.size(), cells.size(), cells.begin());
-    return bit_cast<Struct>(cells);
-}
-
-template <class Struct, class Array>
-std::vector<Struct> rows_of(const Array& table) {
-    std::vector<Struct> rows(table.size() / std::tuple_size_v<Cells<Struct>>);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        rows[row] = row_of<Struct>(table, row);
-    }
-    return rows;
-}
-
-template <class Item>
-nb::object copy_out(const void* data, std::initializer_list<std::size_t> shape) {
-    static const Item kNothing{};
-    auto* items = const_cast<Item*>(data == nullptr ? &kNothing : static_cast<const Item*>(data));
-    return nb::ndarray<nb::numpy, Item>(items, shape).cast(nb::rv_policy::copy);
-}
-
-template <class Struct>
-nb::object table_of(const std::vector<Struct>& rows) {
-    return copy_out<double>(rows.data(), {rows.size(), std::tuple_size_v<Cells<Struct>>});
-}
-
-// For a vector that never moves. The property that returns it keeps its owner alive.
-template <class Item>
-nb::ndarray<nb::numpy, Item> view_of(std::vector<Item>& items, std::size_t width) {
-    return {items.data(), {width == 0 ? 0 : items.size() / width, width}};
-}
-
-template <double (*Function)(double)>
-nb::object for_each(const Given<double, -1>& values) {
-    std::vector<double> results(values.size());
-    std::transform(values.data(), values.data() + values.size(), results.begin(), Function);
-    return copy_out<double>(results.data(), {results.size()});
-}
-
-std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 // The protocol
 
@@ -475,69 +406,6 @@ void end_rows(Pool& pool, const Slots& slots, int plan_ticks) {
     }
 }
 
-// Each table's first column is the index of an area or a patch.
-struct SideRow {
-    double area;
-    Side side;
-};
-struct WallRow {
-    double area;
-    Wall wall;
-};
-struct JoinRow {
-    double patch;
-    double onto;
-    Vector door;
-};
-struct SurfaceRow {
-    Vector centre;
-    std::array<double, 4> terms;
-};
-using Pairs = Given<std::int64_t, -1, 2>;
-
-template <class Number, class Item>
-std::size_t index_into(const std::vector<Item>& items, Number index) {
-    require(index >= 0 && index < static_cast<Number>(items.size()), "a map's table names a part that it lacks");
-    return static_cast<std::size_t>(index);
-}
-
-void init_ground(Ground* self, const Table<SurfaceRow>& surfaces, const Table<SideRow>& sides,
-                 const Table<WallRow>& walls, const Pairs& neighbours, const Pairs& squares,
-                 const Table<Vector>& patch_points, const Pairs& area_patches, const Table<JoinRow>& joins,
-                 const Given<bool, -1, -1>& sight, double margin_m) {
-    std::vector<Area> areas;
-    std::vector<Patch> patches;
-    decltype(Ground::squares) by_square;
-    for (const SurfaceRow& row : rows_of<SurfaceRow>(surfaces)) {
-        areas.push_back({row.centre, row.terms, {}, {}, {}, {}});
-    }
-    require(sight.shape(0) == patch_points.shape(0) && sight.shape(1) == sight.shape(0), "sight is between patches");
-    for (const Vector& point : rows_of<Vector>(patch_points)) {
-        const bool* sees = sight.data() + patches.size() * sight.shape(1);
-        patches.push_back({point, {}, std::vector<bool>(sees, sees + sight.shape(1))});
-    }
-    for (const SideRow& row : rows_of<SideRow>(sides)) {
-        areas[index_into(areas, row.area)].sides.push_back(row.side);
-    }
-    for (const WallRow& row : rows_of<WallRow>(walls)) {
-        areas[index_into(areas, row.area)].walls.push_back(row.wall);
-    }
-    for (const JoinRow& row : rows_of<JoinRow>(joins)) {
-        patches[index_into(patches, row.patch)].joins.push_back({index_into(patches, row.onto), row.door});
-    }
-    for (std::size_t row = 0; row < neighbours.shape(0); ++row) {
-        areas[index_into(areas, neighbours(row, 0))].neighbours.push_back(index_into(areas, neighbours(row, 1)));
-    }
-    for (std::size_t row = 0; row < area_patches.shape(0); ++row) {
-        areas[index_into(areas, area_patches(row, 0))].patches.push_back(index_into(patches, area_patches(row, 1)));
-    }
-    for (std::size_t row = 0; row < squares.shape(0); ++row) {
-        by_square.emplace_back(squares(row, 0), index_into(areas, squares(row, 1)));
-    }
-    std::sort(by_square.begin(), by_square.end());
-    new (self) Ground{std::move(areas), std::move(patches), std::move(by_square), margin_m};
-}
-
 void bind_fighting(const nb::module_& core) {
     nb::enum_<TriggerKind>(core, "TriggerKind")
         .value("hold", TriggerKind::kHold)
@@ -552,9 +420,6 @@ void bind_fighting(const nb::module_& core) {
         .def(nb::init<TriggerKind, double, double, std::optional<double>, double, double, std::optional<double>>(),
              "trigger"_a, "refire_s"_a, "charge_s"_a, "speed_m_s"_a.none(), "gravity_m_s2"_a, "splash_m"_a,
              "range_m"_a.none());
-    nb::class_<Ground>(core, "Ground")
-        .def("__init__", &init_ground, "surfaces"_a, "sides"_a, "walls"_a, "neighbours"_a, "squares"_a,
-             "patch_points"_a, "area_patches"_a, "joins"_a, "sight"_a, "margin_m"_a);
     nb::class_<Tactics>(core, "Tactics")
         .def_rw("stance", &Tactics::stance)
         .def_rw("preferred_range_m", &Tactics::preferred_range_m)
@@ -686,6 +551,8 @@ NB_MODULE(_core, core) {
     sparring::bind_replies(core);
     sparring::bind_features(core);
     sparring::bind_batches(core);
+    sparring::bind_ground(core);
     sparring::bind_fighting(core);
     sparring::bind_bots(core);
+    sparring::bind_walking(core);
 }

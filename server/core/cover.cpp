@@ -52,12 +52,12 @@ void expand(Search& search, std::size_t from, const Ground& ground, Vector enemy
     }
 }
 
-Way way_to(const Search& search, std::size_t last, const Ground& ground, bool to_cover) {
+Escape way_to(const Search& search, std::size_t last, const Ground& ground, bool to_cover) {
     std::size_t steps = 0;
     for (std::size_t step = last; step != 0; step = search.steps[step].before) {
         ++steps;
     }
-    Way way;
+    Escape way;
     way.to_cover = to_cover;
     way.count = std::min(2 * steps, way.points.size());
     for (std::size_t step = last; step != 0; step = search.steps[step].before) {
@@ -79,7 +79,7 @@ std::optional<std::size_t> patch_under(const Ground& ground, const Footing& foot
 
 }  // namespace
 
-Way find_cover(const Ground& ground, const Footing& footing, Vector enemy) {
+Escape find_cover(const Ground& ground, const Footing& footing, Vector enemy) {
     const auto start = patch_under(ground, footing);
     if (!start) {
         return {};
@@ -109,10 +109,10 @@ Way find_cover(const Ground& ground, const Footing& footing, Vector enemy) {
     return way_to(search, furthest, ground, false);
 }
 
-std::optional<Vector> follow(Way& way, const Footing& footing, const Walls& walls) {
+std::optional<Vector> follow(Escape& way, const Footing& footing, const Walls& walls) {
     const auto offset = [&](std::size_t point) { return level(way.points[point] - footing.point); };
     const auto is_clear = [&](std::size_t point) {
-        return point < way.count && length(offset(point)) < kWayReachM - 0.5 && room_m(walls, offset(point)) > 0.3;
+        return point < way.count && length(offset(point)) < kEscapeReachM - 0.5 && room_m(walls, offset(point)) > 0.3;
     };
     while (way.next < way.count && (length(offset(way.next)) < kReachedM || is_clear(way.next + 1))) {
         ++way.next;

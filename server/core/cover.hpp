@@ -8,7 +8,7 @@
 
 namespace sparring {
 
-struct Way {
+struct Escape {
     std::array<Vector, 16> points{};  // the first so many of a longer way
     std::size_t count = 0;
     std::size_t next = 0;
@@ -16,11 +16,11 @@ struct Way {
 };
 
 // To the nearest cover that does not take the bot past its enemy; or, with none within about 12 m, away from them.
-Way find_cover(const Ground& ground, const Footing& footing, Vector enemy);
+Escape find_cover(const Ground& ground, const Footing& footing, Vector enemy);
 
-constexpr double kWayReachM = 4;
+constexpr double kEscapeReachM = 4;
 
 // Where to head now, relative to the footing. There is nowhere once the way's end is reached.
-std::optional<Vector> follow(Way& way, const Footing& footing, const Walls& walls);
+std::optional<Vector> follow(Escape& way, const Footing& footing, const Walls& walls);
 
 }  // namespace sparring

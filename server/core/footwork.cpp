@@ -122,7 +122,7 @@ Leaning lean(Footwork& footwork, const Tactics& tactics, const std::optional<Wea
         const double ahead_s = stride.would_jump ? kJumpS : kPressS + sluggish_s;
         const double reach_m = length(start.travelled) + body.top_speed_m_s * ahead_s + margin_m;
         find_walls(walls, *tactics.ground, *footing,
-                   std::max({reach_m, splash_m + kShotWidthM, retreating ? kWayReachM : 0}));
+                   std::max({reach_m, splash_m + kShotWidthM, retreating ? kEscapeReachM : 0}));
     } else if (body.walls) {
         outline(walls, *body.walls, body.yaw_deg);
     }

@@ -21,6 +21,7 @@ inline Vector operator*(Vector a, double factor) { return {a.x * factor, a.y * f
 inline Vector operator/(Vector a, double divisor) { return {a.x / divisor, a.y / divisor, a.z / divisor}; }
 inline double dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline double length(Vector a) { return std::sqrt(dot(a, a)); }
+inline double cross(Vector a, Vector b) { return a.x * b.y - a.y * b.x; }  // as seen from above
 inline Vector level(Vector a) { return {a.x, a.y, 0}; }
 
 // A running mean that forgets in `memory_s`, after so long at the `latest` value.

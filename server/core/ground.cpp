@@ -14,40 +14,6 @@ constexpr std::size_t kMostAreas = 64;
 constexpr double kHeadroomM = 1.8;
 constexpr double kGrazeM = 0.15;  // a corner may be passed this much nearer than a wall is approached
 
-double cross(Vector a, Vector b) { return a.x * b.y - a.y * b.x; }
-
-double beyond_m(const Side& side, Vector point) {
-    return side.normal_x * point.x + side.normal_y * point.y - side.offset;
-}
-
-double outside_m(const Area& area, Vector point) {
-    double furthest_m = 0;
-    for (const Side& side : area.sides) {
-        furthest_m = std::max(furthest_m, beyond_m(side, point));
-    }
-    return furthest_m;
-}
-
-double height_m(const Area& area, Vector point) {
-    const Vector from_centre = point - area.centre;
-    const auto& [constant, by_x, by_y, by_both] = area.surface;
-    return constant + by_x * from_centre.x + (by_y + by_both * from_centre.x) * from_centre.y;
-}
-
-Vector moved_onto(const Area& area, Vector point) {
-    for (const Side& side : area.sides) {
-        point = point - Vector{side.normal_x, side.normal_y, 0} * std::max(beyond_m(side, point) + 0.01, 0.0);
-    }
-    return {point.x, point.y, height_m(area, point)};
-}
-
-// The wall's nearest point to this one, as seen from above.
-Vector nearest_on(const Wall& wall, Vector point) {
-    const Vector along = level(wall.to - wall.from);
-    const double share = std::clamp(dot(point - wall.from, along) / (dot(along, along) + 1e-12), 0.0, 1.0);
-    return wall.from + (wall.to - wall.from) * share;
-}
-
 double room_beside(const Wall& wall, Vector end) {
     const Vector along = wall.to - wall.from;
     const double end_inside = cross(along, end - wall.from);
@@ -69,10 +35,7 @@ struct Candidate {
 };
 
 void try_square(Candidate& best, const Ground& ground, Vector feet, int aside_x, int aside_y) {
-    const auto square = [](double at, int aside) {
-        return static_cast<std::int64_t>(std::floor(std::clamp(at, -1e8, 1e8))) + aside;
-    };
-    const std::int64_t key = square(feet.x, aside_x) * kKeysARow + square(feet.y, aside_y);
+    const std::int64_t key = square_key(feet, aside_x, aside_y);
     auto entry = std::lower_bound(ground.squares.begin(), ground.squares.end(), std::pair{key, std::size_t{0}});
     for (; entry != ground.squares.end() && entry->first == key; ++entry) {
         const Area& area = ground.areas[entry->second];
@@ -85,6 +48,26 @@ void try_square(Candidate& best, const Ground& ground, Vector feet, int aside_x,
 }
 
 }  // namespace
+
+Vector moved_onto(const Area& area, Vector point) {
+    for (const Side& side : area.sides) {
+        point = point - Vector{side.normal_x, side.normal_y, 0} * std::max(beyond_m(side, point) + 0.01, 0.0);
+    }
+    return {point.x, point.y, height_m(area, point)};
+}
+
+Vector nearest_on(const Wall& wall, Vector point) {
+    const Vector along = level(wall.to - wall.from);
+    const double share = std::clamp(dot(point - wall.from, along) / (dot(along, along) + 1e-12), 0.0, 1.0);
+    return wall.from + (wall.to - wall.from) * share;
+}
+
+std::int64_t square_key(Vector point, int aside_x, int aside_y) {
+    const auto square = [](double at, int aside) {
+        return static_cast<std::int64_t>(std::floor(std::clamp(at, -1e8, 1e8))) + aside;
+    };
+    return square(point.x, aside_x) * kKeysARow + square(point.y, aside_y);
+}
 
 std::optional<Footing> find_footing(const Ground& ground, Vector feet) {
     Candidate best;

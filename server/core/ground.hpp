@@ -1,4 +1,4 @@
-// A map, as far as a fighting bot needs it: the floor under it, the walls and drops around it, and places out of sight.
+// A map: its floor as areas, cells and patches, the walls and drops around them, and the links between them.
 #pragma once
 
 #include <array>
@@ -11,6 +11,8 @@
 #include "geometry.hpp"
 
 namespace sparring {
+
+using Index = std::uint32_t;
 
 // Where the floor ends, at a wall or a drop. Seen from above, the floor is to the left.
 struct Wall {
@@ -38,6 +40,51 @@ struct Area {
     std::vector<Wall> walls;
     std::vector<std::size_t> neighbours;  // that are reached with no jump or drop
     std::vector<std::size_t> patches;
+    std::vector<Index> exits;  // every area that it leads to
+    std::vector<Index> cells;  // from west to east; there is at least one
+    bool gap = false;
+    bool crouch = false;
+};
+
+// A place that a search steps between. They are many, so they are small.
+struct Cell {
+    float x = 0;
+    float y = 0;
+    float z = 0;
+    float clearance_m = 0;
+    Index area = 0;
+    Index patch = 0;
+    float cost = 1;  // of a metre
+    bool near_pad = false;
+};
+
+inline Vector point_of(const Cell& cell) { return {cell.x, cell.y, cell.z}; }
+
+struct Move {
+    Index onto = 0;
+    float length_m = 0;
+    float toll_m = 0;  // the detour that a person would take to be spared its jump, drop or gap
+};
+
+// The first are the protocol's kinds of link, in their order.
+enum class Action : std::uint8_t { kLadder, kLeap, kDrop, kJumpPad, kTeleporter, kLift, kCrouch, kWalk };
+
+struct Link {
+    Action kind = Action::kWalk;
+    Vector start;
+    Vector end;
+    Index from = 0;  // cells
+    Index onto = 0;
+};
+
+float toll_of(const Link& link);
+void sort_links(std::vector<Link>& links);  // by `from`
+
+// A way into a patch from another, on which one heads for `aim`.
+struct Entrance {
+    Index from = 0;
+    float toll_m = 0;
+    Vector aim;
 };
 
 struct Join {
@@ -50,6 +97,11 @@ struct Patch {
     Vector point;
     std::vector<Join> joins;
     std::vector<bool> sees;  // each other patch
+    std::vector<Entrance> entrances;
+    std::vector<Index> in_view;  // those in sight that are not far, nor steeply above or below
+    std::vector<Index> corners;  // those out of sight that lead to one of them
+    double reach_m = 0;          // no move from it ends further from its point
+    float cost = 0;              // its cheapest cell's
 };
 
 struct Ground {
@@ -57,7 +109,43 @@ struct Ground {
     std::vector<Patch> patches;
     std::vector<std::pair<std::int64_t, std::size_t>> squares;  // sorted: a square metre's key, and an area in it
     double margin_m = 0;                                        // to keep from walls, beyond a bot's own
+    double step_m = 0;
+    double jump_m = 0;
+    double drop_m = 0;
+    std::vector<Cell> cells;
+    std::vector<Index> first_move;  // of each cell, and one more
+    std::vector<Move> moves;
+    std::vector<Link> links;
 };
+
+// Work out the rest of a map that has its tables. The links' cells are found here.
+void index_ground(Ground& ground, const std::vector<Link>& unplaced);
+
+inline double beyond_m(const Side& side, Vector point) {
+    return side.normal_x * point.x + side.normal_y * point.y - side.offset;
+}
+
+inline double outside_m(const Area& area, Vector point) {
+    double furthest_m = 0;
+    for (const Side& side : area.sides) {
+        furthest_m = std::max(furthest_m, beyond_m(side, point));
+    }
+    return furthest_m;
+}
+
+inline double height_m(const Area& area, Vector point) {
+    const Vector from_centre = point - area.centre;
+    const auto& [constant, by_x, by_y, by_both] = area.surface;
+    return constant + by_x * from_centre.x + (by_y + by_both * from_centre.x) * from_centre.y;
+}
+
+Vector moved_onto(const Area& area, Vector point);
+
+// The wall's nearest point to this one, as seen from above.
+Vector nearest_on(const Wall& wall, Vector point);
+
+// The key of the square metre so many aside from a point's.
+std::int64_t square_key(Vector point, int aside_x, int aside_y);
 
 struct Footing {
     std::size_t area = 0;

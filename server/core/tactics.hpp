@@ -45,7 +45,7 @@ bool is_retreating(const Tactics& tactics, const Body& body);
 
 struct Intentions {
     std::optional<Vector> post;  // where it was told to hold
-    Way way;
+    Escape way;
     double planned_s = kNever;
 };
 
@@ -56,7 +56,7 @@ struct Wish {
     bool direct = false;  // whether it must go just that way, or may dodge as it goes
 };
 
-// The walls must reach kWayReachM.
+// The walls must reach kEscapeReachM.
 Wish wish_to_retreat(Intentions& intentions, const Tactics& tactics, const Body& body,
                      const std::optional<Footing>& footing, const Walls& walls, double time_s);
 Wish wish_to_fight(Intentions& intentions, const Tactics& tactics, const std::optional<Weapon>& weapon,

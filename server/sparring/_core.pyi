@@ -1,6 +1,6 @@
 """The compiled core. server/core has the source, and what each of these does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -227,19 +227,24 @@ class Weapon:
     ) -> None: ...
 
 class Ground:
-    def __init__(
-        self,
-        surfaces: Array,
-        sides: Array,
-        walls: Array,
-        neighbours: Array,
-        squares: Array,
-        patch_points: Array,
-        area_patches: Array,
-        joins: Array,
-        sight: Array,
-        margin_m: float,
-    ) -> None: ...
+    def __init__(self, tables: Mapping[str, Array], margin_m: float, limits_m: Sequence[float]) -> None: ...
+
+class Region:
+    def __init__(self, ground: Ground, areas: Array, /) -> None: ...
+
+class Habits:
+    def __init__(self, costs: Array, looks: Array) -> None: ...
+
+FOOTSTEP_S: float
+SECTORS: int
+WALK_BINS: int
+WALK_FEATURES: int
+WALK_FEATURE_LIMIT: float
+
+def observe_walks(
+    ground: Ground, habits: Habits | None, poses: Array, enemy_starts: Array, trips: Array, full_m_s: float
+) -> tuple[Array, Array, Array]:
+    """For each footstep of these trips: its features, the bins (2, 3) of the one before and of itself, and its trip."""
 
 class Tactics:
     stance: Stance | None

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,20 +61,21 @@ Row = TypeVar("Row", bound=BaseModel)
 
 def read_matches(folder: Path) -> Iterator[tuple[str, list[Episode]]]:
     """Each match that has fights, cut into episodes in which a player has a gun and an enemy to aim it at."""
-    matches = [match for match in _read_rows(folder / "matches.csv", _Match) if match.minutes_alive_64hz > 0]
+    matches = [match for match in read_rows(folder / "matches.csv", _Match) if match.minutes_alive_64hz > 0]
     if not matches:
         raise RecordingError(f"{folder / 'matches.csv'} lists no match with fights at 64 Hz")
     recoil: inputs.Recoil = defaultdict(list)
-    for kick in _read_rows(folder / "recoil.csv", _Kick):
+    for kick in read_rows(folder / "recoil.csv", _Kick):
         recoil[kick.weapon].append((kick.spray, kick.yaw, -kick.pitch))
     for match in matches:
         path = folder / "fights" / f"{match.match}.parquet"
-        if not (episodes := list(_episodes(path.stem, match.split, _read_fights(path), recoil))):
+        fights = read_columns(path, _NUMBERS, _TEXT, "fights")
+        if not (episodes := list(_episodes(path.stem, match.split, fights, recoil))):
             raise RecordingError(f"{path}: nobody has a gun and an enemy to aim it at")
         yield path.stem, episodes
 
 
-def _read_rows(path: Path, kind: type[Row]) -> Iterator[Row]:
+def read_rows(path: Path, kind: type[Row]) -> Iterator[Row]:
     if not path.is_file():
         raise RecordingError(f"{path.parent} has no {path.name}, so it is not the folder of Counter-Strike tables")
     try:
@@ -86,18 +87,20 @@ def _read_rows(path: Path, kind: type[Row]) -> Iterator[Row]:
         raise RecordingError(f"{path}: not CSV in UTF-8: {error}") from error
 
 
-def _read_fights(path: Path) -> Columns:
+def read_columns(path: Path, numbers: Sequence[str], text: Sequence[str], kind: str) -> Columns:
+    """Those columns of a table of that kind, in order of segment and tick."""
     try:
         table = parquet.ParquetFile(path).read()
-        if missing := [name for name in (*_NUMBERS, *_TEXT) if name not in table.column_names]:
+        needed = dict.fromkeys((*numbers, *text, "segment", "tick"))
+        if missing := [name for name in needed if name not in table.column_names]:
             raise RecordingError(f"{path}: missing columns: {', '.join(missing)}")
-        if blank := [name for name in (*_NUMBERS, *_TEXT) if table[name].null_count or not len(table)]:
+        if blank := [name for name in needed if table[name].null_count or not len(table)]:
             raise RecordingError(f"{path}: the column {blank[0]} has blanks, or no rows")
         table = table.sort_by([("segment", "ascending"), ("tick", "ascending")])
-        numbers = {name: np.asarray(table[name].cast("float64")) for name in _NUMBERS}
+        columns = {name: np.asarray(table[name].cast("float64")) for name in numbers}
     except (pa.ArrowException, OSError) as error:
-        raise RecordingError(f"{path}: not a readable table of fights: {error}") from error
-    return numbers | {name: np.asarray(table[name].cast("string")) for name in _TEXT}
+        raise RecordingError(f"{path}: not a readable table of {kind}: {error}") from error
+    return columns | {name: np.asarray(table[name].cast("string")) for name in text}
 
 
 def _episodes(match: str, split: Split, raw: Columns, recoil: inputs.Recoil) -> Iterator[Episode]:

@@ -8,11 +8,10 @@ import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from sparring.errors import SparringError, describe_invalid
-from sparring_models.network import Network
 from sparring_models.training.config import Run
 
 SETTINGS = "run.json"
@@ -48,7 +47,7 @@ def write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
     partial.replace(path)
 
 
-def save_checkpoint(folder: Path, step: int, network: Network, optimisers: Mapping[str, Optimizer]) -> None:
+def save_checkpoint(folder: Path, step: int, network: nn.Module, optimisers: Mapping[str, Optimizer]) -> None:
     tensors = {"step": torch.tensor(step), **network.state_dict(prefix="network/")}
     for kind, optimiser in optimisers.items():
         for index, state in optimiser.state_dict()["state"].items():
@@ -56,7 +55,7 @@ def save_checkpoint(folder: Path, step: int, network: Network, optimisers: Mappi
     write_tensors(folder / CHECKPOINT, tensors)
 
 
-def load_checkpoint(folder: Path, network: Network, optimisers: Mapping[str, Optimizer] | None = None) -> int:
+def load_checkpoint(folder: Path, network: nn.Module, optimisers: Mapping[str, Optimizer] | None = None) -> int:
     """Returns the number of steps done."""
     tensors = read_tensors(folder / CHECKPOINT)
     weights = {}

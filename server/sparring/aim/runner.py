@@ -13,6 +13,7 @@ from sparring import _core
 from sparring.aim.bundle import Bundle
 from sparring.aim.windows import Windows
 from sparring.arrays import Array
+from sparring.onnx_session import open_session
 
 LARGE_WINDOW_BYTES = 64 << 10
 """Such windows are stepped where they lie if they are neighbours, which the core helps them to be.
@@ -25,15 +26,6 @@ TIMED_BOTS = 32
 def cache_names(layers: int, tense: str) -> list[str]:
     """The graph's `past` inputs or `present` outputs, in the order of the cache's first axis."""
     return [f"{tense}_{kind}_{layer}" for layer in range(layers) for kind in ("key", "value")]
-
-
-def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    # Spinning workers would burn whole cores between ticks.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 @dataclass

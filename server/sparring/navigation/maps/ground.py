@@ -1,4 +1,4 @@
-"""A map as the core takes it, for bots to keep their footing and find cover in a fight."""
+"""A map as the core takes it: to walk on, and to keep footing and find cover in a fight."""
 
 import numpy as np
 
@@ -9,21 +9,27 @@ from sparring.navigation.maps.ragged import least
 
 
 def core_ground(level: Map) -> _core.Ground:
-    mesh, edges = level.mesh, level.edges
-    sides = np.stack(mesh.sides, axis=-1)
+    mesh, cells, edges, links = level.mesh, level.cells, level.edges, level.links
+    planes = np.stack(mesh.sides, axis=-1)
+    sides = np.column_stack([np.arange(len(planes)).repeat(planes.shape[1]), planes.reshape(-1, 3)])
     squares = np.column_stack(mesh.buckets)
-    return _core.Ground(
-        surfaces=np.hstack([mesh.centres, mesh.surface]),
-        sides=np.column_stack([np.arange(len(sides)).repeat(sides.shape[1]), sides.reshape(-1, 3)]),
-        walls=np.column_stack([edges.area, edges.ends.reshape(-1, 6)]),
-        neighbours=edges.neighbours,
-        squares=squares[~mesh.gap[squares[:, 1]]],
-        patch_points=level.patches.points,
-        area_patches=np.unique(np.column_stack([level.cells.area, level.patches.of_cell]), axis=0),
-        joins=_level_joins(level),
-        sight=level.patches.sight,
-        margin_m=float(edges.margin_m),
-    )
+    tables = {
+        "surfaces": np.column_stack([mesh.centres, mesh.surface, mesh.gap, mesh.crouch]),
+        "sides": sides[sides[:, -1] < 1e9],  # less those of repeated corners
+        "walls": np.column_stack([edges.area, edges.ends.reshape(-1, 6)]),
+        "neighbours": edges.neighbours,
+        "exits": mesh.links,
+        "squares": squares[~mesh.gap[squares[:, 1]]],
+        "patch_points": level.patches.points,
+        "area_patches": np.unique(np.column_stack([cells.area, level.patches.of_cell]), axis=0),
+        "joins": _level_joins(level),
+        "sight": level.patches.sight,
+        "cells": np.column_stack([cells.area, level.patches.of_cell, cells.points, cells.clearance_m]),
+        "moves": np.column_stack([cells.origin, cells.onto]),
+        "move_costs": np.column_stack([cells.length_m, cells.toll_m]),
+        "links": np.column_stack([links.kind, links.start, links.end]),
+    }
+    return _core.Ground(tables, float(edges.margin_m), mesh.limits_m.tolist())
 
 
 def _level_joins(level: Map) -> Array:

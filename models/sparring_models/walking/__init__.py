@@ -1,0 +1,1 @@
+"""The learned walker: its recordings, training, export and evaluation."""

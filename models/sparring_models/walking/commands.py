@@ -1,0 +1,50 @@
+"""What `sparring train --walk` does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from sparring.errors import SparringError
+from sparring.navigation.walker.bundle import load_walker
+from sparring_models.walking import run
+from sparring_models.walking.rounds import Round, read_walks
+from sparring_models.walking.trainer import WalkTrainer
+
+
+def train_walker(
+    paths: Sequence[Path],
+    specs: Sequence[str],
+    out: Path,
+    base: str | None,
+    choices: dict[str, object] | None,
+    device: torch.device,
+) -> Iterator[str]:
+    """Yields its progress. With no `choices` of WalkRun's settings, it resumes."""
+    if choices is not None and (out / run.SETTINGS).exists():
+        raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
+    left_out = run.read_run(out)[0].left_out if choices is None else choices["left_out"]
+    assert isinstance(left_out, list)
+    start = load_walker(None if base == "walker" else Path(base)) if base else None
+    rounds, maps = read_walks(paths, specs, None)
+    if unknown := set(left_out) - maps.keys() - {player for walk in rounds for player in walk.players}:
+        raise SparringError(f"--hold-out: no map or player is named {min(unknown)!r}")
+    training = [_without(walk, left_out) for walk in rounds if walk.split == "train" and walk.map not in left_out]
+    if choices is not None:
+        run.begin_run(out, training, start, choices)
+    settings, _ = run.read_run(out)
+    names = ", ".join(sorted({walk.map for walk in training}))
+    yield f"{settings.hours * 60:.1f} min of walking on {names}, by {len(settings.players)} players, on {device}"
+    trainer = WalkTrainer(out, maps, device)
+    trainer.train(training)
+    if validation := [walk for walk in rounds if walk.split == "validation"]:
+        yield "validation loss of the turn, speed and swerve: {:.3f}, {:.3f}, {:.3f}".format(
+            *trainer.validate(validation)
+        )
+
+
+def _without(walk: Round, players: Sequence[str]) -> Round:
+    """They stay as company for the others."""
+    return replace(walk, quiet=walk.quiet & ~np.isin(walk.players, players))

@@ -1,0 +1,125 @@
+// What is worked out once for a map, from its tables.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "changes.hpp"
+
+namespace sparring {
+namespace {
+
+constexpr double kElbowRoomM = 0.8;
+constexpr double kPadM = 1.0;
+constexpr double kSightM = 45;
+constexpr double kSteepest = 0.5;  // of a line of sight to a place worth watching
+
+void price_cells(Ground& ground) {
+    for (Cell& cell : ground.cells) {
+        const double cramped = std::max(1 - cell.clearance_m / kElbowRoomM, 0.0);
+        cell.cost = static_cast<float>(1 + 0.5 * cramped * cramped + (cell.clearance_m < 0 ? 6 : 0) +
+                                       (ground.areas[cell.area].crouch ? 2 : 0));
+    }
+    // Whoever steps on one of these by chance is carried off.
+    for (const Link& link : ground.links) {
+        if (link.kind == Action::kJumpPad || link.kind == Action::kTeleporter) {
+            for (Cell& cell : ground.cells) {
+                const double away_m = length(point_of(cell) - link.start);
+                cell.near_pad = cell.near_pad || away_m < 3 * kPadM;
+                cell.cost = std::max(cell.cost, away_m < kPadM ? 6.0F : 0);
+            }
+        }
+    }
+}
+
+void index_cells(Ground& ground) {
+    for (Index index = 0; index < ground.cells.size(); ++index) {
+        ground.areas[ground.cells[index].area].cells.push_back(index);
+    }
+    for (Area& area : ground.areas) {
+        std::stable_sort(area.cells.begin(), area.cells.end(),
+                         [&](Index one, Index other) { return ground.cells[one].x < ground.cells[other].x; });
+    }
+}
+
+void find_entrances(Ground& ground) {
+    std::map<std::pair<Index, Index>, float> tolls_m;
+    for (Index index = 0; index < ground.cells.size(); ++index) {
+        const Cell& cell = ground.cells[index];
+        Patch& patch = ground.patches[cell.patch];
+        patch.cost = patch.cost == 0 ? cell.cost : std::min(patch.cost, cell.cost);
+        for (Index move = ground.first_move[index]; move < ground.first_move[index + 1]; ++move) {
+            const Cell& onto = ground.cells[ground.moves[move].onto];
+            patch.reach_m = std::max(patch.reach_m, length(point_of(onto) - patch.point));
+            if (onto.patch != cell.patch) {
+                float& toll_m = tolls_m.try_emplace({cell.patch, onto.patch}, ground.moves[move].toll_m).first->second;
+                toll_m = std::min(toll_m, ground.moves[move].toll_m);
+            }
+        }
+    }
+    for (const auto& [join, toll_m] : tolls_m) {
+        Patch& onto = ground.patches[join.second];
+        onto.entrances.push_back({join.first, toll_m, onto.point});
+    }
+    for (const Link& link : ground.links) {
+        ground.patches[ground.cells[link.onto].patch].entrances.push_back(
+            {ground.cells[link.from].patch, toll_of(link), link.start});
+    }
+}
+
+void find_corners(const Ground& ground, Patch& patch) {
+    for (Index other = 0; other < ground.patches.size(); ++other) {
+        const Vector offset = ground.patches[other].point - patch.point;
+        if (patch.sees[other] && length(offset) < kSightM &&
+            std::abs(offset.z) < 1 + kSteepest * length(level(offset))) {
+            patch.in_view.push_back(other);
+            for (const Entrance& entrance : ground.patches[other].entrances) {
+                if (!patch.sees[entrance.from] && entrance.toll_m == 0) {
+                    patch.corners.push_back(entrance.from);
+                }
+            }
+        }
+    }
+    std::sort(patch.corners.begin(), patch.corners.end());
+    patch.corners.erase(std::unique(patch.corners.begin(), patch.corners.end()), patch.corners.end());
+    patch.corners.shrink_to_fit();
+    patch.in_view.shrink_to_fit();
+}
+
+}  // namespace
+
+float toll_of(const Link& link) {
+    const double apart_m = length(link.end - link.start);
+    switch (link.kind) {
+        case Action::kTeleporter:
+            return 4;
+        case Action::kJumpPad:
+            return static_cast<float>(4 + 0.6 * apart_m);
+        case Action::kLadder:
+        case Action::kLift:
+            return static_cast<float>(8 + 2 * apart_m);
+        default:
+            return static_cast<float>(8 + 1.5 * apart_m);
+    }
+}
+
+void sort_links(std::vector<Link>& links) {
+    std::stable_sort(links.begin(), links.end(),
+                     [](const Link& one, const Link& other) { return one.from < other.from; });
+}
+
+void index_ground(Ground& ground, const std::vector<Link>& unplaced) {
+    index_cells(ground);
+    for (const Link& link : unplaced) {
+        if (const auto placed = make_link(ground, link.kind, link.start, link.end)) {
+            ground.links.push_back(*placed);
+        }
+    }
+    sort_links(ground.links);
+    price_cells(ground);
+    find_entrances(ground);
+    for (Patch& patch : ground.patches) {
+        find_corners(ground, patch);
+    }
+}
+
+}  // namespace sparring
