@@ -71,7 +71,7 @@ def test_a_bad_journey_gets_a_message(town_file, flags, message):
 
 
 def test_with_no_journey_the_regions_are_listed(town_file, level):
-    assert printed_json(town_file, "--engine", "godot") == {"regions": level.regions}
+    assert printed_json(town_file, "--engine", "godot")["regions"] == level.regions
 
 
 def test_the_measures_of_a_walk_worked_out_by_hand(load):

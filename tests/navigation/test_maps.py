@@ -138,7 +138,7 @@ def test_a_nav_file_cut_anywhere_is_reported_as_truncated():
         ("v 0 0 0\nv nan 0 0\n", "", "line 2: a vertex needs three numbers"),
         ("v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 4\n", "", "line 4: a face needs three or more of the 3 vertices"),
         ("v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2", "", "truncated"),
-        ("v 0 0 0\nv 9 0 0\nv 2 0 2\nv 0 0 9\nf 1 2 3 4\n", "", "line 5: the face is not convex"),
+        ("v 0 0 0\nv 9 0 0\nv 0 0 4\nv 19 0 9\nf 1 2 3 4\n", "", "line 5: the face is not convex"),
         (ROW, "engine=source", "almost no face is level with Z"),
         (ROW, "engine=unreal-recast", "check `units_per_metre`"),
         (ROW, "units_per_metre=0.001", "check `units_per_metre`"),
@@ -162,7 +162,7 @@ def test_an_obj_is_read_as_editors_save_it(load):
         "\ufeffv 0 0 0 1 1 1\r\nv\t6 0 0\r\nv 6 0 6\r\nv 0 0 6\r\nv 0 3 6\r\nvn 0 1 0\r\n\r\no Café 1\r\nusemtl a\r\n"
         "f 1/1/1 2//1 3 -2 # the floor\r\ng Wall\r\nf 1 4 5\r\n"
     )
-    level = load(text)
+    level = load(text, "engine=godot&mesh=navmesh")
     assert (level.regions, len(level.mesh.corners)) == (["Café 1"], 1)
 
 

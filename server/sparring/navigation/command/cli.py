@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -16,7 +17,7 @@ commands = click.Group()
 @commands.command()
 @click.argument("spec", metavar="MAP")
 @click.option("--from", "start", metavar="PLACE", help="A region, or a point X,Y,Z in the map's units.")
-@click.option("--to", "goal", metavar="PLACE", help="The same. With neither, the map's regions are listed.")
+@click.option("--to", "goal", metavar="PLACE", help="The same. With neither, the map is described and drawn.")
 @click.option("--bots", type=click.IntRange(1, 32), default=3)
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--identity", default="default", help="Any name; each has its own habits.")
@@ -33,6 +34,11 @@ commands = click.Group()
 @click.option("--step-m", help="The highest step that an OBJ's players walk up.  [default: 0.8]")
 @click.option("--drop-m", help="The highest ledge that they drop from.  [default: 4]")
 @click.option("--margin-m", help="Distance to keep from walls, for a mesh that reaches them.  [default: 0]")
+@click.option("--mesh", help="What an OBJ holds: navmesh, or level for walls and ceilings too.  [default: inferred]")
+@click.option("--jump-m", help="The highest ledge that an OBJ's players jump onto.  [default: by the mesh]")
+@click.option("--radius-m", help="A player's radius, in a level.  [default: 0.3]")
+@click.option("--height-m", help="The room that a player needs to stand, in a level.  [default: 1.8]")
+@click.option("--crouch-m", help="The room needed to crouch; 0 if nobody can.  [default: 1.1]")
 def navigate(
     spec: str,
     start: str | None,
@@ -48,6 +54,7 @@ def navigate(
     **settings: Any,
 ) -> None:
     """Walk a team across a map (.nav or OBJ), and draw, print or measure its paths."""
+    from sparring.navigation.command.map_report import describe_map, map_text
     from sparring.navigation.command.report import compare, table
     from sparring.navigation.command.simulation import walk
     from sparring.navigation.command.trip import Trip, read_place, starting_cells
@@ -55,10 +62,12 @@ def navigate(
 
     if (start is None) != (goal is None):
         raise click.UsageError("give both --from and --to")
-    out = out or (None if as_json or runs or start is None else Path("navigate.png"))
+    drawn = not (as_json or runs) and (start is not None or find_spec("matplotlib") is not None)
+    out = out or (Path("navigate.png") if drawn else None)
     if out:
         with needs_extra("plot"):
             from sparring.navigation.command.drawing import draw
+            from sparring.navigation.command.map_drawing import draw_map
     flags = urlencode({name: value for name, value in settings.items() if value is not None})
     level = load_map(f"{spec}{'&' if '?' in spec else '?'}{flags}" if flags else spec)
     units = level.frame.units_per_metre
@@ -69,7 +78,12 @@ def navigate(
             err=True,
         )
     if start is None or goal is None:
-        click.echo(json.dumps({"regions": level.regions}) if as_json else "\n".join(level.regions))
+        click.echo(json.dumps(describe_map(level)) if as_json else map_text(describe_map(level)))
+        if out:
+            draw_map(level, out)
+            click.echo(f"Drew {out}", err=as_json)
+        elif not as_json:
+            click.echo("With Sparring's `plot` extra, the map is also drawn.", err=True)
         return
     trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity, enemies)
     if speed is not None:

@@ -10,11 +10,15 @@ from scipy.spatial import KDTree
 
 from sparring.arrays import Array, length
 from sparring.navigation.maps.edges import STEP_OVER_M, Survey, survey_sides
+from sparring.navigation.maps.limits import MAX_CELL_PAIRS, MAX_CELLS, check_count
 from sparring.navigation.maps.mesh import PLAYER_WIDTH_M, Mesh, square_key
+from sparring.navigation.maps.polygons import normals
 from sparring.navigation.maps.ragged import least
 
 CELL_M = PLAYER_WIDTH_M / 2
-_REACH_M = 2.3 * CELL_M
+_MOST_GRID_CELLS = 110_000
+"""A map that would have more gets wider cells."""
+_REACH_CELLS = 2.3
 """Far enough for a knight's move. With 16 headings a path is at most 3% longer than a straight line."""
 _MAX_CLEARANCE_M, _SLIP_M = 3.0, 0.2
 _CHUNK = 20_000
@@ -68,12 +72,14 @@ def components(count: int, origin: Array, onto: Array) -> Array:
     return labels
 
 
-def _grid(mesh: Mesh) -> tuple[Array, Array]:
+def cell_width_m(mesh: Mesh) -> float:
+    return max(CELL_M, float(np.abs(normals(mesh.corners)[:, 2]).sum() / _MOST_GRID_CELLS) ** 0.5)
+
+
+def _grid(mesh: Mesh, cell_m: float) -> tuple[Array, Array]:
     """The areas and places of the grid's cells, one for each floor of a square, and of areas too small to have one."""
-    area, squares = mesh.squares(CELL_M)
-    inside = mesh.outside_m(area, (squares + 0.5) * CELL_M) <= 1e-9
-    area, squares = area[inside], squares[inside]
-    points = mesh.on_floor(area, (squares + 0.5) * CELL_M)
+    area, squares = mesh.squares(cell_m, 1e-9)
+    points = mesh.on_floor(area, (squares + 0.5) * cell_m)
     order = np.lexsort((points[:, 2], square_key(squares)))
     repeated = (np.diff(square_key(squares)[order]) == 0) & (np.diff(points[order, 2]) < 0.05)
     keep = np.delete(order, np.flatnonzero(repeated) + 1)
@@ -85,7 +91,7 @@ def _awkwardness_m(mesh: Mesh, area: Array, start: Array, end: Array) -> Array:
     """An extra toll (n,) for moves over a ledge that are short, or that fail if the player is a little off."""
     size_m = length((end - start)[:, :2])
     x, y = (end - start)[:, :2].T * _SLIP_M / np.maximum(size_m, 1e-6)
-    extra_m: Array = 2 * np.maximum(_REACH_M - size_m, 0)
+    extra_m: Array = 2 * np.maximum(_REACH_CELLS * CELL_M - size_m, 0)
     for slip in ((-x, -y), (-y, x), (y, -x)):
         missed = end[:, :2] + np.column_stack(slip)
         trace = mesh.trace(area, start, missed)
@@ -96,12 +102,13 @@ def _awkwardness_m(mesh: Mesh, area: Array, start: Array, end: Array) -> Array:
 
 def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Array, Array]:
     """Which one-way moves (n, 2) between these pairs of cells are clear, and their tolls."""
-    moves, tolls = [], []
+    moves, tolls, linked = [], [], np.append(np.sort(square_key(mesh.links)), np.iinfo(np.int64).max)
     for chunk in np.array_split(np.vstack([pairs, pairs[:, ::-1]]), len(pairs) // _CHUNK + 1):
         origin, onto = chunk.T
         trace = mesh.trace(area[origin], points[origin], points[onto])
         # A cell on a shared side is reached without leaving the area next to its own.
-        beside = np.isin(square_key(np.column_stack([trace.area, area[onto]])), square_key(mesh.links))
+        last_step = square_key(np.column_stack([trace.area, area[onto]]))
+        beside = linked[linked.searchsorted(last_step)] == last_step
         beside &= np.abs(mesh.height_m(trace.area, points[onto]) - points[onto, 2]) < 0.1
         clear = (trace.share == 1) & ((trace.area == area[onto]) | beside)
         moves.append(chunk[clear])
@@ -111,19 +118,23 @@ def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Arr
     return np.vstack(moves), np.concatenate(tolls)
 
 
-def _nearby(points: Array, first: int = 0) -> Array:
+def _nearby(points: Array, cell_m: float, first: int = 0) -> Array:
     """Pairs (n, 2) of cells within a move of one another from above, of which one is `first` or later."""
-    pairs = KDTree(points[:, :2]).query_pairs(_REACH_M, output_type="ndarray")
+    check_count(len(points), MAX_CELLS, "cells")
+    tree, reach_m = KDTree(points[:, :2]), _REACH_CELLS * cell_m
+    check_count(tree.count_neighbors(tree, reach_m) / 2, MAX_CELL_PAIRS, "pairs of cells close together")
+    pairs = tree.query_pairs(reach_m, output_type="ndarray")
     pairs = pairs[pairs[:, 1] >= first]
-    steps = np.abs(points[pairs[:, 0], :2] - points[pairs[:, 1], :2]) / CELL_M
+    steps = np.abs(points[pairs[:, 0], :2] - points[pairs[:, 1], :2]) / cell_m
     twice_straight = (np.abs(steps.max(axis=1) - 2) < 1e-6) & (steps.min(axis=1) < 1e-6)
     nearby: Array = pairs[~twice_straight]
     return nearby
 
 
 def cut_cells(mesh: Mesh, margin_m: float, survey: Survey | None = None) -> Cells:
-    area, points = _grid(mesh)
-    moves, tolls = _walkable(mesh, area, points, _nearby(points))
+    cell_m = cell_width_m(mesh)
+    area, points = _grid(mesh, cell_m)
+    moves, tolls = _walkable(mesh, area, points, _nearby(points, cell_m))
     survey = survey or survey_sides(mesh)
     crossed = survey.onto >= 0
     walls = mesh.on_floor(survey.area[survey.wall], survey.points[survey.wall])
@@ -138,7 +149,7 @@ def cut_cells(mesh: Mesh, margin_m: float, survey: Survey | None = None) -> Cell
     middle, count = order[first + counts // 2], len(area)
     area = np.concatenate([area, links[middle].ravel()])
     points = np.vstack([points, mesh.on_floor(area[count:], doors[middle].reshape(-1, 2))])
-    extra, extra_tolls = _walkable(mesh, area, points, _nearby(points, count))
+    extra, extra_tolls = _walkable(mesh, area, points, _nearby(points, cell_m, count))
     moves, tolls = np.vstack([moves, extra]), np.concatenate([tolls, extra_tolls])
 
     # A sliver's cells may be more than a move apart. It is convex, so each can walk to the middle one.

@@ -14,6 +14,7 @@ EYE_M = 1.6
 CRACK_M = 0.02
 """Areas count as this much larger, so that rounding in a file never opens a hole."""
 _BUCKET_M = 1.0
+_MOST_TRIES = 1_000_000
 
 
 class Trace(NamedTuple):
@@ -73,22 +74,34 @@ class Mesh:
     @cached_property
     def buckets(self) -> tuple[Array, Array]:
         """The sorted keys of grid squares, and an area that touches each."""
-        area, squares = self.squares(_BUCKET_M)
-        near = self.outside_m(area, (squares + 0.5) * _BUCKET_M) < 0.75 * _BUCKET_M
-        keys = square_key(squares[near])
+        area, squares = self.squares(_BUCKET_M, 0.75 * _BUCKET_M)
+        keys = square_key(squares)
         order = np.argsort(keys, kind="stable")
-        return keys[order], area[near][order]
+        return keys[order], area[order]
 
     @cached_property
     def _first_link(self) -> Array:
         return np.searchsorted(self.links[:, 0], np.arange(len(self.corners) + 1))
 
-    def squares(self, size_m: float) -> tuple[Array, Array]:
-        """Areas (n,), each beside a grid square (n, 2) of its bounding box."""
+    @cached_property
+    def _most_links(self) -> int:
+        return int(np.diff(self._first_link).max(initial=8))
+
+    def squares(self, size_m: float, slack_m: float = 1e9) -> tuple[Array, Array]:
+        """Areas (n,), each beside a grid square (n, 2) of its bounding box whose centre is at most so far outside."""
         low = np.floor((self.corners[..., :2].min(axis=1) - CRACK_M) / size_m).astype(np.int64)
-        shape = np.floor((self.corners[..., :2].max(axis=1) + CRACK_M) / size_m).astype(np.int64) - low + 1
-        area, place = spread(shape[:, 0] * shape[:, 1])
-        return area, low[area] + np.stack(np.divmod(place, shape[area, 1]), axis=1)
+        high = np.floor((self.corners[..., :2].max(axis=1) + CRACK_M) / size_m).astype(np.int64)
+        area, column = ranges(low[:, 0], high[:, 0] + 1)
+        first, last = low[area, 1].astype(float), high[area, 1].astype(float)
+        for x, y, offset in zip(*(part.T for part in self.sides), strict=True):
+            room_m = offset[area] + slack_m - x[area] * (column + 0.5) * size_m
+            y = np.where(np.abs(y) < 1e-12, 1e-12, y)[area]
+            bound = room_m / y / size_m - 0.5
+            first = np.where(y < 0, np.maximum(first, np.ceil(bound)), first)
+            last = np.where(y > 0, np.minimum(last, np.floor(bound)), last)
+        some = np.flatnonzero(first <= last)
+        strip, row = ranges(first[some].astype(np.int64), last[some].astype(np.int64) + 1)
+        return area[some[strip]], np.column_stack([column[some[strip]], row])
 
     def rim(self, spacing_m: float) -> tuple[Array, Array, Array]:
         """Points along every side: their areas (n,), places (n, 2) and outward normals (n, 2)."""
@@ -132,11 +145,21 @@ class Mesh:
         placed[:, 2] = self.height_m(area, placed)
         return placed
 
+    def _near(self, points: Array) -> tuple[Array, Array]:
+        """The range of `buckets` for each point (n, 2+)."""
+        keys, wanted = self.buckets[0], square_key(np.floor(points[:, :2] / _BUCKET_M))
+        return keys.searchsorted(wanted), keys.searchsorted(wanted, "right")
+
+    def crowding(self, points: Array) -> Array:
+        """How many areas (n,) `floors` would try for each point (n, 2+)."""
+        first, stop = self._near(points)
+        tries: Array = stop - first
+        return tries
+
     def floors(self, points: Array, slack_m: float = CRACK_M) -> tuple[Array, Array, Array]:
         """Every area over or under each point (n, 2+): the point's index, the area and its height there."""
-        keys, areas = self.buckets
-        wanted = square_key(np.floor(points[:, :2] / _BUCKET_M))
-        row, entry = ranges(keys.searchsorted(wanted), keys.searchsorted(wanted, "right"))
+        areas = self.buckets[1]
+        row, entry = ranges(*self._near(points))
         inside = self.outside_m(areas[entry], points[row]) <= slack_m
         row, area = row[inside], areas[entry[inside]]
         return row, area, self.height_m(area, points[row])
@@ -151,6 +174,12 @@ class Mesh:
 
     def trace(self, area: Array, start: Array, end: Array) -> Trace:
         """Walk straight from points (n, 2+) in these areas toward others, from link to link."""
+        block = max(_MOST_TRIES // self._most_links, 1)
+        firsts = range(0, max(len(area), 1), block)
+        parts = [self._trace(*(column[first : first + block] for column in (area, start, end))) for first in firsts]
+        return parts[0] if len(parts) == 1 else Trace(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _trace(self, area: Array, start: Array, end: Array) -> Trace:
         step_m, jump_m, drop_m = self.limits_m
         area, start, way = area.copy(), start[:, :2], end[:, :2] - start[:, :2]
         share, toll_m = self._exit(area, start, way), np.zeros(len(area))

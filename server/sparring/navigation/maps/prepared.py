@@ -8,13 +8,14 @@ import numpy as np
 
 from sparring.arrays import Array, length
 from sparring.errors import SparringError
-from sparring.navigation.maps import obj
 from sparring.navigation.maps.cache import cached
 from sparring.navigation.maps.cells import Cells, cut_cells
 from sparring.navigation.maps.edges import Edges, find_edges, survey_sides
 from sparring.navigation.maps.game_files import is_game_file, read_game_file
+from sparring.navigation.maps.limits import MAX_FILE_BYTES, check_count
 from sparring.navigation.maps.links import Links
 from sparring.navigation.maps.mesh import Mesh
+from sparring.navigation.maps.obj import read_obj_map
 from sparring.navigation.maps.patches import Patches, gather_patches
 from sparring.navigation.maps.ragged import least
 from sparring.navigation.maps.spec import FRAMES, Frame, MapSettings, parse_spec
@@ -35,6 +36,8 @@ class Map:
     patches: Patches
     edges: Edges
     links: Links
+    from_level: bool = False
+    """Whether the floor was cut from a level's own faces, and not read as a navmesh."""
 
     @cached_property
     def regions(self) -> list[str]:
@@ -91,34 +94,34 @@ def _prepare(content: bytes, is_nav: bool, settings: MapSettings) -> dict[str, A
         engine, frame = "source", settings.frame("source")
         if settings.engine not in (None, engine) or not 10 <= frame.units_per_metre <= 100:
             raise SparringError("a .nav file has `engine=source`, and 10 to 100 `units_per_metre`")
-        mesh, area_sight, links = read_game_file(content, frame)
+        (mesh, area_sight, links), solids = read_game_file(content, frame), None
     else:
-        faces = obj.read_faces(content)
-        engine, units = (
-            (settings.engine, FRAMES[settings.engine].units_per_metre) if settings.engine else obj.guess_engine(faces)
-        )
-        frame = FRAMES[engine]._replace(units_per_metre=settings.units_per_metre or units)
-        mesh, area_sight, links = obj.build_mesh(faces, frame, settings), np.empty((0, 2), int), Links.of()
+        engine, frame, mesh, links, solids = read_obj_map(content, settings)
+        area_sight = np.empty((0, 2), int)
     survey = survey_sides(mesh)
     cells, edges = cut_cells(mesh, settings.margin_m, survey), find_edges(mesh, survey, settings.margin_m)
-    patches = gather_patches(mesh, cells, area_sight)
+    patches = gather_patches(mesh, cells, area_sight, solids)
     parts: dict[str, Any] = {"mesh": mesh, "cells": cells, "patches": patches, "edges": edges, "links": links}
     arrays = {
         f"{name}.{field.name}": getattr(part, field.name) for name, part in parts.items() for field in fields(part)
     }
-    return arrays | {"engine": np.array(engine), "units_per_metre": np.array(frame.units_per_metre)}
+    facts = {"engine": engine, "units_per_metre": frame.units_per_metre, "from_level": solids is not None}
+    return arrays | {name: np.array(value) for name, value in facts.items()}
 
 
 def load_map(spec: str) -> Map:
     """Read `PATH?setting=value&...`. The first time, prepare it and keep the result in the user's cache."""
     path, settings = parse_spec(spec)
     try:
+        check_count(path.stat().st_size, MAX_FILE_BYTES, "bytes")
         content = path.read_bytes()
         is_nav = is_game_file(path, content)
-        key = f"{is_nav}{settings.model_dump_json(exclude={'name'})}"
+        key = f"{is_nav}{settings.model_dump_json(exclude={'name'}, exclude_unset=True)}"
         arrays = cached(content, key, lambda: _prepare(content, is_nav, settings))
     except OSError as error:
         raise SparringError(f"{path}: {error.strerror}") from error
+    except MemoryError as error:
+        raise SparringError(f"{path}: there is not enough memory to prepare the map; export fewer faces") from error
     except SparringError as error:
         raise SparringError(f"{path}: {error}") from error
 
@@ -130,4 +133,4 @@ def load_map(spec: str) -> Map:
     guessed = not is_nav and settings.engine is None
     name = settings.name or path.stem
     parts = part("mesh", Mesh), part("cells", Cells), part("patches", Patches), part("edges", Edges)
-    return Map(name, engine, frame, guessed, *parts, part("links", Links))
+    return Map(name, engine, frame, guessed, *parts, part("links", Links), bool(arrays["from_level"]))

@@ -1,7 +1,7 @@
 """What `--map` says about a map: its file, and the settings after the question mark."""
 
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -10,6 +10,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from sparring.arrays import Array
 from sparring.errors import SparringError, describe_invalid
 from sparring.protocol.engines import ENGINES
+
+WALKED_STEP_M = 0.47
+"""The highest step where higher ones are known to be jumps, unless `step_m` is given."""
 
 
 class Frame(NamedTuple):
@@ -45,12 +48,21 @@ def _known_engine(name: str) -> str:
 class MapSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    name: str | None = Field(None, min_length=1)
+    name: str | None = Field(default=None, min_length=1)
     engine: Annotated[str, AfterValidator(_known_engine)] | None = None
-    units_per_metre: float | None = Field(None, gt=0)
-    step_m: float = Field(0.8, ge=0.05, le=2)
-    drop_m: float = Field(4.0, ge=0)
-    margin_m: float = Field(0.0, ge=0, le=2)
+    units_per_metre: float | None = Field(default=None, gt=0)
+    step_m: float = Field(default=0.8, ge=0.05, le=2)
+    drop_m: float = Field(default=4.0, ge=0)
+    margin_m: float = Field(default=0.0, ge=0, le=2)
+    mesh: Literal["navmesh", "level"] | None = None
+    jump_m: float | None = Field(default=None, ge=0, le=5)
+    radius_m: float = Field(default=0.3, ge=0.05, le=2)
+    height_m: float = Field(default=1.8, ge=0.5, le=5)
+    crouch_m: float = Field(default=1.1, ge=0, le=5)
+
+    def has(self, name: str) -> bool:
+        """Whether this setting was given."""
+        return name in self.model_fields_set
 
     def frame(self, engine: str) -> Frame:
         return FRAMES[engine]._replace(units_per_metre=self.units_per_metre or FRAMES[engine].units_per_metre)
