@@ -4,16 +4,15 @@ import numpy as np
 
 from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring.navigation.maps.areas import Area, map_from_areas, mesh_from_areas
+from sparring.navigation.maps.areas import Area, map_from_areas
 from sparring.navigation.maps.binary import Reader
 from sparring.navigation.maps.ladders import Climbs, read_ladders
 from sparring.navigation.maps.map_file import MapFile
 from sparring.navigation.maps.nav_versions import read_version
 from sparring.navigation.maps.spec import Frame
 
-__all__ = ["mesh_from_areas", "read_source2_nav"]
-
 _CROUCH, _ON_WALL = 0x10000, 0x8000
+"""From version 35. Earlier ones give these bits other meanings."""
 _LEAST_AREA_BYTES = 34
 
 
@@ -47,9 +46,11 @@ def _read_polygons(reader: Reader, version: int) -> list[Array]:
     return polygons
 
 
-def _read_area(reader: Reader, polygons: list[Array] | None) -> tuple[Area, int, int]:
+def _read_area(reader: Reader, version: int, polygons: list[Array] | None) -> tuple[Area, int, int]:
     """The area, its flags, and the hull (the size of body) that it is for."""
     area_id, flags, hull = reader.read("IQB")
+    if version < 35:
+        flags = 0
     if polygons is None:
         corners = _read_points(reader)
     elif (number := reader.read("I")[0]) < len(polygons):
@@ -79,7 +80,7 @@ def read_source2_nav(content: bytes, frame: Frame) -> MapFile:
             reader.take(48)
     if version >= 36:
         _skip_key_values(reader)
-    listed = [_read_area(reader, polygons) for _ in range(reader.count("I", _LEAST_AREA_BYTES))]
+    listed = [_read_area(reader, version, polygons) for _ in range(reader.count("I", _LEAST_AREA_BYTES))]
     ladders = read_ladders(reader, bottom_areas=3 if version >= 35 else 1)
     first_hull = min((hull for *_, hull in listed), default=0)
     areas = [area for area, flags, hull in listed if hull == first_hull and not flags & _ON_WALL]
