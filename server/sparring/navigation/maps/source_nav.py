@@ -22,6 +22,8 @@ from sparring.navigation.maps.spec import Frame
 
 _CROUCH = 0x1
 _LEAST_AREA_BYTES = 103
+_MOST_SIGHT_PAIRS = 10_000_000
+"""Areas inherit one another's lists, so a file of 1 MB can describe more."""
 
 
 class _Area(NamedTuple):
@@ -98,12 +100,17 @@ def _span(one: Array, other: Array, crack: float) -> Array | None:
 
 
 def _sight(areas: list[_Area], index: dict[int, int]) -> Array:
-    pairs = []
+    """The pairs (n, 2) that see one another; none if there are too many to hold."""
+    inherited = [areas[index[area.sees_like]].sees if area.sees_like in index else {} for area in areas]
+    pairs = [np.empty((0, 2), np.int64)]
+    if sum(map(len, inherited)) + sum(len(area.sees) for area in areas) > _MOST_SIGHT_PAIRS:
+        return pairs[0]
     for number, area in enumerate(areas):
         # An area's own list amends the one that it inherits, and a flag of 0 withdraws an entry.
-        inherited = areas[index[area.sees_like]].sees if area.sees_like in index else {}
-        pairs += [(number, index[other]) for other, flag in (inherited | area.sees).items() if flag and other in index]
-    return np.array(pairs, np.int64).reshape(-1, 2)
+        listed = inherited[number] | area.sees
+        seen = np.array([index[other] for other, flag in listed.items() if flag and other in index], np.int64)
+        pairs.append(np.column_stack([np.full(len(seen), number), seen]))
+    return np.concatenate(pairs)
 
 
 def read_source_nav(content: bytes, frame: Frame) -> MapFile:
