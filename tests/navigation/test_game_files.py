@@ -25,6 +25,7 @@ from tests.navigation.game_files import (
     source_nav,
     spawns_and_items,
 )
+from tests.navigation.levels import nav_bytes, room
 from tests.support.data import data_folder
 from tests.support.tools import lacking
 
@@ -163,6 +164,13 @@ def test_a_small_gzip_file_of_a_great_deal_of_json_is_refused():
         read(gzip.compress(b" " * 2**20) * 2000)
 
 
+def test_sight_that_is_too_much_to_hold_is_left_to_rays():
+    rooms = [room(x, y, x + 1, y + 1) for x in range(60) for y in range(60)]
+    everywhere = {0: dict.fromkeys(range(len(rooms)), 1)}
+    assert len(read(nav_bytes(rooms, [], everywhere, sees_like={1: 0})).sight) == 2 * len(rooms)
+    assert len(read(nav_bytes(rooms, [], everywhere, sees_like=dict.fromkeys(range(len(rooms)), 0))).sight) == 0
+
+
 WORDS = st.one_of(
     st.binary(min_size=1, max_size=4),
     st.sampled_from([0, 1, 2, 5, -1, -2, 2**16, 2**31 - 1, -(2**31)]).map(struct.Struct("<i").pack),
@@ -209,3 +217,46 @@ def test_nearly_all_of_a_real_map_is_one_island(maps_folder, name, areas, ladder
     assert level.mesh.crouch.any()
     assert (LINK_KINDS.index("ladder") in level.links.kind) == ladders
     assert np.bincount(islands(level)).max() > 0.95 * len(level.cells.area)
+
+
+@pytest.fixture(scope="module")
+def openarena():
+    """The level and navigation files, by name. As in the game, a later pack's replace an earlier one's."""
+    files = {}
+    for path in sorted(OPENARENA.glob("*.pk3")):
+        with zipfile.ZipFile(path) as pack:
+            files |= {Path(name).name: (path, name) for name in pack.namelist() if name.endswith((".aas", ".bsp"))}
+    if not {"oa_dm4.aas", "oa_dm4.bsp", "sleekgrinder.aas"} <= files.keys():
+        lacking(f"OpenArena's maps are not in {OPENARENA}; .ci/install-maps installs them")
+    return files
+
+
+def arena(files, name, load):
+    """The map, and for each of its spawn points and items whether it is on the island that has the most of them."""
+
+    def unpacked(suffix):
+        path, member = files[name + suffix]
+        with zipfile.ZipFile(path) as pack:
+            return pack.read(member)
+
+    level = load(unpacked(".aas"))
+    places = SOURCE.canonical(np.array([origin for _, origin in spawns_and_items(unpacked(".bsp"))]))
+    _, floors, cells = level.locate(places)
+    labels = islands(level)[cells]
+    return level, (labels == np.bincount(labels).argmax()) & (np.linalg.norm((floors - places)[:, :2], axis=1) < 1)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("oa_dm4", "teleporter"), ("slimefac", "jump_pad"), ("oa_bases5", "lift")])
+def test_the_spawn_points_and_items_of_a_real_arena_all_reach_one_another(openarena, name, kind, load):
+    level, joined = arena(openarena, name, load)
+    assert LINK_KINDS.index(kind) in level.links.kind
+    assert joined.all()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+def test_most_spawn_points_and_items_of_all_openarenas_maps_reach_one_another(openarena, load):
+    names = [name.removesuffix(".aas") for name in openarena if name.endswith(".aas")]
+    joined = np.concatenate([arena(openarena, name, load)[1] for name in names if f"{name}.bsp" in openarena])
+    print(f"{joined.sum():,} of {len(joined):,} spawn points and items reach one another")
+    assert joined.mean() > 0.95
