@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from sparring.navigation.maps.pieces import fanned, simplified
 from sparring.navigation.maps.polygons import MAX_CORNERS, corner_counts, normals, stacked
 
 _WELD_M = 1e-4
-_STRAIGHT = 2e-3
-"""The sine of a turn that counts as none."""
+_DENT_M = CRACK_M / 4
 
 Ring = list[int]
 
@@ -40,7 +40,13 @@ class _Merger:
     def _turn(self, before: int, corner: int, after: int) -> float:
         (x0, y0), (x1, y1), (x2, y2) = self._plan[before], self._plan[corner], self._plan[after]
         size = math.hypot(x1 - x0, y1 - y0) * math.hypot(x2 - x1, y2 - y1)
-        return ((x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1)) / (size + 1e-18)
+        return float((x1 - x0) * (y2 - y1) - (y1 - y0) * (x2 - x1)) / (size + 1e-18)
+
+    def _bounds(self, start: int, end: int, corners: Iterable[int]) -> bool:
+        """Whether all these corners are to the left of a side."""
+        (x0, y0), (x1, y1) = self._plan[start], self._plan[end]
+        least = -_DENT_M * math.hypot(x1 - x0, y1 - y0)
+        return all((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0) >= least for x, y in (self._plan[at] for at in corners))
 
     def _neighbours(self, number: int) -> list[int]:
         """Those of its kind, from the one with which it shares most."""
@@ -58,7 +64,8 @@ class _Merger:
         if len(outer) < 3 or len(following) != len(outer):
             return None
         joints = set(self.rings[one]).intersection(self.rings[other], following)
-        if len(joints) != 2 or any(self._turn(before[at], at, following[at]) < -_STRAIGHT for at in joints):
+        meeting = [side for at in joints for side in ((before[at], at), (at, following[at]))]
+        if len(joints) != 2 or not all(self._bounds(*side, following) for side in meeting):
             return None
         ring = [min(following)]
         while len(ring) < len(outer):

@@ -61,10 +61,10 @@ def _surfaces(faces: Faces, frame: Frame) -> Surfaces:
     _check_size(corners, faces.lines, frame)
     pieces = split_faces(corners)
     if pieces.failed:
-        raise SparringError(
-            f"line {faces.lines[pieces.failed[0]]}: the face is not convex, and crosses itself or has more than "
-            f"{MAX_CONCAVE_CORNERS:,} corners; export the mesh as triangles"
-        )
+        face = pieces.failed[0]
+        many = f"has {len(corners[face]):,} corners, and the limit is {MAX_CONCAVE_CORNERS:,} that are not in line"
+        fault = many if len(corners[face]) > MAX_CONCAVE_CORNERS else "is not convex, and crosses itself"
+        raise SparringError(f"line {faces.lines[face]}: the face {fault}; export the mesh as triangles")
     if not is_gentle(normals(pieces.corners), STEEPEST_DEG).any():
         raise SparringError("every face is too small or too steep to stand on: check `units_per_metre` and `engine`")
     names = {name: number for number, name in enumerate(sorted(set(faces.groups) - {""}))}

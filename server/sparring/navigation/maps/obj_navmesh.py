@@ -87,7 +87,9 @@ def _with_ledges(mesh: Mesh, settings: MapSettings) -> Mesh:
     leaps = _ledges(mesh)
     if not asked and not _look_baked(leaps, island):
         return mesh
-    narrow = (leaps.gap_m > 0) & (leaps.gap_m <= _WIDEST_GAP_M + 1e-6)
+    # A deep drop with next to no gap is from a balcony, which may have a railing.
+    narrowest_m = np.where(leaps.fall_m > _BAKED_JUMP_M, 0 if asked else _NARROWEST_GAP_M, 0)
+    narrow = (leaps.gap_m > 0) & (leaps.gap_m >= narrowest_m - 1e-6) & (leaps.gap_m <= _WIDEST_GAP_M + 1e-6)
     step_m, jump_m, drop_m = mesh.limits_m
     if not settings.has("step_m"):
         step_m = WALKED_STEP_M

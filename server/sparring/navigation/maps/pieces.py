@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparring.arrays import Array, length
-from sparring.navigation.maps.limits import MAX_ODD_CORNERS, check_count
+from sparring.navigation.maps.limits import MAX_INTRICATE_CORNERS, MAX_ODD_CORNERS, check_count
 from sparring.navigation.maps.mesh import CRACK_M
 from sparring.navigation.maps.polygons import MAX_CORNERS, is_gentle, normals, sides, stacked
 
@@ -41,8 +41,7 @@ def _outlines(faces: Array) -> Array:
 def _are_convex(faces: Array) -> Array:
     flat = _outlines(faces)
     inward = _turn(sides(flat)[:, None], flat[:, :, None] - flat[:, None])
-    convex: Array = (inward >= -CRACK_M * length(sides(flat))[:, None]).all(axis=(1, 2))
-    return convex
+    return np.asarray((inward >= -CRACK_M * length(sides(flat))[:, None]).all(axis=(1, 2)))
 
 
 def _are_flat(faces: Array) -> Array:
@@ -103,6 +102,7 @@ def split_faces(faces: Sequence[Array]) -> Pieces:
     blades = np.stack([padded[twisted][:, [0, at, *[at + 1] * 4]] for at in range(1, MAX_CORNERS - 1)], axis=1)
     parts, owners, failed, odd = [], [], [], np.flatnonzero(~convex).tolist()
     check_count(sum(len(faces[number]) for number in odd), MAX_ODD_CORNERS, "corners of concave or many-sided faces")
+    intricate = 0
     for number in odd:
         face = simplified(faces[number]) if len(faces[number]) > _MANY_CORNERS else faces[number]
         if len(face) < 3 or length(normals(face)) < 1e-9:
@@ -110,6 +110,8 @@ def split_faces(faces: Sequence[Array]) -> Pieces:
         if len(face) > MAX_CONCAVE_CORNERS:
             own = []
         else:
+            intricate += len(face) * (len(face) > _MANY_CORNERS)
+            check_count(intricate, MAX_INTRICATE_CORNERS, f"or more corners of faces with over {_MANY_CORNERS} sides")
             own = fanned(face) if _are_convex(face[None])[0] else _ears(face)
             if not own and not is_gentle(normals(face), STEEPEST_DEG):  # a tangled wall still stands in the way
                 own = fanned(face)
