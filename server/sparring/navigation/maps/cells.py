@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from sparring.arrays import Array, length
 from sparring.navigation.maps.edges import STEP_OVER_M, Survey, survey_sides
-from sparring.navigation.maps.limits import MAX_CELL_PAIRS, MAX_CELLS, check_count
+from sparring.navigation.maps.limits import MAX_CELL_PAIRS, MAX_CELLS, MAX_CROSSINGS, check_count
 from sparring.navigation.maps.mesh import PLAYER_WIDTH_M, Mesh, square_key
 from sparring.navigation.maps.polygons import normals
 from sparring.navigation.maps.ragged import least
@@ -102,6 +102,7 @@ def _awkwardness_m(mesh: Mesh, area: Array, start: Array, end: Array) -> Array:
 
 def _walkable(mesh: Mesh, area: Array, points: Array, pairs: Array) -> tuple[Array, Array]:
     """Which one-way moves (n, 2) between these pairs of cells are clear, and their tolls."""
+    check_count(mesh.crowding(points)[pairs[:, 0]].sum(), MAX_CROSSINGS, "crossings of tiny faces between its cells")
     moves, tolls, linked = [], [], np.append(np.sort(square_key(mesh.links)), np.iinfo(np.int64).max)
     for chunk in np.array_split(np.vstack([pairs, pairs[:, ::-1]]), len(pairs) // _CHUNK + 1):
         origin, onto = chunk.T

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from sparring.arrays import Array, length
+from sparring.navigation.maps.limits import MAX_UNMERGED_AREAS, check_count
 from sparring.navigation.maps.mesh import CRACK_M
 from sparring.navigation.maps.pieces import fanned, simplified
 from sparring.navigation.maps.polygons import MAX_CORNERS, corner_counts, normals, stacked
@@ -98,6 +99,7 @@ def merge_floors(polygons: Array, kind: Array) -> tuple[Array, Array]:
     """Merge anticlockwise polygons that have the same `kind` (n,). Returns the new ones, and an old one in each."""
     if not len(polygons):
         return polygons, np.empty(0, int)
+    check_count(len(polygons), MAX_UNMERGED_AREAS, "pieces of floor")
     merger = _Merger(polygons, kind)
     numbers = list(merger.rings)
     while numbers:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sparring.arrays import Array, length
+from sparring.navigation.maps.limits import MAX_NEAR_FACES, check_count
 from sparring.navigation.maps.marks import is_named
 from sparring.navigation.maps.pieces import STEEPEST_DEG
 from sparring.navigation.maps.polygons import boxes, is_gentle, meeting, normals, sides
@@ -34,8 +35,9 @@ def next_face(faces: Array, points: Array, upward: bool, within_m: float = 1e9) 
     """
     normal, sign = normals(faces), 1 if upward else -1
     nearest, away_m = np.full(len(points), -1), np.full(len(points), np.inf)
-    ends = points + np.array([0, 0, sign * within_m])
+    ends, pairs = points + np.array([0, 0, sign * within_m]), 0
     for row, face in meeting((np.minimum(points, ends), np.maximum(points, ends)), boxes(faces)):
+        check_count(pairs := pairs + len(row), MAX_NEAR_FACES, "or more pairs of faces above one another")
         offsets, along = points[row, None] - faces[face], sides(faces[face])
         inward = (along[..., 0] * offsets[..., 1] - along[..., 1] * offsets[..., 0]) * np.sign(normal[face, 2:])
         apart_m = -sign * np.vecdot(offsets[:, 0], normal[face]) / normal[face, 2]
