@@ -111,6 +111,7 @@ def csharp(tmp_path_factory):
 def godot(tmp_path_factory):
     project = shutil.copytree(CLIENTS / "godot", tmp_path_factory.mktemp("godot") / "project")
     shutil.copy(DRIVERS / "golden.gd", project)
+    shutil.copy(DRIVERS / "changes.gd", project)
     shutil.copy(RECORD / "record.gd", project)
     command = [program("godot3-server"), "--path", project, "-s"]
 
@@ -125,7 +126,10 @@ def godot(tmp_path_factory):
     def record(*args):
         return [*command, "record.gd", f"--given={','.join(args)}"]
 
-    return SimpleNamespace(example=example, replay=replay, record=record, project=project)
+    def changes(url):
+        return run(*command, "changes.gd", f"--url={url}").decode().splitlines()
+
+    return SimpleNamespace(example=example, replay=replay, record=record, changes=changes, project=project)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ CLIENTS = Path(__file__).parents[2] / "clients"
 CASES = json.loads((CLIENTS / "golden" / "cases.json").read_text())
 WELCOME = next(event["message"] for case in CASES for event in case["events"] if "message" in event)
 UNREPORTED = {"target_id": -1, "skill": None}
+PLAIN_ROUTE = {"actions": [], "stuck": False}
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 
 
@@ -17,7 +18,8 @@ def check(case, outcomes):
     for number, (event, outcome) in enumerate(zip(case["events"], outcomes, strict=True)):
         where = f"event {number}: {event['do']}"
         assert outcome.get("actions", []) == [UNREPORTED | action for action in event.get("actions", [])], where
-        for key in ("sends", "routes", "faults"):
+        assert outcome.get("routes", []) == [PLAIN_ROUTE | route for route in event.get("routes", [])], where
+        for key in ("sends", "faults"):
             assert outcome.get(key, []) == event.get(key, []), where
         for key in event.keys() & {"status", "maps", "retry_within_s", "unrecorded_ticks"}:
             assert outcome[key] == event[key], where

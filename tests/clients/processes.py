@@ -1,20 +1,32 @@
 """Games and servers for the SDKs' tests to run."""
 
+import json
 import os
 import re
 import subprocess
 import threading
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import pytest
 from websockets.sync.server import serve
 
 from sparring_client import BotState
+from tests.clients.golden import CLIENTS
 from tests.support.tools import program
 
 GIVE_UP_S = 120
 GAME = {"engine": "unreal", "tick_rate": 30, "timeout_s": 60}
+JAVASCRIPT_PRELUDE = """
+import { readFileSync } from "node:fs";
+import { SparringClient } from "./src/index.js";
+const given = JSON.parse(readFileSync(0, "utf8"));
+const answer = (value) => console.log(JSON.stringify(value));
+const game = { engine: "unreal", tick_rate: 30, timeout_s: 60 };
+const state = (id, more) => ({ id, yaw: 0, pitch: 0, eye: [0, 0, 160], ...more });
+const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 5)); };
+"""
 
 
 def state(id=7, yaw=0.0, pitch=0.0, **more):
@@ -32,6 +44,15 @@ def follow(client, ticks, id=7):
 
 def node(*arguments):
     return [program("node"), "--experimental-websocket", "--no-warnings", *arguments]
+
+
+def run_javascript(script: str, given: object = None) -> Any:
+    """Returns what the script passes to `answer`."""
+    command = node("--input-type=module", "--eval", JAVASCRIPT_PRELUDE + script)
+    folder = CLIENTS / "javascript"
+    done = subprocess.run(command, input=json.dumps(given), cwd=folder, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def same_port(url):

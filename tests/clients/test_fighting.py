@@ -7,8 +7,7 @@ import pytest
 from sparring.local import local_server
 from sparring_client import Actor, BotState, Client
 from sparring_client.wire import given
-from tests.clients import test_javascript as javascript
-from tests.clients.processes import GAME, same_port
+from tests.clients.processes import GAME, run_javascript, same_port
 from tests.support.seeds import shifted
 from tests.support.wire import eventually, socket_to
 
@@ -96,7 +95,7 @@ def test_a_javascript_bot_keeps_its_enemy_and_its_skill_on_another_connection(ur
         "states": [plain(state(tick)) for tick in range(MOVE_TICK + 2)],
         "actors": [plain(FRIEND), plain(ENEMY)],
     }
-    result = javascript.run(script, match | {"url": url, "move": MOVE_TICK})
+    result = run_javascript(script, match | {"url": url, "move": MOVE_TICK})
     assert result["faults"] == ["disconnected"]
     check(result["before"], result["after"])
 

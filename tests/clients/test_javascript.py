@@ -1,24 +1,12 @@
-import json
 import signal
 import socket
-import subprocess
 
 import pytest
 
 from sparring.local import local_server
 from tests.clients import golden
-from tests.clients.processes import node
+from tests.clients.processes import run_javascript
 
-FOLDER = golden.CLIENTS / "javascript"
-PRELUDE = """
-import { readFileSync } from "node:fs";
-import { SparringClient } from "./src/index.js";
-const given = JSON.parse(readFileSync(0, "utf8"));
-const answer = (value) => console.log(JSON.stringify(value));
-const game = { engine: "unreal", tick_rate: 30, timeout_s: 60 };
-const state = (id, more) => ({ id, yaw: 0, pitch: 0, eye: [0, 0, 160], ...more });
-const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 5)); };
-"""
 GOLDEN = """
 answer(given.map(({ options, events }) => {
   let socket, outcome;
@@ -42,6 +30,12 @@ answer(given.map(({ options, events }) => {
       player ? client.spawnPlayer(id, player, rest) : client.spawn(id, rest),
     configure: ({ bot: { id, ...controls } }) => client.configure(id, controls),
     navigate: ({ bot: { id, goal, ...options } }) => client.navigate(id, goal, options),
+    block({ change: { id, region, box, ...options } }) {
+      client.block(id, region ?? box, options);
+      box?.[0].fill(0); // a game reuses its vectors
+    },
+    link: ({ change: { id, kind, start, end, ...options } }) => client.link(id, kind, start, end, options),
+    free: ({ id }) => client.free(id),
     despawn: ({ id }) => client.despawn(id),
     step({ tick, states, time, actors }) {
       for (const [id, action] of client.step(tick, states, time, actors)) {
@@ -62,16 +56,9 @@ answer(given.map(({ options, events }) => {
 """
 
 
-def run(script, given=None):
-    command = node("--input-type=module", "--eval", PRELUDE + script)
-    done = subprocess.run(command, input=json.dumps(given), cwd=FOLDER, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 @pytest.fixture(scope="module")
 def outcomes():
-    return dict(zip((case["name"] for case in golden.CASES), run(GOLDEN, golden.CASES), strict=True))
+    return dict(zip((case["name"] for case in golden.CASES), run_javascript(GOLDEN, golden.CASES), strict=True))
 
 
 @golden.each_case
@@ -99,7 +86,7 @@ def test_a_frozen_server_blocks_nothing_and_is_given_up_on():
     """
     with local_server() as (url, server):
         try:
-            result = run(script, {"url": url, "pid": server.pid})
+            result = run_javascript(script, {"url": url, "pid": server.pid})
         finally:
             server.send_signal(signal.SIGCONT)
     assert result["late"] == list(range(result["late"][0], 4))
@@ -120,7 +107,7 @@ def test_one_bots_nan_spares_the_others_and_a_typo_is_named(url):
     answer({ served, faults, model: client.model.name });
     client.close();
     """
-    result = run(script, url)
+    result = run_javascript(script, url)
     nan, typo = result["faults"]
     assert (result["served"], result["model"]) == ([7], "compact")
     assert (nan["id"], nan["code"], nan["message"][:4]) == (8, "invalid_value", "yaw:")
@@ -133,7 +120,7 @@ def test_a_refused_client_stops_trying_and_says_why(url):
     const client = new SparringClient(given, { ...game, model: "nope" });
     process.on("exit", () => answer([client.status, client.refusal.code]));
     """
-    assert run(script, url) == ["refused", "unknown_model"]
+    assert run_javascript(script, url) == ["refused", "unknown_model"]
 
 
 def test_waits_double_up_to_five_seconds_with_jitter():
@@ -149,6 +136,6 @@ def test_waits_double_up_to_five_seconds_with_jitter():
     """
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        waits = run(script, f"ws://127.0.0.1:{unheard.getsockname()[1]}/v1/play")
+        waits = run_javascript(script, f"ws://127.0.0.1:{unheard.getsockname()[1]}/v1/play")
     shares = [wait / min(0.25 * 2**attempt, 5) for attempt, wait in enumerate(waits)]
     assert 0.5 <= min(shares) < 0.75 < max(shares) <= 1

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import threading
+from dataclasses import asdict
 
 import msgpack
 import numpy as np
@@ -34,8 +35,10 @@ def play_event(match, event):
             return {"faults": match.receive(event["message"])}
         case "spawn" | "configure" | "navigate":
             getattr(match, event["do"])(event["bot"])
-        case "despawn":
-            match.despawn(event["id"])
+        case "block" | "link":
+            getattr(match, event["do"])(event["change"])
+        case "despawn" | "free":
+            getattr(match, event["do"])(event["id"])
         case "step":
             states = [BotState(**fields) for fields in event["states"]]
             actors = [Actor(**fields) for fields in event["actors"]] if "actors" in event else None
@@ -50,7 +53,7 @@ def play_event(match, event):
                     | {name: getattr(action, name) for name in numbers}
                     for id, action in match.actions(event["tick"], states).items()
                 ],
-                "routes": [{"id": s.id} | snapshot(vars(route)) for s in states if (route := match.route(s.id))],
+                "routes": [{"id": s.id} | snapshot(asdict(route)) for s in states if (route := match.route(s.id))],
             }
     return {}
 

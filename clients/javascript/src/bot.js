@@ -38,6 +38,14 @@ export class Bot {
     if (this.steered && reply.tick > this.skillAfter) this.skill = reply.skill?.[row] ?? this.skill;
   }
 
+  /** Returns the entry's fault, if any. Every route says `stuck` while that lasts, and only the first is a fault. */
+  takeRoute({ id, points, watch, arrived, actions = [], error }) {
+    const stuck = error?.code === "stuck";
+    const alreadyTold = stuck && this.route?.stuck;
+    this.route = error && !stuck ? null : { points, watch, arrived, actions, stuck };
+    return error && !alreadyTold ? { id, code: error.code, message: error.message } : null;
+  }
+
   /** The messages that put it on a server, to be sent after `sentTick`. */
   comeback(sentTick) {
     this.bornAfter = this.orderedAfter = this.skillAfter = sentTick;

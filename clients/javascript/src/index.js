@@ -27,7 +27,7 @@ export class SparringClient {
    *
    * @param {string} url
    * @param {object} options
-   * @param {(fault: {code: string, message: string, id?: number}) => void} [options.onFault]
+   * @param {(fault: {code: string, message: string, id?: number, change_id?: number}) => void} [options.onFault]
    * @param {() => void} [options.onReady] called after each `welcome`, once the bots have been sent back
    * @param {number} [options.timeout_s] how long a server that owes an answer may be silent
    * @param {number} [options.max_unanswered_ticks] further ticks are dropped, unless they name a person
@@ -102,9 +102,34 @@ export class SparringClient {
     this.#match.navigate({ ...options, id, goal });
   }
 
-  /** The newest `{points, watch, arrived}` for the bot's present order, or null until there is one. */
+  /** The newest `{points, watch, arrived, actions, stuck}` for the bot's present order, or null until there is one. */
   route(id) {
     return this.#match.route(id);
+  }
+
+  /**
+   * Close a region, or a box given by two opposite corners. It replaces any block or link with its id.
+   *
+   * @param {string | number[][]} place
+   * @param {object} [options] may hold `map`
+   */
+  block(changeId, place, options = {}) {
+    this.#match.block({ ...options, id: changeId, [typeof place === "string" ? "region" : "box"]: place });
+  }
+
+  /**
+   * Add a way between two places on the floor. It replaces any block or link with its id.
+   *
+   * @param {"ladder" | "jump" | "drop" | "jump_pad" | "teleporter" | "lift"} kind
+   * @param {object} [options] may hold `both_ways` and `map`
+   */
+  link(changeId, kind, start, end, options = {}) {
+    this.#match.link({ ...options, id: changeId, kind, start, end });
+  }
+
+  /** Remove a block or a link. */
+  free(changeId) {
+    this.#match.free(changeId);
   }
 
   despawn(id) {

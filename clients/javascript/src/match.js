@@ -8,8 +8,10 @@ import { BACKLOG, NO_CONNECTION, Recording, REFUSED } from "./recording.js";
 
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"];
 const CONTROL_REPLIES = ["spawned", "configured", "despawned", "navigating"];
+const CHANGE_REPLIES = ["blocked", "linked", "freed"];
 
 const faultsOf = (reply) => (reply.errors ?? []).map(({ id, code, message }) => ({ id, code, message }));
+const inOrderOfId = (byId) => [...byId].sort(([a], [b]) => a - b).map(([, value]) => value);
 
 export class Match {
   status = "connecting";
@@ -22,6 +24,8 @@ export class Match {
   #history;
   #backoff = new Backoff();
   #bots = new Map();
+  /** The message that made each block and link. */
+  #mapChanges = new Map();
   /** The ticks that await a reply, oldest first. */
   #unanswered = [];
   #sentTick = -1;
@@ -64,6 +68,9 @@ export class Match {
   receive(message) {
     if (message.type === "error") return this.#takeError(message);
     if (CONTROL_REPLIES.includes(message.type)) return this.#takeControlReply(message);
+    if (CHANGE_REPLIES.includes(message.type)) {
+      return faultsOf(message).map(({ id, ...fault }) => ({ ...fault, change_id: id }));
+    }
     if (message.type === "actions") {
       this.#takePlans(message);
       this.recording.answered(message);
@@ -94,6 +101,19 @@ export class Match {
     const standing = order.goal === null ? null : structuredClone(order);
     if (bot) Object.assign(bot, { order: standing, orderedAfter: this.#sentTick, route: null });
     this.#control({ type: "navigate", bots: [order] });
+  }
+
+  block(block) {
+    this.#changeMap(block.id, { type: "block", blocks: [block] });
+  }
+
+  link(link) {
+    this.#changeMap(link.id, { type: "link", links: [link] });
+  }
+
+  free(changeId) {
+    this.#mapChanges.delete(changeId);
+    this.#control({ type: "free", ids: [changeId] });
   }
 
   despawn(id) {
@@ -146,7 +166,8 @@ export class Match {
     [this.status, this.welcome, this.#backoff] = ["ready", welcome, new Backoff()];
     this.#sentTick = this.#answeredTick = this.#appliedTick = -1;
     [this.#unanswered, this.#crowded] = [[], false];
-    for (const [, bot] of [...this.#bots].sort(([a], [b]) => a - b)) this.#bringBack(bot);
+    for (const change of inOrderOfId(this.#mapChanges)) this.#control(change);
+    for (const bot of inOrderOfId(this.#bots)) this.#bringBack(bot);
   }
 
   #takeError({ code, message, tick, skipped = 0 }) {
@@ -190,16 +211,20 @@ export class Match {
   }
 
   *#takeRoutes(reply) {
-    for (const { id, points, watch, arrived, error } of reply.routes ?? []) {
-      const bot = this.#bots.get(id);
-      if (!bot || reply.tick <= bot.orderedAfter) continue;
-      bot.route = error ? null : { points, watch, arrived };
-      if (error) yield { id, code: error.code, message: error.message };
+    for (const entry of reply.routes ?? []) {
+      const bot = this.#bots.get(entry.id);
+      const fault = bot && reply.tick > bot.orderedAfter && bot.takeRoute(entry);
+      if (fault) yield fault;
     }
   }
 
   #bringBack(bot) {
     for (const message of bot.comeback(this.#sentTick)) this.#control(message);
+  }
+
+  #changeMap(changeId, message) {
+    this.#mapChanges.set(changeId, structuredClone(message));
+    this.#control(message);
   }
 
   #control(message) {

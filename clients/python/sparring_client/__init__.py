@@ -11,6 +11,7 @@ from sparring_client.types import (
     MapInfo,
     ModelInfo,
     Route,
+    RouteAction,
     Weapon,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "MapInfo",
     "ModelInfo",
     "Route",
+    "RouteAction",
     "Weapon",
 ]

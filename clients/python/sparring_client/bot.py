@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sparring_client.columns import reported_skill
-from sparring_client.types import Fault, Route
+from sparring_client.types import Fault, Route, RouteAction
 from sparring_client.wire import Message
 
 
@@ -44,12 +44,12 @@ class Bot:
             self.skill = skill
 
     def take_route(self, entry: Message) -> Fault | None:
-        if error := entry.get("error"):
-            self.route = None
-            return Fault(error["code"], error["message"], entry["id"])
-        watch = entry["watch"] and tuple(entry["watch"])
-        self.route = Route([tuple(point) for point in entry["points"]], watch, entry["arrived"])
-        return None
+        """Every route says `stuck` for as long as that lasts, and only the first is a fault."""
+        error = entry.get("error")
+        stuck = error is not None and error["code"] == "stuck"
+        already_told = stuck and self.route is not None and self.route.stuck
+        self.route = None if error and not stuck else _read_route(entry, stuck)
+        return Fault(error["code"], error["message"], entry["id"]) if error and not already_told else None
 
     def comeback(self, sent_tick: int) -> Iterator[Message]:
         """The messages that put it on a server, to be sent after `sent_tick`."""
@@ -60,3 +60,12 @@ class Bot:
         for kind, entry in (("spawn", self.spawn), ("configure", changes), ("navigate", self.order)):
             if entry:
                 yield {"type": kind, "bots": [entry]}
+
+
+def _read_route(entry: Message, stuck: bool) -> Route:
+    watch = entry["watch"] and tuple(entry["watch"])
+    actions = [
+        RouteAction(each["kind"], each["point"], tuple(each["start"]), tuple(each["end"]))
+        for each in entry.get("actions", ())
+    ]
+    return Route([tuple(point) for point in entry["points"]], watch, entry["arrived"], actions, stuck)

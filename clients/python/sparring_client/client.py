@@ -14,6 +14,7 @@ from sparring_client.types import (
     Controls,
     Engine,
     Fault,
+    LinkKind,
     MapInfo,
     ModelInfo,
     Route,
@@ -131,6 +132,32 @@ class Client:
         """The newest route for the bot's present order, once there is one."""
         with self._changed:
             return self._match.route(id)
+
+    def block(self, change_id: int, place: str | Sequence[Vector], *, map: str | None = None) -> None:
+        """Close a region, or a box given by two opposite corners. It replaces any block or link with its id."""
+        where = {"region" if isinstance(place, str) else "box": place}
+        with self._changed:
+            self._match.block(snapshot({"id": change_id, **where, **given(map=map)}))
+
+    def link(
+        self,
+        change_id: int,
+        kind: LinkKind,
+        start: Vector,
+        end: Vector,
+        *,
+        both_ways: bool = False,
+        map: str | None = None,
+    ) -> None:
+        """Add a way between two places on the floor. It replaces any block or link with its id."""
+        options = given(both_ways=both_ways or None, map=map)
+        with self._changed:
+            self._match.link(snapshot({"id": change_id, "kind": kind, "start": start, "end": end, **options}))
+
+    def free(self, change_id: int) -> None:
+        """Remove a block or a link."""
+        with self._changed:
+            self._match.free(change_id)
 
     def despawn(self, id: int) -> None:
         with self._changed:

@@ -149,7 +149,7 @@ class Exchange:
     def _report(self, faults: list[Fault]) -> None:
         self._faults.extend(faults)
         for fault in faults:
-            if fault.id is None and not self._busy:
+            if fault.id is None and fault.change_id is None and not self._busy:
                 self._failure = self._failure or fault
             if self.match.welcome and fault.code not in self._logged:
                 self._logged.add(fault.code)

@@ -13,6 +13,7 @@ from sparring_client.wire import Message, given
 
 _FINAL_CODES = ("unauthorized", "unsupported_protocol", "unknown_model", "bad_message")
 _CONTROL_REPLIES = ("spawned", "configured", "despawned", "navigating")
+_CHANGE_REPLIES = ("blocked", "linked", "freed")
 
 
 class Match:
@@ -23,6 +24,8 @@ class Match:
         self.answered_tick = self._sent_tick = self._applied_tick = -1
         self._hello, self._send, self._max_unanswered = hello, send, max_unanswered_ticks
         self._bots: dict[int, Bot] = {}
+        self._map_changes: dict[int, Message] = {}
+        """The message that made each block and link."""
         self._history, self._backoff = History(hello["tick_rate"]), Backoff()
         self._unanswered, self._replay_due = 0, False
         self._crowded = False
@@ -74,6 +77,8 @@ class Match:
             return [*self._take_tick_errors(message), *self._take_routes(message)]
         elif kind in _CONTROL_REPLIES:
             return self._take_control_reply(message)
+        elif kind in _CHANGE_REPLIES:
+            return [Fault(fault.code, fault.message, change_id=fault.id) for fault in _faults(message)]
         return []
 
     def spawn(self, bot: Message) -> None:
@@ -92,6 +97,16 @@ class Match:
         if bot := self._bots.get(order["id"]):
             bot.order, bot.ordered_after, bot.route = None if order["goal"] is None else order, self._sent_tick, None
         self._control({"type": "navigate", "bots": [order]})
+
+    def block(self, block: Message) -> None:
+        self._change_map(block["id"], {"type": "block", "blocks": [block]})
+
+    def link(self, link: Message) -> None:
+        self._change_map(link["id"], {"type": "link", "links": [link]})
+
+    def free(self, change_id: int) -> None:
+        self._map_changes.pop(change_id, None)
+        self._control({"type": "free", "ids": [change_id]})
 
     def despawn(self, bot: int) -> None:
         self._bots.pop(bot, None)
@@ -146,6 +161,8 @@ class Match:
         self.status, self.welcome, self._backoff = "ready", welcome, Backoff()
         self.answered_tick = self._sent_tick = self._applied_tick = -1
         self._unanswered, self._crowded = 0, False
+        for _, change in sorted(self._map_changes.items()):
+            self._control(change)
         for _, bot in sorted(self._bots.items()):
             self._bring_back(bot)
 
@@ -196,6 +213,10 @@ class Match:
     def _bring_back(self, bot: Bot) -> None:
         for message in bot.comeback(self._sent_tick):
             self._control(message)
+
+    def _change_map(self, change_id: int, message: Message) -> None:
+        self._map_changes[change_id] = message
+        self._control(message)
 
     def _control(self, message: Message) -> None:
         if self.status == "ready":

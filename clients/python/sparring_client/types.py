@@ -1,10 +1,11 @@
 """What a game gives the client and gets from it. Angles and positions are in the game's own convention."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 Engine = Literal["source", "unreal", "unity", "godot"]
+LinkKind = Literal["ladder", "jump", "drop", "jump_pad", "teleporter", "lift"]
 Status = Literal["connecting", "ready", "refused", "closed"]
 Vector = Sequence[float]
 
@@ -65,7 +66,7 @@ class Actor:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """What a bot wants for the next tick. A button that the model lacks is never held."""
+    """What a bot wants for the next tick. A button that the model lacks is held only if a route needs it."""
 
     yaw: float
     pitch: float
@@ -114,6 +115,7 @@ class Controls(TypedDict, total=False):
     map: str | None
     movement: Literal["analog", "keys"] | None
     kill_share: float | None
+    urgency: float | None
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,18 @@ class MapInfo:
 
 
 @dataclass(frozen=True)
+class RouteAction:
+    """A stretch of a route that takes more than walking."""
+
+    kind: str
+    """A link's kind, or `crouch`."""
+    point: int
+    """The index of the last of the route's points before it."""
+    start: Vector
+    end: Vector
+
+
+@dataclass(frozen=True)
 class Route:
     """Where a navigating bot means to go."""
 
@@ -141,15 +155,20 @@ class Route:
     watch: Vector | None
     """The danger that this bot is to keep an eye on."""
     arrived: bool
+    actions: list[RouteAction] = field(default_factory=list)
+    stuck: bool = False
+    """It is making no progress and has found no other way, but keeps trying."""
 
 
 @dataclass(frozen=True)
 class Fault:
-    """An error about one bot, or with no `id` about a whole message or the connection."""
+    """An error about one bot, or one block or link, or with neither id about a whole message or the connection."""
 
     code: str
     message: str
     id: int | None = None
+    change_id: int | None = None
+    """The block or link that was refused."""
 
 
 class ClientError(Exception):

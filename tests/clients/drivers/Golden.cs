@@ -29,12 +29,15 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
                 match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
                 break;
             case "despawn": match.Bots.Despawn(id); break;
+            case "block" or "link": ChangeMap(match.MapChanges, (Map)e["change"]); break;
+            case "free": match.MapChanges.Free(id); break;
             case "step":
                 var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
                 var actors = ((List<object>)e.GetValueOrDefault("actors"))?.Select(Read<ActorState>).ToArray();
                 foreach (var state in states)
                 {
-                    if (match.Bots.Route(state.Id) is Route route) Say("routes", new Map(Fields(route)) { ["id"] = state.Id });
+                    if (match.Bots.Route(state.Id) is not Route route) continue;
+                    Say("routes", new Map(Fields(route)) { ["id"] = state.Id, ["actions"] = route.Actions.Select(Fields).ToArray() });
                 }
                 try
                 {
@@ -63,7 +66,15 @@ static string Snake(string name) => JsonNamingPolicy.SnakeCaseLower.ConvertName(
 
 static Map Fields(object value) => value.GetType().GetFields().ToDictionary(f => Snake(f.Name), f => f.GetValue(value));
 
-static object Point(List<object> v) => (Convert.ToSingle(v[0]), Convert.ToSingle(v[1]), Convert.ToSingle(v[2]));
+static (float, float, float) Point(object point) => Route.ReadPoint((List<object>)point);
+
+static void ChangeMap(MapChanges changes, Map change)
+{
+    var (id, map) = (Convert.ToInt32(change["id"]), (string)change.GetValueOrDefault("map"));
+    if (change.GetValueOrDefault("region") is string region) changes.Block(id, region, map);
+    else if (change.GetValueOrDefault("box") is List<object> box) changes.Block(id, Point(box[0]), Point(box[1]), map);
+    else changes.Link(id, (string)change["kind"], Point(change["start"]), Point(change["end"]), change.ContainsKey("both_ways"), map);
+}
 
 static T Read<T>(object map) where T : new()
 {

@@ -44,6 +44,7 @@ Controls read_controls(const object& bot) {
     CALL(controls, bot, map, std::optional<std::string>);
     CALL(controls, bot, movement, std::optional<std::string>);
     CALL(controls, bot, kill_share, std::optional<double>);
+    CALL(controls, bot, urgency, std::optional<double>);
     if (auto* value = find(bot, "weapon")) controls.weapon(read_weapon(*value));
     for (auto [button, value] : wire::get_or(bot, "thresholds", std::map<std::string, double>())) {
         controls.threshold(button, value);
@@ -86,12 +87,39 @@ void navigate(Match& match, Id id, const object& order) {
     match.navigate(id, goal.type == msgpack::type::STR ? Goal(goal.as<std::string>()) : goal.as<Vector>(), options);
 }
 
+void change_map(Match& match, const object& change) {
+    const auto id = get<Id>(change, "id");
+    LinkOptions options;
+    READ(options, change, both_ways), READ(options, change, map);
+    if (auto* region = find(change, "region")) return match.block(id, region->as<std::string>(), options.map);
+    if (auto* box = find(change, "box")) {
+        const auto corners = box->as<std::array<Vector, 2>>();
+        return match.block_box(id, corners[0], corners[1], options.map);
+    }
+    match.link(id, get<std::string>(change, "kind"), get<Vector>(change, "start"), get<Vector>(change, "end"), options);
+}
+
+void say_route(Id id, const Route& r) {
+    msgpack::zone zone;
+    std::vector<std::map<std::string, object>> actions;
+    for (const auto& a : r.actions) {
+        actions.push_back({{"kind", object(a.kind, zone)},
+                           {"point", object(a.point, zone)},
+                           {"start", object(a.start, zone)},
+                           {"end", object(a.end, zone)}});
+    }
+    auto route = wire::Map().set("id", id).set("points", r.points).set("watch", r.watch).set("arrived", r.arrived);
+    say("routes", route.set("actions", actions).set("stuck", r.stuck));
+}
+
 std::vector<Action> play(Match& match, const object& event) {
     const auto verb = get<std::string>(event, "do");
     if (verb == "open") match.opened();
     if (verb == "close") say("retry_within_s", match.closed());
     if (verb == "finish") match.finish();
     if (verb == "despawn") match.despawn(get<Id>(event, "id"));
+    if (verb == "block" || verb == "link") change_map(match, get<object>(event, "change"));
+    if (verb == "free") match.free_change(get<Id>(event, "id"));
     if (verb == "receive") {
         msgpack::sbuffer frame;
         msgpack::pack(frame, get<object>(event, "message"));
@@ -113,10 +141,7 @@ std::vector<Action> play(Match& match, const object& event) {
     std::vector<BotState> states;
     for (const auto& state : get<Objects>(event, "states")) states.push_back(read_state(state));
     for (const auto& state : states) {
-        if (const auto r = match.route(state.id)) {
-            auto route = wire::Map().set("id", state.id).set("points", r->points).set("watch", r->watch);
-            say("routes", route.set("arrived", r->arrived));
-        }
+        if (const auto route = match.route(state.id)) say_route(state.id, *route);
     }
     const auto time = wire::get_or(event, "time", std::optional<double>());
     return match.step(get<Tick>(event, "tick"), states, time, read_actors(event));
@@ -139,7 +164,8 @@ void play_case(const object& golden) {
             say("actions", action.set("sprint", a.sprint).set("target_id", a.target_id).set("skill", a.skill));
         }
         for (const auto& f : match.take_faults()) {
-            say("faults", wire::Map().set("code", f.code).set("message", f.message).set("id", f.id));
+            auto fault = wire::Map().set("code", f.code).set("message", f.message);
+            say("faults", fault.set("id", f.id).set("change_id", f.change_id));
         }
         for (const auto& map : match.maps()) say("maps", wire::Map().set("name", map.name).set("regions", map.regions));
         say("unrecorded_ticks", match.unrecorded_ticks());

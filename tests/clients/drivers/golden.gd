@@ -49,6 +49,10 @@ func play(session, event):
 			options.erase("id")
 			options.erase("goal")
 			session.bots.navigate(int(event["bot"]["id"]), Vector3(goal[0], goal[1], goal[2]) if goal is Array else goal, options)
+		"block", "link":
+			change_map(session, event["change"])
+		"free":
+			session.free_change(int(event["id"]))
 		"despawn":
 			session.bots.despawn(int(event["id"]))
 		"step":
@@ -63,12 +67,33 @@ func play(session, event):
 				say("actions", action)
 
 
+func change_map(session, change):
+	var id = int(change["id"])
+	var options = {}
+	for key in ["map", "both_ways"]:
+		if change.has(key):
+			options[key] = change[key]
+	if change.has("kind"):
+		session.link(id, change["kind"], vector(change["start"]), vector(change["end"]), options)
+	elif change.has("box"):
+		session.block(id, [vector(change["box"][0]), vector(change["box"][1])], options)
+	else:
+		session.block(id, change["region"], options)
+
+
+func vector(point):
+	return Vector3(point[0], point[1], point[2])
+
+
 func say_route(id, route):
 	if route != null:
 		var points = []
 		for point in route["points"]:
 			points.append(Columns.plain(point))
-		say("routes", {"id": id, "points": points, "watch": Columns.plain(route["watch"]), "arrived": route["arrived"]})
+		var actions = []
+		for action in route["actions"]:
+			actions.append(Columns.merged(action, {"start": Columns.plain(action["start"]), "end": Columns.plain(action["end"])}))
+		say("routes", Columns.merged(route, {"id": id, "points": points, "watch": Columns.plain(route["watch"]), "actions": actions}))
 
 
 func say(key, value):

@@ -65,6 +65,22 @@ public:
     // The maps that bots can navigate. The first is the default.
     const std::vector<MapInfo>& maps() const { return match_.maps(); }
 
+    // Close a region, or a box given by two opposite corners. Each replaces any block or link with its id.
+    void block(Id change_id, const std::string& region, const std::optional<std::string>& map = {}) {
+        match_.block(change_id, region, map);
+    }
+    void block_box(Id change_id, const Vector& corner, const Vector& opposite,
+                   const std::optional<std::string>& map = {}) {
+        match_.block_box(change_id, corner, opposite, map);
+    }
+    // Add a ladder, jump, drop, jump_pad, teleporter or lift. It replaces any block or link with its id.
+    void link(Id change_id, const std::string& kind, const Vector& start, const Vector& end,
+              const LinkOptions& options = {}) {
+        match_.link(change_id, kind, start, end, options);
+    }
+    // Remove a block or a link. It is not named `free`, which debug allocators define as a macro.
+    void free_change(Id change_id) { match_.free_change(change_id); }
+
     // Send this tick, and return the best action so far for each state's next one, in the same order.
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {},
                              const ActorStates& actors = {}) {

@@ -62,6 +62,7 @@ public:
     Controls& map(const std::optional<std::string>& name) { return set("map", name); }
     Controls& movement(const std::optional<std::string>& name) { return set("movement", name); }  // analog or keys
     Controls& kill_share(std::optional<double> fraction) { return set("kill_share", fraction); }
+    Controls& urgency(std::optional<double> fraction) { return set("urgency", fraction); }
 
     void update(const Controls& newer) {
         fields_.update(newer.fields_);

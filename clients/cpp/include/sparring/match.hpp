@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -28,10 +29,7 @@ public:
           send_(std::move(send)),
           history_(options_.tick_rate),
           roster_(
-              options_.tick_rate,
-              [this](std::string control) {
-                  if (status_ == Status::ready) send_(std::move(control));
-              },
+              options_.tick_rate, [this](std::string control) { send_control(std::move(control)); },
               [this](Fault fault) { report(std::move(fault)); }),
           recording_([this](Fault fault) { report(std::move(fault)); }) {}
     Match(const Match&) = delete;
@@ -74,6 +72,7 @@ public:
         if (type == "welcome") return start(message);
         if (type == "error") return take_error(message);
         if (type == "actions") return take_actions(message);
+        if (type == "blocked" || type == "linked" || type == "freed") return take_change_reply(message);
         if (type == "spawned" || type == "configured" || type == "despawned" || type == "navigating") {
             roster_.take_control_reply(message);
         } else if (type == "draining" && status_ == Status::ready) {
@@ -99,6 +98,25 @@ public:
     void stop_navigating(Id id) { roster_.navigate(id, {}); }
     void configure(Id id, const Controls& controls) { roster_.configure(id, controls); }
     void despawn(Id id) { roster_.despawn(id); }
+
+    void block(Id change_id, const std::string& region, const std::optional<std::string>& map) {
+        change_map(change_id, wire::write_block(change_id, wire::Map().set("region", region), map));
+    }
+
+    void block_box(Id change_id, const Vector& corner, const Vector& opposite, const std::optional<std::string>& map) {
+        const std::vector<Vector> box{corner, opposite};
+        change_map(change_id, wire::write_block(change_id, wire::Map().set("box", box), map));
+    }
+
+    void link(Id change_id, const std::string& kind, const Vector& start, const Vector& end,
+              const LinkOptions& options) {
+        change_map(change_id, wire::write_link(change_id, kind, start, end, options));
+    }
+
+    void free_change(Id change_id) {
+        map_changes_.erase(change_id);
+        send_control(wire::message("free").set("ids", std::vector<Id>{change_id}).bytes());
+    }
 
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time,
                              const ActorStates& actors = {}) {
@@ -145,7 +163,24 @@ private:
         backoff_ = Backoff();
         answered_tick_ = applied_tick_ = -1;
         unanswered_ = 0;
+        for (const auto& change : map_changes_) send_(change.second);
         roster_.move_to_new_connection();
+    }
+
+    void send_control(std::string message) {
+        if (status_ == Status::ready) send_(std::move(message));
+    }
+
+    void change_map(Id change_id, const wire::Map& message) {
+        map_changes_[change_id] = message.bytes();
+        send_control(map_changes_[change_id]);
+    }
+
+    void take_change_reply(const msgpack::object& reply) {
+        for (const auto& error : wire::entries(reply, "errors")) {
+            const auto fault = wire::read_fault(error);
+            report({fault.code, fault.message, std::nullopt, fault.id});
+        }
     }
 
     void offer_tick(Tick tick, wire::Map& message, const std::vector<Id>& people) {
@@ -203,6 +238,7 @@ private:
     Status status_ = Status::connecting;
     std::optional<Fault> refusal_;
     std::vector<MapInfo> maps_;
+    std::map<Id, std::string> map_changes_;  // the message that made each block and link
     std::deque<Fault> faults_;
     Tick answered_tick_ = -1, applied_tick_ = -1;
     int unanswered_ = 0;

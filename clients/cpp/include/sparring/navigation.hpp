@@ -1,6 +1,7 @@
-// Orders to go somewhere, and the routes and maps that the server describes. Lengths are in the game's units.
+// Orders, blocks and links, and the routes and maps that the server describes. Lengths are in the game's units.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <variant>
@@ -21,11 +22,25 @@ struct NavigationOptions {
     std::optional<double> speed;  // a full run, in units a second
 };
 
+struct LinkOptions {
+    bool both_ways = false;
+    std::optional<std::string> map{};  // the server's first, if not given
+};
+
+// A stretch of a route that takes more than walking.
+struct RouteAction {
+    std::string kind;       // a link's kind, or crouch
+    std::size_t point = 0;  // the index of the last of the route's points before it
+    Vector start{}, end{};
+};
+
 // Where a navigating bot means to go.
 struct Route {
     std::vector<Vector> points;   // on the floor, 100 ms apart, for up to 5 s
     std::optional<Vector> watch;  // the danger that this bot is to keep an eye on
     bool arrived = false;
+    std::vector<RouteAction> actions{};
+    bool stuck = false;  // it is making no progress and has found no other way, but keeps trying
 };
 
 struct MapInfo {
@@ -45,9 +60,30 @@ inline Map write_order(const Goal& goal, const NavigationOptions& options) {
     return order;
 }
 
+// `place` has the region or the box.
+inline Map write_block(Id change_id, Map place, const std::optional<std::string>& map) {
+    if (map) place.set("map", *map);
+    return message("block").set_list_of_one("blocks", place.set("id", change_id));
+}
+
+inline Map write_link(Id change_id, const std::string& kind, const Vector& start, const Vector& end,
+                      const LinkOptions& options) {
+    auto link = Map().set("id", change_id).set("kind", kind).set("start", start).set("end", end);
+    if (options.both_ways) link.set("both_ways", true);
+    if (options.map) link.set("map", *options.map);
+    return message("link").set_list_of_one("links", link);
+}
+
 inline Route read_route(const msgpack::object& entry) {
-    return {get<std::vector<Vector>>(entry, "points"), get<std::optional<Vector>>(entry, "watch"),
-            get<bool>(entry, "arrived")};
+    Route route{get<std::vector<Vector>>(entry, "points"), get<std::optional<Vector>>(entry, "watch"),
+                get<bool>(entry, "arrived")};
+    for (const auto& action : entries(entry, "actions")) {
+        route.actions.push_back({get<std::string>(action, "kind"), get<std::size_t>(action, "point"),
+                                 get<Vector>(action, "start"), get<Vector>(action, "end")});
+    }
+    const auto* error = find(entry, "error");
+    route.stuck = error && get<std::string>(*error, "code") == "stuck";
+    return route;
 }
 
 inline std::vector<MapInfo> read_maps(const msgpack::object& welcome) {

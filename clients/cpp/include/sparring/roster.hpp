@@ -151,12 +151,13 @@ private:
     void take_route(Tick tick, Id id, const msgpack::object& entry) {
         auto* bot = find(id);
         if (!bot || tick <= bot->ordered_after) return;
-        if (const auto* error = wire::find(entry, "error")) {
-            bot->route.reset();
-            report_({wire::get<std::string>(*error, "code"), wire::get<std::string>(*error, "message"), id});
-        } else {
-            bot->route = wire::read_route(entry);
-        }
+        const bool was_stuck = bot->route && bot->route->stuck;
+        bot->route = wire::read_route(entry);
+        const auto* error = wire::find(entry, "error");
+        // Every route says `stuck` for as long as that lasts, and only the first is a fault.
+        if (!error || (was_stuck && bot->route->stuck)) return;
+        if (!bot->route->stuck) bot->route.reset();
+        report_({wire::get<std::string>(*error, "code"), wire::get<std::string>(*error, "message"), id});
     }
 
     void take_seeds(const msgpack::object& reply) {

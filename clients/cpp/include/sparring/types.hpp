@@ -67,10 +67,11 @@ struct Action {
     std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
 };
 
-// An error about one bot, or with no id about a whole message or the connection.
+// An error about one bot, or one block or link, or with neither id about a whole message or the connection.
 struct Fault {
     std::string code, message;
     std::optional<Id> id;
+    std::optional<Id> change_id{};  // the block or link that was refused
 };
 
 }  // namespace sparring

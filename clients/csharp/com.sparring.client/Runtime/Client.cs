@@ -60,6 +60,18 @@ namespace Sparring
         /// <summary>The newest route for the bot's present order, or null until there is one.</summary>
         public Route Route(int id) => match.Bots.Route(id);
 
+        /// <summary>Close a region. It replaces any block or link with its id.</summary>
+        public void Block(int changeId, string region, string map = null) => match.MapChanges.Block(changeId, region, map);
+        /// <summary>Close a box, given by two opposite corners. It replaces any block or link with its id.</summary>
+        public void Block(int changeId, (float X, float Y, float Z) corner, (float X, float Y, float Z) opposite, string map = null) =>
+            match.MapChanges.Block(changeId, corner, opposite, map);
+        /// <summary>Add a ladder, jump, drop, jump_pad, teleporter or lift. It replaces any block or link with its id.</summary>
+        public void Link(
+            int changeId, string kind, (float X, float Y, float Z) start, (float X, float Y, float Z) end,
+            bool bothWays = false, string map = null) => match.MapChanges.Link(changeId, kind, start, end, bothWays, map);
+        /// <summary>Remove a block or a link.</summary>
+        public void Free(int changeId) => match.MapChanges.Free(changeId);
+
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
         /// <remarks>With actors, even none, a bot that names no target chooses one.</remarks>
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null, IReadOnlyList<ActorState> actors = null)

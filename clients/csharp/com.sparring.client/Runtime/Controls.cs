@@ -54,6 +54,7 @@ namespace Sparring
         /// <summary>analog or keys.</summary>
         public Controls Movement(string name) => Set(fields, "movement", name);
         public Controls KillShare(double? fraction) => Set(fields, "kill_share", fraction);
+        public Controls Urgency(double? fraction) => Set(fields, "urgency", fraction);
 
         internal void Update(Controls newer)
         {

@@ -21,10 +21,12 @@ namespace Sparring
         {
             (this.options, this.send, history) = (options, send, new History(options.TickRate));
             Bots = new Roster(options.TickRate, SendControl, Faults);
+            MapChanges = new MapChanges(SendControl, Faults);
             Recording = new Recording(Faults);
         }
 
         public Roster Bots { get; }
+        public MapChanges MapChanges { get; }
         public Recording Recording { get; }
         public Status Status { get; private set; }
         public Fault Refusal { get; private set; }
@@ -70,6 +72,7 @@ namespace Sparring
                 case "error": TakeError(message); break;
                 case "actions": TakeActions(message); break;
                 case "spawned" or "configured" or "despawned" or "navigating": Bots.TakeControlReply(message); break;
+                case "blocked" or "linked" or "freed": MapChanges.TakeReply(message); break;
             }
         }
 
@@ -123,6 +126,7 @@ namespace Sparring
             replayDue = ((List<object>)welcome["features"]).Contains("replay");
             (Status, backoff, unanswered) = (Status.Ready, new Backoff(), 0);
             answeredTick = appliedTick = -1;
+            MapChanges.MoveToNewConnection();
             Bots.MoveToNewConnection();
         }
 

@@ -26,6 +26,22 @@ namespace Sparring
         }
     }
 
+    /// <summary>A stretch of a route that takes more than walking.</summary>
+    public sealed class RouteAction
+    {
+        /// <summary>A link's kind, or crouch.</summary>
+        public readonly string Kind;
+        /// <summary>The index of the last of the route's points before it.</summary>
+        public readonly int Point;
+        public readonly (float X, float Y, float Z) Start, End;
+
+        internal RouteAction(Map entry)
+        {
+            (Kind, Point) = ((string)entry["kind"], Convert.ToInt32(entry["point"]));
+            (Start, End) = (Route.ReadPoint((List<object>)entry["start"]), Route.ReadPoint((List<object>)entry["end"]));
+        }
+    }
+
     /// <summary>Where a navigating bot means to go.</summary>
     public sealed class Route
     {
@@ -34,15 +50,20 @@ namespace Sparring
         /// <summary>The danger that this bot is to keep an eye on.</summary>
         public readonly (float X, float Y, float Z)? Watch;
         public readonly bool Arrived;
+        public readonly IReadOnlyList<RouteAction> Actions;
+        /// <summary>It is making no progress and has found no other way, but keeps trying.</summary>
+        public readonly bool Stuck;
 
         internal Route(Map entry)
         {
             Points = ((List<object>)entry["points"]).Cast<List<object>>().Select(ReadPoint).ToArray();
             if (entry["watch"] is List<object> watch) Watch = ReadPoint(watch);
             Arrived = (bool)entry["arrived"];
+            Actions = Columns.Entries(entry, "actions").Select(action => new RouteAction(action)).ToArray();
+            Stuck = entry.GetValueOrDefault("error") is Map error && error["code"] is "stuck";
         }
 
-        static (float, float, float) ReadPoint(List<object> point) =>
+        internal static (float, float, float) ReadPoint(List<object> point) =>
             (Convert.ToSingle(point[0]), Convert.ToSingle(point[1]), Convert.ToSingle(point[2]));
     }
 

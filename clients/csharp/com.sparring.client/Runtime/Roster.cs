@@ -122,9 +122,12 @@ namespace Sparring
         void TakeRoute(long tick, int id, Map entry)
         {
             if (!bots.TryGetValue(id, out var bot) || tick <= bot.OrderedAfter) return;
-            entry.TryGetValue("error", out var error);
-            bot.Route = error == null ? new Route(entry) : null;
-            if (error is Map cause) faults.Enqueue(new Fault((string)cause["code"], (string)cause["message"], id));
+            var wasStuck = bot.Route is { Stuck: true };
+            bot.Route = new Route(entry);
+            // Every route says `stuck` for as long as that lasts, and only the first is a fault.
+            if (entry.GetValueOrDefault("error") is not Map error || (wasStuck && bot.Route.Stuck)) return;
+            if (!bot.Route.Stuck) bot.Route = null;
+            faults.Enqueue(new Fault((string)error["code"], (string)error["message"], id));
         }
 
         public void TakeControlReply(Map reply)

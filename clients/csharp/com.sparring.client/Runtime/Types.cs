@@ -74,13 +74,17 @@ namespace Sparring
         public float? Skill;
     }
 
-    /// <summary>An error about one bot, or with no Id about a whole message or the connection.</summary>
+    /// <summary>An error about one bot, or one block or link, or with neither id about a whole message or the connection.</summary>
     public sealed class Fault
     {
         public readonly string Code, Message;
         public readonly int? Id;
+        /// <summary>The block or link that was refused.</summary>
+        public readonly int? ChangeId;
 
         public Fault(string code, string message, int? id = null) => (Code, Message, Id) = (code, message, id);
+
+        public Fault(string code, string message, int? id, int? changeId) : this(code, message, id) => ChangeId = changeId;
 
         public override string ToString() => $"{Code}: {Message}";
     }

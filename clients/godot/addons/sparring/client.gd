@@ -3,6 +3,8 @@ extends Node
 
 # `id` is null unless the fault concerns one bot.
 signal faulted(code, message, id)
+# Follows the `faulted` for a block or link that the server refused, to say which.
+signal change_refused(code, message, change_id)
 
 const Session = preload("session.gd")
 const SILENCE_S = 10.0
@@ -40,7 +42,7 @@ func get_maps():
 	return _session.maps
 
 
-# The newest {points, watch, arrived} for the bot's present order, or null until there is one.
+# The newest {points, watch, arrived, actions, stuck} for the bot's present order, or null until there is one.
 func get_route(id):
 	return _session.bots.route(int(id))
 
@@ -69,6 +71,26 @@ func configure(id, controls):
 # Send a bot to a region or a Vector3. `options` may hold map, team, enemy_spawns and speed. A null goal stops it.
 func navigate(id, goal, options = {}):
 	_session.bots.navigate(int(id), goal, options)
+	_flush()
+
+
+# Close a region, or a box given as an array of two opposite corners. `options` may hold map.
+# It replaces any block or link with its id.
+func block(change_id, place, options = {}):
+	_session.block(int(change_id), place, options)
+	_flush()
+
+
+# Add a ladder, jump, drop, jump_pad, teleporter or lift between two Vector3s. `options` may hold both_ways and map.
+# It replaces any block or link with its id.
+func link(change_id, kind, start, end, options = {}):
+	_session.link(int(change_id), kind, start, end, options)
+	_flush()
+
+
+# Remove a block or a link. It is not named `free`, which deletes a node.
+func free_change(change_id):
+	_session.free_change(int(change_id))
 	_flush()
 
 
@@ -164,6 +186,8 @@ func _report():
 	while _session.faults.size() > 0:
 		var fault = _session.faults.pop_front()
 		emit_signal("faulted", fault["code"], fault["message"], fault["id"])
+		if fault.has("change_id"):
+			emit_signal("change_refused", fault["code"], fault["message"], fault["change_id"])
 
 
 func _lose(reason):

@@ -85,9 +85,18 @@ static func planned(reply, row, late):
 static func route(entry):
 	var points = []
 	for point in entry["points"]:
-		points.append(Vector3(point[0], point[1], point[2]))
-	var watch = null if entry["watch"] == null else Vector3(entry["watch"][0], entry["watch"][1], entry["watch"][2])
-	return {"points": points, "watch": watch, "arrived": entry["arrived"]}
+		points.append(_vector(point))
+	var actions = []
+	for action in entry.get("actions", []):
+		var ends = {"start": _vector(action["start"]), "end": _vector(action["end"])}
+		actions.append(merged({"kind": action["kind"], "point": int(action["point"])}, ends))
+	var watch = null if entry["watch"] == null else _vector(entry["watch"])
+	var stuck = entry.has("error") and entry["error"]["code"] == "stuck"
+	return {"points": points, "watch": watch, "arrived": entry["arrived"], "actions": actions, "stuck": stuck}
+
+
+static func _vector(point):
+	return Vector3(point[0], point[1], point[2])
 
 
 static func released(state):

@@ -135,11 +135,15 @@ func _take_tick_error(tick, id, error):
 func _take_route(tick, id, entry):
 	if not _bots.has(id) or tick <= _bots[id].ordered_after:
 		return
-	if entry.has("error"):
-		_bots[id].route = null
-		report(entry["error"]["code"], entry["error"]["message"], id)
-	else:
-		_bots[id].route = Columns.route(entry)
+	var bot = _bots[id]
+	var was_stuck = bot.route != null and bot.route["stuck"]
+	bot.route = Columns.route(entry)
+	# Every route says `stuck` for as long as that lasts, and only the first is a fault.
+	if not entry.has("error") or (was_stuck and bot.route["stuck"]):
+		return
+	if not bot.route["stuck"]:
+		bot.route = null
+	report(entry["error"]["code"], entry["error"]["message"], id)
 
 
 func take_control_reply(reply):

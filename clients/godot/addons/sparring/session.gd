@@ -12,7 +12,7 @@ var refusal = null
 var maps = []
 var bots = Roster.new()
 var outbox = bots.outbox  # messages, for the owner to send
-var faults = bots.faults  # {code, message, id}, for the owner to report
+var faults = bots.faults  # {code, message, id} and perhaps change_id, for the owner to report
 var recording = Recording.new(faults)
 
 var _hello = {"type": "hello", "protocol": 1, "engine": "godot", "plan_ticks": 8}
@@ -23,6 +23,7 @@ var _unanswered = 0
 var _backoff = Backoff.new()
 var _history = History.new()
 var _replay_due = false
+var _map_changes = {}  # the message that made each block and link
 
 
 func set_options(options):
@@ -71,10 +72,35 @@ func receive(message):
 		_take_actions(message)
 	elif type in ["spawned", "configured", "despawned", "navigating"]:
 		bots.take_control_reply(message)
+	elif type in ["blocked", "linked", "freed"]:
+		for error in message.get("errors", []):
+			faults.append({"code": error["code"], "message": error["message"], "id": null, "change_id": int(error["id"])})
 
 
 func spawn(id, settings):
 	bots.spawn(id, settings, _history.next_serial)
+
+
+func block(change_id, place, options):
+	var entry = Columns.merged(options, {"id": change_id})
+	if typeof(place) >= TYPE_ARRAY:
+		entry["box"] = []
+		for corner in place:
+			entry["box"].append(Columns.plain(corner))
+	else:
+		entry["region"] = place
+	_change_map(change_id, {"type": "block", "blocks": [entry]})
+
+
+func link(change_id, kind, start, end, options):
+	var entry = {"id": change_id, "kind": kind, "start": Columns.plain(start), "end": Columns.plain(end)}
+	_change_map(change_id, {"type": "link", "links": [Columns.merged(options, entry)]})
+
+
+func free_change(change_id):
+	_map_changes.erase(change_id)
+	if status == "ready":
+		outbox.append({"type": "free", "ids": [change_id]})
 
 
 func step(tick, states, time, actors = null):
@@ -100,6 +126,12 @@ func step(tick, states, time, actors = null):
 	return actions
 
 
+func _change_map(change_id, message):
+	_map_changes[change_id] = message
+	if status == "ready":
+		outbox.append(message)
+
+
 func _set_status(newer):
 	status = newer
 	bots.ready = status == "ready"
@@ -115,6 +147,10 @@ func _start(welcome):
 	_answered_tick = -1
 	_applied_tick = -1
 	_unanswered = 0
+	var change_ids = _map_changes.keys()
+	change_ids.sort()
+	for change_id in change_ids:
+		outbox.append(_map_changes[change_id])
 	bots.move_to_new_connection()
 
 

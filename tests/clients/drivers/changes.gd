@@ -1,0 +1,32 @@
+# Changes a map through the node, and prints each signal until three changes are refused. Usage: changes.gd --url=URL
+extends SceneTree
+
+var client = preload("res://addons/sparring/client.gd").new()
+var refusals = 0
+
+
+func _initialize():
+	client.connect("faulted", self, "say_fault")
+	client.connect("change_refused", self, "say_refusal")
+	client.open(OS.get_cmdline_args()[-1].trim_prefix("--url="), {"tick_rate": 30})
+	client.block(1, PoolVector3Array([Vector3(-1, 2, -10), Vector3(-5, 5, -11)]))
+	client.block(2, "Nowhere")
+	client.link(3, "ladder", Vector3(), Vector3(0, 900, 0), {"both_ways": true})
+	client.block(4, "Nowhere")
+	client.free_change(4)
+	client.block(5, "Hall", {"map": "nowhere"})
+	while refusals < 3:
+		client._process(0)
+		OS.delay_msec(5)
+	client.close()
+	client.free()
+	quit()
+
+
+func say_fault(code, _message, id):
+	print("signal faulted %s %s" % [code, id])
+
+
+func say_refusal(code, _message, change_id):
+	print("signal change_refused %s %d" % [code, change_id])
+	refusals += 1
