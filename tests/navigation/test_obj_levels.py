@@ -216,11 +216,11 @@ def test_a_counter_strike_2_mesh_without_its_links_still_joins_where_people_stoo
     folder = data_folder("counterstrike", "the Counter-Strike 2 matches")
     original = folder / "nav" / f"{name}.nav.json.gz"
     areas = json.loads(gzip.decompress(original.read_bytes()))["areas"]
-    # Godot's axes turn the map as well as raising Y, which makes no difference to what is joined.
     rooms = [("", [[corner[axis] for axis in "xyz"] for corner in area["corners"]]) for area in areas]
     inches = FRAMES["source"].units_per_metre
     if not y_up:
         rooms = [(group, np.array(corners) / inches) for group, corners in rooms]
+        rooms.append(wall(0, 0, 2, 0))  # a stray, which must not make it a level
     level = load(obj_text(rooms, "godot" if y_up else "source"), "")
     assert (level.from_level, level.frame.units_per_metre) == (False, inches)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from sparring.arrays import Array
 
-FORMAT = 6
+FORMAT = 7
 """Raise it whenever preparation gives other arrays for the same file."""
 
 logger = logging.getLogger(__name__)

@@ -66,7 +66,7 @@ class _Merger:
             return None
         joints = set(self.rings[one]).intersection(self.rings[other], following)
         meeting = [side for at in joints for side in ((before[at], at), (at, following[at]))]
-        if len(joints) != 2 or not all(self._bounds(*side, following) for side in meeting):
+        if len(joints) != 2 or not all(self._bounds(start, end, following) for start, end in meeting):
             return None
         ring = [min(following)]
         while len(ring) < len(outer):

@@ -72,8 +72,19 @@ def _surfaces(faces: Faces, frame: Frame) -> Surfaces:
     return Surfaces(pieces.corners, region[pieces.face], list(names))
 
 
+def _holds_level(surfaces: Surfaces, settings: MapSettings) -> bool:
+    if settings.mesh:
+        return settings.mesh == "level"
+    if not is_level(surfaces.corners, settings.height_m):
+        return False
+    # A few stray faces do not make a level of a mesh that was plainly baked.
+    normal = normals(surfaces.corners)
+    few_walls = length(normal[~is_gentle(normal, STEEPEST_DEG)]).sum() < 0.02 * length(normal).sum()
+    return not (few_walls and is_baked_for_source(surfaces))
+
+
 def _floor(surfaces: Surfaces, settings: MapSettings) -> tuple[Mesh, Array | None]:
-    if settings.mesh == "level" or (settings.mesh is None and is_level(surfaces.corners, settings.height_m)):
+    if _holds_level(surfaces, settings):
         return level_floor(surfaces, settings), surfaces.corners
     return navmesh_floor(surfaces, settings), None
 
@@ -86,7 +97,7 @@ def _is_in_inches(faces: Faces) -> bool:
     """Whether a mesh with Y up is one of Source's, turned on its way out, and not in centimetres."""
     try:
         surfaces = _surfaces(faces, FRAMES["recast"]._replace(units_per_metre=INCHES_PER_METRE))
-        return not is_level(surfaces.corners, MapSettings().height_m) and is_baked_for_source(surfaces)
+        return not _holds_level(surfaces, MapSettings()) and is_baked_for_source(surfaces)
     except SparringError:  # it is too large to be in inches
         return False
 

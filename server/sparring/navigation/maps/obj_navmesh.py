@@ -121,7 +121,8 @@ def _joined_floors(surfaces: Surfaces, settings: MapSettings) -> Mesh:
 
 def is_baked_for_source(surfaces: Surfaces) -> bool:
     mesh = _joined_floors(surfaces, MapSettings())
-    return _look_baked(_ledges(mesh), islands(mesh))
+    island = islands(mesh)
+    return bool(island.max() >= _BAKED_ISLANDS) and _look_baked(_ledges(mesh), island)
 
 
 def navmesh_floor(surfaces: Surfaces, settings: MapSettings) -> Mesh:
