@@ -36,6 +36,7 @@ commands = click.Group()
 @click.option("--seed", type=click.IntRange(0), default=0)
 @click.option("--packed", is_flag=True, help="Send and receive packed columns in place of lists.")
 @click.option("--fighters", is_flag=True, help="Two teams with perception, weapons and a map, in place of targets.")
+@click.option("--navigate", metavar="MAP", help="Teams of five that cross this map, and now and then see an enemy.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Workers, and cores, of the server that is started.")
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw latency against load as a PNG.")
 @click.option(
@@ -69,6 +70,8 @@ def bench(
         return
     if matches and (plot or len(tick_rates) > 1):
         raise click.UsageError("--matches runs one load: it takes one --tick-rate and no --plot")
+    if shape["fighters"] and shape["navigate"]:
+        raise click.UsageError("--fighters and --navigate are two loads: give one")
     if url and (workers > 1 or shape["fighters"]):
         flag = "--workers" if workers > 1 else "--fighters"
         raise click.UsageError(f"{flag} is for a server that the benchmark starts, not one at --url")
@@ -85,6 +88,7 @@ def bench(
         else:
             max_bots = matches * load.bots if matches else workers * max(MAX_BOTS, load.bots)
             more = stack.enter_context(map_options()) if load.fighters else []
+            more += ["--map", load.navigate] if load.navigate else []
             target = replace(
                 stack.enter_context(own_server(model or "compact", max_bots, workers, more))[0], token=token
             )

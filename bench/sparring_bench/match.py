@@ -52,6 +52,8 @@ class Match:
                     return dict(reply)
 
     def send_tick(self, due_s: float, now_s: float, measured: bool) -> None:
+        if orders := self.script.orders_due():
+            self.link.send(orders)
         message = self.script.next_tick()
         if self._loss and self.rng.random() < self._loss:
             return

@@ -1,4 +1,4 @@
-"""What navigation costs, and how its walks compare with shortest paths over many seeds and region pairs.
+"""What a map costs to load, and how walks on it compare with shortest paths over many seeds and region pairs.
 
 Run `python -m sparring_bench.navigation de_dust2.nav de_mirage.nav`.
 """
@@ -9,7 +9,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import cycle, permutations
 from typing import IO, Any
 from unittest.mock import patch
 
@@ -19,7 +19,7 @@ import numpy as np
 from sparring.arrays import length
 from sparring.errors import SparringError
 from sparring.navigation.command.report import compare, table
-from sparring.navigation.command.simulation import SimulatedBots, ordered_team
+from sparring.navigation.command.simulation import walk
 from sparring.navigation.command.trip import Trip, starting_cells
 from sparring.navigation.maps import Map, load_map
 from sparring.navigation.planner.goal import Goal
@@ -71,30 +71,17 @@ def journeys(level: Map, count: int, seed: int) -> list[Trip]:
     return trips
 
 
-def replanning_cost(trips: list[Trip], seconds: float) -> dict[str, float]:
-    """The CPU time of two teams of five, each replanned at 10 Hz. A team starts its next trip on the first arrival."""
-    spent_s = []
-    for side in (0, 1):
-        steps_s: list[float] = []
-        while len(steps_s) * STEP_S < seconds:
-            trip = replace(trips[side % len(trips)], bots=5, seed=len(steps_s))
-            side += 2
-            bodies, begun = SimulatedBots(trip.level, starting_cells(trip)), len(steps_s)
-            start_s = time.process_time()
-            team = ordered_team(trip)
-            while len(steps_s) * STEP_S < seconds:
-                routes = team.plan((len(steps_s) - begun) * STEP_S, bodies.seen())
-                steps_s.append(time.process_time() - start_s)
-                if any(route.arrived for route in routes.values()):
-                    break
-                bodies.step(routes)
-                start_s = time.process_time()
-        spent_s += steps_s
-    return {
-        "ten_bots_share_of_a_core": sum(spent_s) / seconds,
-        "bot_replan_ms": 1e3 * float(np.mean(spent_s)) / 5,
-        "slowest_team_plan_ms": 1e3 * max(spent_s),
-    }
+def walking_cost(trips: list[Trip], seconds: float) -> dict[str, float]:
+    """The CPU time of teams of five, with their stand-in bodies. `sparring bench --navigate` measures a server."""
+    walked_s = spent_s = 0.0
+    for seed, trip in enumerate(cycle(trips)):
+        team = replace(trip, bots=5, seed=seed)
+        cells, start_s = starting_cells(team), time.process_time()
+        walked_s += max(len(track.points) for track in walk(team, cells)) * STEP_S
+        spent_s += time.process_time() - start_s
+        if walked_s >= seconds:
+            break
+    return {"ten_bots_share_of_a_core": 2 * spent_s / walked_s}
 
 
 @click.command(context_settings={"show_default": True})
@@ -102,15 +89,17 @@ def replanning_cost(trips: list[Trip], seconds: float) -> dict[str, float]:
 @click.option("--pairs", type=click.IntRange(0), default=40, help="Region pairs a map; 0 measures only the cost.")
 @click.option("--seeds", type=click.IntRange(2), default=3, help="Walks a pair.")
 @click.option("--seed", type=click.IntRange(0), default=10_000, help="Chooses the pairs, and the walks' seeds.")
-@click.option("--seconds", type=click.FloatRange(1), default=60.0, help="Game time over which replanning is timed.")
+@click.option("--seconds", type=click.FloatRange(1), default=60.0, help="Game time over which the walker is timed.")
+@click.option("--walker", metavar="PATH", help="A walker's folder, or `rules`.  [default: the bundled one]")
+@click.option("--identity", default="default")
 @click.option("--json", "json_file", type=click.File("w", lazy=False), help="Also write every figure to this file.")
-def main(specs: tuple[str, ...], pairs: int, seeds: int, seed: int, seconds: float, json_file: IO[str] | None) -> None:
-    """Time the planner on each map, and measure its walks beside the shortest paths."""
+def main(specs: tuple[str, ...], pairs: int, seeds: int, seed: int, seconds: float, walker: str | None, identity: str, json_file: IO[str] | None) -> None:
+    """Time each map, and measure its walks beside the shortest paths."""
     results: dict[str, Any] = {}
     for spec in specs:
         try:
             level, cost = load_times(spec)
-            cost |= replanning_cost(journeys(level, len(_ROUNDS), seed), seconds)
+            cost |= walking_cost([replace(trip, walker=walker) for trip in journeys(level, len(_ROUNDS), seed)], seconds)
         except SparringError as error:
             raise click.ClickException(str(error)) from error
         click.echo(f"\n{level.name}: {len(level.cells.area):,} cells")
@@ -118,7 +107,7 @@ def main(specs: tuple[str, ...], pairs: int, seeds: int, seed: int, seconds: flo
         results[level.name] = {"cost": cost}
         if pairs:
             trips = [
-                replace(trip, seed=trip.seed + run) for trip in journeys(level, pairs, seed) for run in range(seeds)
+                replace(trip, seed=trip.seed + run, walker=walker, identity=identity) for trip in journeys(level, pairs, seed) for run in range(seeds)
             ]
             results[level.name] |= compare(trips)
             click.echo(table(results[level.name]))

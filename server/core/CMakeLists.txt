@@ -25,14 +25,8 @@ else()
   set(optimise LTO)
 endif()
 
-nanobind_add_module(_core ${optimise} NOMINSIZE NB_SUPPRESS_WARNINGS
-  batch.cpp binding.cpp bot.cpp choice.cpp clock.cpp columns.cpp controls.cpp convention.cpp cover.cpp features.cpp
-  fighter.cpp footwork.cpp gaze.cpp ground.cpp hand.cpp message.cpp momentum.cpp msgpack.cpp noise.cpp perception.cpp
-  plan.cpp pool.cpp push.cpp reply.cpp roster.cpp sampling.cpp stroke.cpp tactics.cpp tick.cpp trigger.cpp values.cpp
-  weapon.cpp windows.cpp world.cpp world_message.cpp
-  changes.cpp danger.cpp floor.cpp gait.cpp ground_binding.cpp ground_index.cpp recorded_walks.cpp scene.cpp search.cpp
-  walking_binding.cpp way.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_core ${optimise} NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 if(MSVC)
   target_compile_options(_core PRIVATE /W4 /permissive-)
 else()

@@ -151,18 +151,12 @@ void bind_replies(const nb::module_& core) {
                                     rows_of<Inputs>(inputs),
                                     {}};
              })
-        .def("engaged", [](const Actions& actions, std::size_t row) { return actions.notes.at(row).engaged; })
         .def_prop_ro("views",
                      [](const Actions& actions) {
                          const std::size_t length = 1 + static_cast<std::size_t>(actions.plan_ticks);
                          return copy_out<double>(actions.views.data(), {actions.views.size() / length, length, 2});
                      })
-        .def_prop_rw(
-            "inputs", [](const Actions& actions) { return table_of(actions.inputs); },
-            [](Actions& actions, const Table<Inputs>& table) {
-                const std::vector<Inputs> inputs = rows_of<Inputs>(table);
-                actions.inputs.assign(inputs.begin(), inputs.end());  // which keeps their room
-            });
+        .def_prop_ro("inputs", [](const Actions& actions) { return table_of(actions.inputs); });
 
     nb::class_<ReplyFormat>(core, "ReplyFormat")
         .def(nb::init<Convention, decltype(ReplyFormat::buttons)>())
@@ -424,6 +418,7 @@ void bind_fighting(const nb::module_& core) {
         .def_rw("stance", &Tactics::stance)
         .def_rw("preferred_range_m", &Tactics::preferred_range_m)
         .def_rw("movement", &Tactics::movement)
+        .def_rw("urgency", &Tactics::urgency)
         .def_rw("ground", &Tactics::ground, nb::for_setter(nb::arg().none()));
 }
 
@@ -555,4 +550,5 @@ NB_MODULE(_core, core) {
     sparring::bind_fighting(core);
     sparring::bind_bots(core);
     sparring::bind_walking(core);
+    sparring::bind_navigation(core);
 }

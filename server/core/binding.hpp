@@ -77,6 +77,7 @@ nb::object for_each(const Given<double, -1>& values) {
 inline std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 void bind_ground(const nb::module_& core);
+void bind_navigation(const nb::module_& core);
 void bind_walking(nb::module_& core);
 
 }  // namespace sparring

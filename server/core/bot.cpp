@@ -61,8 +61,14 @@ Stroke draw_stroke(Bot& bot, const Model& model, const float* context, std::int6
     for (std::size_t step = 0; step < stroke.steps; ++step) {
         const TurnOutputs mixture = run_hand(model.hand, context, hand_inputs(hand, bot.current.sight, turned, step));
         const Dice dice = roll(bot.seed, bot.history.frames, step);
+        std::optional<double> wanted_deg;
+        if (const auto& guide = bot.current.guide) {
+            const double left_deg = wrap(guide->yaw_deg - bot.current.view_ahead.yaw - turned.yaw);
+            const double frames_left = static_cast<double>(stroke.steps - step) * frames_a_step;
+            wanted_deg = std::abs(left_deg) < guide->slack_deg ? 0 : left_deg / frames_left;
+        }
         const Angles drawn =
-            sample_step(mixture, hand.squashed[0], model.sampling, skill_of(bot), dice) * frames_a_step;
+            sample_step(mixture, hand.squashed[0], model.sampling, skill_of(bot), dice, wanted_deg) * frames_a_step;
         const Angles own = limit_turn(bot.controls, in_counts(drawn, hand.count_deg) * (1 / frames_a_step));
         stroke.turns[step] = limit_turn(bot.controls, own + pull * (1 / frames_a_step)) * frames_a_step;
         wobbles[step] = sample_wobble(dice);
@@ -223,7 +229,7 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
 
     const float* logits = model.output == Output::kRegression ? nullptr : outputs + output_width(model) - kKeyOutputs;
     Keys keys = logits == nullptr ? regress_keys(outputs) : sample_keys(logits, bot.controls.style, dice);
-    if (bot.current.has_footwork) {
+    if (bot.current.has_footwork && !bot.current.guide) {
         mind_footing(bot, keys, logits, course, dice);
     }
     set_inputs(bot, model, keys);

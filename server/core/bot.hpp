@@ -13,6 +13,7 @@
 #include "push.hpp"
 #include "sampling.hpp"
 #include "state.hpp"
+#include "tick.hpp"
 #include "timing.hpp"
 #include "trigger.hpp"
 
@@ -76,6 +77,7 @@ struct Current {
     double target_m = 0;  // these two only for a bot with a weapon or a team
     double floor_m = 0;
     bool has_footwork = false;
+    std::optional<Guide> guide;
 };
 
 struct Bot {

@@ -19,6 +19,15 @@ Vector to_canonical(const Convention& convention, Vector vector) {
     return {along(0), along(1), along(2)};
 }
 
+Vector to_game(const Convention& convention, Vector vector) {
+    const std::array<double, 3> canonical{vector.x, vector.y, vector.z};
+    std::array<double, 3> game{};
+    for (std::size_t axis = 0; axis < game.size(); ++axis) {
+        game.at(convention.axes[axis]) = canonical[axis] / (convention.metres * convention.axis_signs[axis]);
+    }
+    return {game[0], game[1], game[2]};
+}
+
 State to_canonical(const Convention& convention, State state) {
     state.view = wrap(to_canonical(convention, state.view));
     state.view.pitch = std::clamp(state.view.pitch, -90.0, 90.0);

@@ -20,6 +20,8 @@ Vector to_canonical(const Convention& convention, Vector vector);
 // Whole turns are dropped, and a pitch past vertical becomes vertical.
 State to_canonical(const Convention& convention, State state);
 
+Vector to_game(const Convention& convention, Vector vector);
+
 inline Angles to_game(const Convention& convention, Angles view) {
     return {view.yaw / convention.degrees.yaw, view.pitch / convention.degrees.pitch};
 }

@@ -67,7 +67,7 @@ struct Move {
 };
 
 // The first are the protocol's kinds of link, in their order.
-enum class Action : std::uint8_t { kLadder, kLeap, kDrop, kJumpPad, kTeleporter, kLift, kCrouch, kWalk };
+enum class Action : std::uint8_t { kLadder, kLeap, kDrop, kJumpPad, kTeleporter, kLift, kDuck, kWalk };
 
 struct Link {
     Action kind = Action::kWalk;

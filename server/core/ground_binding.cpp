@@ -116,7 +116,7 @@ void init_ground(Ground* self, const nb::dict& tables, double margin_m, std::arr
     read_cells(ground, tables);
     std::vector<Link> links;
     for (const LinkRow& row : rows_of<LinkRow>(nb::cast<Table<LinkRow>>(tables["links"]))) {
-        require(row.kind >= 0 && row.kind < static_cast<double>(Action::kCrouch), "a link is of no known kind");
+        require(row.kind >= 0 && row.kind < static_cast<double>(Action::kDuck), "a link is of no known kind");
         links.push_back({static_cast<Action>(row.kind), row.start, row.end});
     }
     index_ground(ground, links);

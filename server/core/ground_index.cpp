@@ -9,6 +9,7 @@ namespace sparring {
 namespace {
 
 constexpr double kElbowRoomM = 0.8;
+constexpr float kDropShare = 0.4F;
 constexpr double kPadM = 1.0;
 constexpr double kSightM = 45;
 constexpr double kSteepest = 0.5;  // of a line of sight to a place worth watching
@@ -27,6 +28,16 @@ void price_cells(Ground& ground) {
                 cell.near_pad = cell.near_pad || away_m < 3 * kPadM;
                 cell.cost = std::max(cell.cost, away_m < kPadM ? 6.0F : 0);
             }
+        }
+    }
+}
+
+// People think less of a drop than the map's tolls do.
+void price_drops(Ground& ground) {
+    for (Index cell = 0; cell < ground.cells.size(); ++cell) {
+        for (Index index = ground.first_move[cell]; index < ground.first_move[cell + 1]; ++index) {
+            Move& move = ground.moves[index];
+            move.toll_m *= ground.cells[move.onto].z < ground.cells[cell].z + 0.2 ? kDropShare : 1;
         }
     }
 }
@@ -116,6 +127,7 @@ void index_ground(Ground& ground, const std::vector<Link>& unplaced) {
     }
     sort_links(ground.links);
     price_cells(ground);
+    price_drops(ground);
     find_entrances(ground);
     for (Patch& patch : ground.patches) {
         find_corners(ground, patch);

@@ -88,6 +88,7 @@ void begin_tick(Pool& pool, const Row& row, const Timing& timing) {
     if (has_been_away(bot, pool.model, timing)) {
         clear(*pool.windows, slot);
     }
+    bot.current.guide = row.guide;
     begin_tick(bot, pool.model, row.state, timing);
     if (due) {
         const ModelInput input = begin_frame(bot, pool.model, row.state, row.senses);

@@ -74,7 +74,7 @@ void begin_trip(Replay& replay, std::size_t number) {
         return;
     }
     player.goal = *footing;
-    if (find_way(replay, player, *player.footing) && walked_m < 1.8 * player.way.left_m + 4 &&
+    if (find_way(replay, player, *player.footing) && walked_m < 1.5 * player.way.left_m + 3 &&
         player.way.left_m < 1.2 * walked_m + 3) {
         player.trip = number;
         player.gait = trip.fresh > 0 ? fresh_gait(replay.pose(first, index).yaw_deg) : player.gait;

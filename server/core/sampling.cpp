@@ -10,6 +10,8 @@ constexpr double kMaxStepDeg = 70;  // a frame
 constexpr double kMaxRawTurnSpread = 5;
 constexpr double kMaxRawStepSpread = 7;
 constexpr double kMaxIntentDeg = 60;
+constexpr double kGuideNoiseDeg = 0.06;
+constexpr double kGuideNoiseShare = 0.12;
 
 // What each of a frame's dice decides. Seeded play depends on these numbers.
 constexpr std::size_t kComponentDie = 0;
@@ -60,22 +62,68 @@ struct Draw {
     double deviation = 0;
 };
 
+double spread_of(const float* component, std::size_t axis, double temperature, double max_raw_spread) {
+    const double raw_spread = std::min<double>(component[5 + axis], max_raw_spread);
+    return (1 + std::exp(raw_spread)) * std::exp(kMinLogSpread) * temperature;
+}
+
+Draw draw_axis(const float* component, std::size_t axis, double temperature, double max_raw_spread, const Dice& dice) {
+    if (component[1 + axis] >= logistic(dice[kStillDice + axis])) {
+        return Draw{true};
+    }
+    const double spread = spread_of(component, axis, temperature, max_raw_spread);
+    return Draw{false, component[3 + axis], spread * bounded_normal(dice[kSpreadDice + axis])};
+}
+
 std::array<Draw, 2> draw_turn(const float* outputs, double temperature, double max_raw_spread, const Dice& dice) {
     const float* component =
         outputs + kComponentWidth * pick<kComponents>(outputs, kComponentWidth, dice[kComponentDie]);
-    const auto draw = [&](std::size_t axis) {
-        if (component[1 + axis] >= logistic(dice[kStillDice + axis])) {
-            return Draw{true};
-        }
-        const double raw_spread = std::min<double>(component[5 + axis], max_raw_spread);
-        const double spread = (1 + std::exp(raw_spread)) * std::exp(kMinLogSpread) * temperature;
-        return Draw{false, component[3 + axis], spread * bounded_normal(dice[kSpreadDice + axis])};
-    };
-    return {draw(0), draw(1)};
+    return {draw_axis(component, 0, temperature, max_raw_spread, dice),
+            draw_axis(component, 1, temperature, max_raw_spread, dice)};
 }
 
 double limited_turn(double squashed) {
     return unsquash_turn(std::clamp(squashed, -kMaxSquashedTurn, kMaxSquashedTurn));
+}
+
+// Degrees for a unit of the squashed scale, at this turn.
+double slope_at(double turn_deg) { return 3 * std::sqrt(turn_deg * turn_deg + kTurnKneeDeg * kTurnKneeDeg); }
+
+double step_deg(const Draw& draw, double squashed_before) {
+    if (draw.still) {
+        return 0.0;
+    }
+    const double mean_deg = limited_turn(squashed_before + draw.mean);
+    return std::clamp(mean_deg + slope_at(mean_deg) * draw.deviation, -kMaxStepDeg, kMaxStepDeg);
+}
+
+// Bayes' rule, with the wanted yaw as a noisy sight of the step's. Each component offers a turn, and staying still.
+Angles guided_step(const TurnOutputs& outputs, Angles squashed_before, double temperature, double wanted_deg,
+                   const Dice& dice) {
+    const double noise = std::pow(kGuideNoiseDeg + kGuideNoiseShare * std::abs(wanted_deg), 2);
+    std::array<float, 2 * kComponents> logits{};
+    std::array<double, kComponents> means_deg{};
+    std::array<double, kComponents> variances{};
+    const auto log_likelihood = [&](double mean_deg, double variance) {
+        return -0.5 * ((wanted_deg - mean_deg) * (wanted_deg - mean_deg) / variance + std::log(variance));
+    };
+    const double if_still = log_likelihood(0, noise);
+    for (std::size_t each = 0; each < kComponents; ++each) {
+        const float* component = &outputs[each * kComponentWidth];
+        means_deg[each] = limited_turn(squashed_before.yaw + component[3]);
+        const double spread_deg = slope_at(means_deg[each]) * spread_of(component, 0, 1, kMaxRawStepSpread);
+        variances[each] = spread_deg * spread_deg;
+        const float turning = component[0] - std::log1p(std::exp(std::min(component[1], 30.0F)));
+        logits[2 * each] = turning + static_cast<float>(log_likelihood(means_deg[each], variances[each] + noise));
+        logits[2 * each + 1] = turning + component[1] + static_cast<float>(if_still);
+    }
+    const std::size_t picked = pick<2 * kComponents>(logits.data(), 1, dice[kComponentDie]);
+    const std::size_t each = picked / 2;
+    const double trust = variances[each] / (variances[each] + noise);
+    const double yaw_deg = means_deg[each] + trust * (wanted_deg - means_deg[each]) +
+                           temperature * std::sqrt(trust * noise) * bounded_normal(dice[kSpreadDice]);
+    const Draw pitch = draw_axis(&outputs[each * kComponentWidth], 1, temperature, kMaxRawStepSpread, dice);
+    return {picked % 2 == 1 ? 0 : std::clamp(yaw_deg, -kMaxStepDeg, kMaxStepDeg), step_deg(pitch, squashed_before.pitch)};
 }
 
 }  // namespace
@@ -113,17 +161,13 @@ Angles sample_turn(const float* outputs, const Sampling& sampling, double skill,
 }
 
 Angles sample_step(const TurnOutputs& outputs, Angles squashed_before, const Sampling& sampling, double skill,
-                   const Dice& dice) {
-    const auto step = [](const Draw& draw, double before) {
-        if (draw.still) {
-            return 0.0;
-        }
-        const double mean_deg = limited_turn(before + draw.mean);
-        const double slope_deg = 3 * std::sqrt(mean_deg * mean_deg + kTurnKneeDeg * kTurnKneeDeg);
-        return std::clamp(mean_deg + slope_deg * draw.deviation, -kMaxStepDeg, kMaxStepDeg);
-    };
-    const auto [yaw, pitch] = draw_turn(outputs.data(), between(sampling.temperature, skill), kMaxRawStepSpread, dice);
-    return {step(yaw, squashed_before.yaw), step(pitch, squashed_before.pitch)};
+                   const Dice& dice, std::optional<double> wanted_yaw_deg) {
+    const double temperature = between(sampling.temperature, skill);
+    if (wanted_yaw_deg) {
+        return guided_step(outputs, squashed_before, temperature, *wanted_yaw_deg, dice);
+    }
+    const auto [yaw, pitch] = draw_turn(outputs.data(), temperature, kMaxRawStepSpread, dice);
+    return {step_deg(yaw, squashed_before.yaw), step_deg(pitch, squashed_before.pitch)};
 }
 
 Angles sample_wobble(const Dice& dice) {

@@ -61,8 +61,9 @@ Angles sample_turn(const float* outputs, const Sampling& sampling, double skill,
 
 // The same for a step. Its squashed means are changes from the step before, and its components are normal in degrees,
 // with a spread that grows as the squashed scale does. A wide component would otherwise end in wild jerks.
+// With `wanted_yaw_deg`, it is drawn from the mixture given that its yaw comes out near that.
 Angles sample_step(const TurnOutputs& outputs, Angles squashed_before, const Sampling& sampling, double skill,
-                   const Dice& dice);
+                   const Dice& dice, std::optional<double> wanted_yaw_deg = std::nullopt);
 
 // Unit normal noise for the bend of a step whose dice these are.
 Angles sample_wobble(const Dice& dice);

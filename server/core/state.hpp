@@ -25,6 +25,7 @@ inline bool is_somebody(double target_id) { return target_id >= 0 && target_id <
 // Buttons go by number. Only these have rules of their own, and a reply takes the names from its model.
 constexpr std::size_t kButtons = 5;
 constexpr std::size_t kFire = 0;
+constexpr std::size_t kCrouch = 2;
 constexpr std::size_t kJump = 3;
 
 struct Inputs {

@@ -22,6 +22,7 @@ struct Tactics {
     std::optional<Stance> stance;
     std::optional<double> preferred_range_m;
     std::optional<Movement> movement;
+    std::optional<double> urgency;
     std::shared_ptr<const Ground> ground;
 };
 

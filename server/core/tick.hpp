@@ -26,6 +26,12 @@ struct Header {
     std::optional<std::int64_t> applied_tick;
 };
 
+// Where a walker would have the view by the end of the coming frame.
+struct Guide {
+    double yaw_deg = 0;
+    double slack_deg = 0;  // within which the hand may rest
+};
+
 struct Row {
     std::int32_t id = 0;
     std::size_t slot = 0;
@@ -35,6 +41,7 @@ struct Row {
     double target_id = kNobody;
     bool kill_was_of_a_bot = false;
     bool death_was_by_a_bot = false;
+    std::optional<Guide> guide = std::nullopt;
 };
 
 struct Column;

@@ -11,6 +11,9 @@ constexpr double kTightAimM = 1.0;
 constexpr double kAstrayM = 6;
 constexpr double kLookBackM = 5;
 constexpr double kLeapM = 0.9;  // a shorter gap is stepped over
+constexpr int kSmoothingPasses = 3;
+constexpr double kReachedM = 0.08;
+constexpr double kGrazeM = 0.35;
 constexpr double kFarM = 1e3;
 
 bool has_toll(const Ground& ground, Index from, Index onto) {
@@ -35,6 +38,28 @@ Action ledge_action(const Ground& ground, const std::vector<Hop>& hops, std::siz
     return rise_m < -ground.step_m ? Action::kDrop : Action::kWalk;
 }
 
+bool can_head_for(const Ground& ground, const Footing& from, const Waypoint& to, Ledges ledges) {
+    const Trace walked = trace(ground, from, to.footing.point, ledges);
+    return walked.share == 1 && std::abs(walked.end.point.z - to.footing.point.z) < 0.35;
+}
+
+// Cells lie on a grid, so a way through them zigzags.
+void smooth(Way& way, const Ground& ground) {
+    std::vector<Waypoint>& points = way.points;
+    for (int pass = 0; pass < kSmoothingPasses; ++pass) {
+        for (std::size_t point = 1; point + 1 < points.size(); ++point) {
+            Footing& own = points[point].footing;
+            if (!points[point].tight && !points[point - 1].tight && !points[point + 1].tight) {
+                const Vector between = (points[point - 1].footing.point + points[point + 1].footing.point) / 2;
+                const Trace moved = trace(ground, own, (own.point + between) / 2);
+                const bool clear = can_head_for(ground, points[point - 1].footing, {moved.end}, Ledges::kStop) &&
+                                   can_head_for(ground, moved.end, points[point + 1], Ledges::kStop);
+                own = clear ? moved.end : own;
+            }
+        }
+    }
+}
+
 void measure(Way& way) {
     for (std::size_t point = 1; point < way.points.size(); ++point) {
         const Waypoint& last = way.points[point - 1];
@@ -42,11 +67,6 @@ void measure(Way& way) {
         way.points[point].along_m = last.along_m + (last.action == Action::kTeleporter ? 1 : apart_m);
     }
     way.left_m = way.points.back().along_m;
-}
-
-bool can_head_for(const Ground& ground, const Footing& from, const Waypoint& to, Ledges ledges) {
-    const Trace walked = trace(ground, from, to.footing.point, ledges);
-    return walked.share == 1 && std::abs(walked.end.point.z - to.footing.point.z) < 0.35;
 }
 
 void find_nearest(Way& way, Vector feet) {
@@ -67,7 +87,7 @@ void find_nearest(Way& way, Vector feet) {
 }
 
 // The furthest point that may be headed for, and the distance along the way to the first tight one.
-std::pair<std::size_t, double> furthest_aim(const Way& way) {
+std::pair<std::size_t, double> furthest_aim(const Way& way, bool closely) {
     const double here_m = way.points[way.nearest].along_m;
     double tight_m = kFarM;
     std::size_t point = way.nearest;
@@ -75,7 +95,7 @@ std::pair<std::size_t, double> furthest_aim(const Way& way) {
         if (way.points[point].tight) {
             tight_m = std::min(tight_m, way.points[point].along_m - here_m);
         }
-        if (point > way.nearest && way.points[point + 1].along_m - here_m > (tight_m < kFarM ? kTightAimM : kAimM)) {
+        if (point > way.nearest && way.points[point + 1].along_m - here_m > (closely ? kTightAimM : std::clamp(tight_m, kTightAimM, kAimM))) {
             break;
         }
     }
@@ -94,7 +114,6 @@ Way make_way(const Ground& ground, const Changes& changes, const std::vector<Bum
         Waypoint point{footing_of(cell)};
         point.tight = cell.near_pad || area.gap || area.crouch || is_near_block(changes, cell.patch) ||
                       depth_m(bumps, point.footing.point, 1.5) > 0;
-        way.through_bump = way.through_bump || (hop > 1 && depth_m(bumps, point.footing.point) > 0);
         if (const auto& link = hops[hop].link) {
             way.points.back().tight = point.tight = true;
             way.points.push_back({{way.points.back().footing.area, link->start}, 0, link->kind, true, true});
@@ -108,15 +127,31 @@ Way make_way(const Ground& ground, const Changes& changes, const std::vector<Bum
     if (end) {
         way.points.push_back({*end});
     }
+    smooth(way, ground);
     measure(way);
+    for (std::size_t point = 1; point < way.points.size() && !bumps.empty(); ++point) {
+        const double before_m = way.points[point].is_link ? 0 : depth_m(bumps, way.points[point - 1].footing.point);
+        if (depth_m(bumps, way.points[point].footing.point) > std::max(before_m + 0.02, kGrazeM)) {
+            way.bumps_end_m = way.points[point].along_m + 1;
+        }
+    }
     return way;
 }
 
-bool follow(Way& way, const Ground& ground, const Footing& footing) {
+void extend(Way& way, const Ground& ground, const std::vector<Hop>& hops) {
+    const double behind_m = way.points.back().along_m - way.left_m;
+    for (const Hop& hop : hops) {
+        way.points.push_back({footing_of(ground.cells[hop.cell])});
+    }
+    measure(way);
+    way.left_m -= behind_m;
+}
+
+bool follow(Way& way, const Ground& ground, const Footing& footing, bool closely) {
     const std::vector<Waypoint>& points = way.points;
     find_nearest(way, footing.point);
     const double aside_m = level_m(footing.point, points[way.nearest].footing.point);
-    auto [aim, tight_m] = furthest_aim(way);
+    auto [aim, tight_m] = furthest_aim(way, closely);
     way.tight_m = tight_m + aside_m;
     const Ledges ledges = way.tight_m < 1.5 * kTightAimM ? Ledges::kCross : Ledges::kStop;
     const double earliest_m = points[way.nearest].along_m - kLookBackM;
@@ -131,6 +166,11 @@ bool follow(Way& way, const Ground& ground, const Footing& footing) {
         found = in_sight(aim);
     }
     way.aim = found ? aim : way.nearest;
+    // The search went on from here, even if rounding now says that nothing can.
+    if (way.aim + 1 < points.size() && !points[way.aim].is_link && level_m(footing.point, points[way.aim].footing.point) < kReachedM) {
+        ++way.aim;
+    }
+    way.onward = heading_to(footing.point, points[way.aim].footing.point);
     way.left_m =
         level_m(footing.point, points[way.aim].footing.point) + points.back().along_m - points[way.aim].along_m;
     return found && aside_m < kAstrayM;

@@ -98,13 +98,11 @@ class Roster:
     def assign_slots(self, tick: Tick, /) -> None: ...
 
 class Actions:
-    inputs: Array
-    """A copy."""
     def __init__(self, ids: Sequence[int], views: Array, inputs: Array, /) -> None: ...
     @property
     def views(self) -> Array: ...
-    def engaged(self, row: int, /) -> bool:
-        """Whether that bot's feet are busy with a fight."""
+    @property
+    def inputs(self) -> Array: ...
 
 class ReplyFormat:
     def __init__(self, convention: Convention, buttons: Sequence[tuple[str, int]], /) -> None: ...
@@ -250,6 +248,7 @@ class Tactics:
     stance: Stance | None
     preferred_range_m: float | None
     movement: Movement | None
+    urgency: float | None
     ground: Ground | None
 
 class Controls:
@@ -287,3 +286,46 @@ class Pool:
     def end_rows(self, slots: Array, plan_ticks: int, /) -> None: ...
     @property
     def actions(self) -> Actions: ...
+
+class WalkBatch:
+    def __len__(self) -> int: ...
+    def questions(self) -> dict[str, Array]:
+        """The graph's inputs."""
+    def answer(self, bins: Array, /) -> None: ...
+
+class Navigation:
+    def __init__(self, convention: Convention, batch: WalkBatch, /) -> None: ...
+    def add_site(self, name: str, ground: Ground, habits: Habits | None) -> None:
+        """Unless it has one of that name."""
+    def order(
+        self,
+        id: int,
+        site: str,
+        team: int,
+        goal_name: str,
+        region: Region | None,
+        point: Sequence[float] | None,
+        enemy_spawns: Sequence[Region],
+        seed: int,
+        style: int,
+        top_m_s: float,
+        full_m_s: float,
+    ) -> None: ...
+    def set_manner(self, id: int, urgency: float, pushes: bool = False, uses_keys: bool = False) -> None: ...
+    def forget(self, id: int, /) -> None: ...
+    def block(self, id: int, site: str, region: Region | None, box: Sequence[Sequence[float]] | None) -> None: ...
+    def link(
+        self, id: int, site: str, kind: int, start: Sequence[float], end: Sequence[float], both_ways: bool, /
+    ) -> bool:
+        """Whether both ends are on the map."""
+    def free(self, id: int, /) -> None: ...
+    def is_waiting(self) -> bool: ...
+    def begin_tick(self, tick: Tick, /) -> None: ...
+    def end_tick(self, tick: Tick, actions: Actions, fields: bytes, /) -> bytes:
+        """Steer the actions, and add the routes to the reply's further fields."""
+    def drive(self, states: Array, time_s: float, tick_s: float, /) -> Array:
+        """A whole tick with no aim model. A row is the inputs, the view, and whether it has arrived or failed."""
+    @property
+    def going_s(self) -> float: ...
+    @property
+    def ruled_s(self) -> float: ...

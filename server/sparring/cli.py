@@ -71,7 +71,11 @@ _SERVER_OPTIONS = [
     ),
     _setting(
         "--map", "maps", type=_CommaSeparated(), multiple=True, metavar="PATH",
-        help="A .nav or .obj mesh that bots may navigate. Repeat it for several.",
+        help="A map that bots may navigate: .nav, .aas or .obj. Repeat it for several.",
+    ),
+    _setting(
+        "--walker", type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="The folder of a walker for those maps.  [default: the bundled one]",
     ),
     _setting("--workers", type=click.IntRange(0), help="Processes that share the port; 0 is one a usable core."),
     _setting("--threads", type=_COUNT, help="Threads for one ONNX call.  [default: from the usable cores]"),

@@ -33,3 +33,5 @@ class Settings:
     allowed_origins: tuple[str, ...] = ()
     maps: tuple[str, ...] = ()
     log_format: LogFormat = "text"
+    walker: Path | None = None
+    """None is the bundled one."""

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from sparring.arrays import length
-from sparring.navigation.live.keyboard import Keyboard
-from sparring.navigation.planner.route import Steering
 from tests.fighting.levels import PILLAR
 from tests.support.skirmish import NOBODY, at, named, skirmish
 
@@ -107,10 +105,3 @@ def test_the_axes_can_be_keys_on_a_route_and_in_a_fight(map_url, rate):
     assert set(np.unique(played.moves)) == {-1, 0, 1}
     assert walking.feet[-1, :, 0].max() > 5
     assert np.diff(walking.moves, axis=0).any(axis=-1).mean() * rate < 7
-
-
-@pytest.mark.parametrize("speed", [0, 0.2, 0.6, 1])
-def test_keys_cover_a_slow_route_in_steps(rate, speed):
-    keyboard = Keyboard()
-    pressed = [keyboard.press(tick / rate, Steering(speed, 0, False)).forward for tick in range(20 * rate)]
-    assert np.mean(pressed) == pytest.approx(speed, abs=0.06)

@@ -1,56 +1,23 @@
-"""Navigation over a real socket, with a real server and its planning process."""
+"""Navigation over a real socket, with a real server."""
 
-import asyncio
 import itertools
 import json
-import signal
-import time
-from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
-import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sparring.arrays import bearing_deg, wrap_deg
 from sparring.local import http_get, local_server
-from sparring.navigation.live.service import NavigationService
 from sparring.navigation.maps import load_map
-from sparring.protocol import columns as c
-from sparring.protocol.engines import Convention
-from sparring.protocol.navigation import Order
 from tests.support.command import sparring
 from tests.support.data import DATA
-from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, wait_for_planner, write_map
-from tests.support.wire import eventually, match, tick
+from tests.support.walking import ENGINES, EYE_M, FLOOR_M, Game, room_at, write_map
+from tests.support.wire import match, tick
 
 DUST2 = DATA / "nav" / "de_dust2.nav"
 REGIONS = ["Bend", "Hall", "Island", "Site", "Start"]
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
-
-
-class Server(NamedTuple):
-    url: str
-    process: psutil.Process
-
-    def planners(self):
-        found = []
-        for child in self.process.children():
-            with suppress(psutil.NoSuchProcess):
-                found += [child] if "--multiprocessing-fork" in child.cmdline() else []
-        return found
-
-    def planner(self):
-        eventually(self.planners)
-        (planner,) = self.planners()
-        return planner
 
 
 @pytest.fixture(scope="module")
@@ -59,18 +26,14 @@ def server(tmp_path_factory):
     specs = [write_map(folder, engine) for engine in ("unreal", "source", "unity", "godot")]
     specs += [DUST2] if DUST2.exists() else []
     with local_server(*(f"--map={spec}" for spec in specs)) as (url, process):
-        for path in folder.glob("*.obj"):
-            path.unlink()  # a later planning process must not need the files
-        yield (server := Server(url, psutil.Process(process.pid)))
-        planner = server.planner()
+        yield url
     assert process.returncode == 0
-    assert not planner.is_running()
 
 
 @pytest.fixture
 def game(server):
     """One bot in Start, with its first route to Site."""
-    with match(server.url) as wire:
+    with match(server) as wire:
         game = Game(wire, "unreal", [(2, 3)])
         game.navigate("Site")
         game.until(lambda: game.routes, walk=False)
@@ -80,7 +43,7 @@ def game(server):
 @pytest.fixture
 def pair(server):
     """Two teammates bound for Site. Bot 1's routes show that the team was planned when bot 0 is to get none."""
-    with match(server.url) as wire:
+    with match(server) as wire:
         game = Game(wire, "unreal", [(2, 3), (4, 1)])
         game.navigate("Site")
         game.until(lambda: game.routes, walk=False)
@@ -94,15 +57,15 @@ def twenty_plans(game):
 
 
 def test_the_maps_and_their_regions_are_listed(server):
-    with match(server.url) as wire:
+    with match(server) as wire:
         assert "navigate" in wire.welcome["features"]
         assert wire.welcome["maps"][0] == {"name": "unreal", "regions": REGIONS}
-        assert json.loads(http_get(server.url, "/v1/maps")) == wire.welcome["maps"]
+        assert json.loads(http_get(server, "/v1/maps")) == wire.welcome["maps"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_team_walks_to_a_region_and_a_bot_to_a_point_in_each_engines_convention(server, engine):
-    with match(server.url, engine=engine, text=engine == "godot") as wire:
+    with match(server, engine=engine, text=engine == "godot") as wire:
         game = Game(wire, engine, [(2, 2), (4, 4), (2, 4.5)])
         reply = game.navigate("Site", [0, 1], map=engine, enemy_spawns=["Site"])
         assert reply == {"type": "navigating", "ids": [0, 1], "errors": []}
@@ -132,7 +95,7 @@ def test_a_team_reaches_a_bombsite_on_de_dust2(server, nav_folder):
             starts[clear], area[clear], ways[clear] = (starts + ways * slide)[clear], trace.area[clear], 0
         game.feet = mesh.on_floor(area, starts)
 
-    with match(server.url, engine="source") as wire:
+    with match(server, engine="source") as wire:
         game = Game(wire, "source", level.cells.points[cells])
         game.move = move
         game.navigate("BombsiteA", map="de_dust2", enemy_spawns=["TSpawn"])
@@ -150,7 +113,7 @@ def test_the_axes_point_along_the_route_from_the_view_in_the_same_reply(game):
 
 
 def test_a_bot_with_no_target_looks_steadily_at_what_its_route_says_to_watch(server):
-    with match(server.url) as wire:
+    with match(server) as wire:
         game = Game(wire, "unreal", [(20, 18)] * 12)
         for bot in game.ids:
             game.navigate("Site", [bot], team=bot)
@@ -158,7 +121,7 @@ def test_a_bot_with_no_target_looks_steadily_at_what_its_route_says_to_watch(ser
         game.next_plans(walk=False)
         errors, yaws = [], []
         for _ in range(150):
-            assert not any(game.paced_step(walk=False)["fire"])
+            assert not any(game.step(walk=False)["fire"])
             watched = game.to_metres([game.routes[bot]["watch"] for bot in game.ids])
             errors.append(wrap_deg(bearing_deg(watched - game.feet - (0, 0, EYE_M)) - game.views))
             yaws.append(game.views[:, 0])
@@ -168,7 +131,7 @@ def test_a_bot_with_no_target_looks_steadily_at_what_its_route_says_to_watch(ser
 
 def test_a_fight_hands_the_bot_to_the_aim_model_and_the_route_resumes_after_it(server, game):
     enemy = [14, 3.5, FLOOR_M + 1]
-    with match(server.url) as wire:
+    with match(server) as wire:
         plain, guided = Game(wire, "unreal", [(2, 3)]), Game(game.wire, "unreal", [(2, 3)])
         guided.tick = plain.tick = game.tick
         guided.navigate("Site")
@@ -184,11 +147,10 @@ def test_a_fight_hands_the_bot_to_the_aim_model_and_the_route_resumes_after_it(s
 
 
 def test_routes_are_lists_beside_packed_columns(server):
-    with match(server.url, packed_replies=True) as wire:
+    with match(server, packed_replies=True) as wire:
         wire.spawn(0)
         wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
         for number in itertools.count():
-            wait_for_planner(number)
             reply = wire.ask(tick(number, [0], eye=[[200, -300, 460]], target_id=[-1]))
             if "routes" in reply:
                 break
@@ -241,7 +203,6 @@ def test_a_malformed_order_is_a_bad_message(game, order):
 def test_an_unreachable_goal_is_reported_once_and_the_bot_stands(pair, goal, foot, words):
     game = pair
     game.feet[0, :2] = foot
-    game.step(walk=False)  # or a plan that is waiting its turn would have the new order and the old place
     game.navigate(goal, [0])
     game.log = []
     game.until(lambda: 0 in game.routes, walk=False)
@@ -278,16 +239,15 @@ def test_a_bot_without_an_order_acts_as_on_a_server_without_maps(server, url):
             wire.spawn(0, 1)
             return [step(wire, number) for number in range(ticks)]
 
-    with match(server.url) as wire:
+    with match(server) as wire:
         wire.spawn(0, 1)
         wire.ask({"type": "navigate", "bots": [{"id": 0, "goal": "Site"}]})
         ordered = [step(wire, 0)]
         while "routes" not in ordered[-1]:
-            wait_for_planner(len(ordered))
             ordered.append(step(wire, len(ordered)))
         ordered += [step(wire, len(ordered) + more) for more in range(40)]
 
-    for plain, mapped, beside in zip(play(url, len(ordered)), play(server.url, len(ordered)), ordered, strict=True):
+    for plain, mapped, beside in zip(play(url, len(ordered)), play(server, len(ordered)), ordered, strict=True):
         assert plain | {"server_ms": 0} == mapped | {"server_ms": 0}
         assert all(plain[key][1] == beside[key][1] for key in ("yaw", "pitch", "move_forward", "move_right", "jump"))
 
@@ -299,49 +259,15 @@ def test_a_server_without_maps_says_so(url):
         assert (fault["code"], "--map" in fault["message"]) == ("unknown_map", True)
 
 
-def test_teams_and_matches_have_limits_and_a_closed_match_gives_its_room_back(server):
-    for _ in range(5):  # together, more than a worker has room for
-        with match(server.url) as wire:
+def test_teams_and_matches_have_limits(server):
+    for _ in range(5):
+        with match(server) as wire:
             wire.spawn(*range(70))
             orders = [{"id": bot, "goal": "Site", "team": bot * (bot > 32)} for bot in range(70)]
             reply = wire.ask({"type": "navigate", "bots": orders})
             assert len(reply["ids"]) == 64
             assert {fault["code"] for fault in reply["errors"]} == {"capacity"}
             assert [fault["message"][:7] for fault in reply["errors"][:2]] == ["a team ", "a match"]
-
-
-def test_a_match_of_many_teams_does_not_hold_up_anothers_plans(tmp_path):
-    """Both matches tick on every turn of the planner's own event loop, so every team always wants a plan."""
-    service = NavigationService([write_map(tmp_path, "unreal")])
-
-    def match_of(teams):
-        """Yields how many routes each tick brings."""
-        navigation, states = service.for_match(Convention("unreal")), c.blank_states(teams)
-        states[:, c.ID], states[:, c.EYE], states[:, c.TARGET_ID] = range(teams), (2, 3, FLOOR_M + EYE_M), -1
-        for bot in range(teams):
-            assert navigation.set(Order(id=bot, goal="Site", team=bot), bot, "default") is None
-        for step in itertools.count():
-            navigation.before(step / 10, states.copy())
-            yield len(navigation.after(states, np.zeros((teams, 1, 2)), np.zeros((teams, 7))))
-
-    async def routes_until_the_lone_team_has(count, crowd, lone):
-        theirs = ours = 0
-        while ours < count:
-            theirs, ours = theirs + next(crowd), ours + next(lone)
-            time.sleep(0.002)  # blocking, so that the loop turns just once while the planner gets the processor
-            await asyncio.sleep(0)
-        return theirs
-
-    async def play():
-        service.start()
-        try:
-            crowd, lone = match_of(64), match_of(1)
-            await routes_until_the_lone_team_has(2, crowd, lone)  # a team's first plan is its dearest
-            return await routes_until_the_lone_team_has(10, crowd, lone)
-        finally:
-            service.stop()
-
-    assert asyncio.run(play()) < 10 * 24  # with teams simply queueing, it would be 10 * 64
 
 
 coordinates = st.one_of(st.floats(-500, 3000), st.floats(-1e9, 1e9))
@@ -351,7 +277,7 @@ rows = st.tuples(st.lists(coordinates, min_size=3, max_size=3), st.sampled_from(
 @settings(max_examples=12)
 @given(st.lists(st.tuples(st.sampled_from([1, 3, 200, 10**9]), st.dictionaries(st.integers(0, 3), rows)), max_size=8))
 def test_teleports_subsets_and_gaps_never_break_a_reply_or_later_plans(server, ticks):
-    with match(server.url) as wire:
+    with match(server) as wire:
         game = Game(wire, "unreal", [(2, 2), (4, 4), (2, 4), (4, 2)])
         game.navigate("Site", [0, 1, 2])
         game.ids, game.feet, game.views = game.ids[:3], game.feet[:3], game.views[:3]
@@ -363,48 +289,6 @@ def test_teleports_subsets_and_gaps_never_break_a_reply_or_later_plans(server, t
             assert (reply["id"], reply["errors"]) == (list(bots), [])
             assert (np.abs([reply["move_forward"], reply["move_right"]]) <= 1 + 1e-9).all()
         game.until(lambda: all(game.routes.get(bot, {}).get("points") for bot in game.ids), walk=False)
-
-
-def test_ticks_are_answered_while_the_planner_is_frozen_and_a_route_that_comes_late_is_still_walked(server, game):
-    planner = server.planner()
-    assert planner.nice() > server.process.nice()
-    game.navigate("Site", speed=300)
-    try:
-        for walk in (False, True):  # the route that ends the first freeze is over 6 s old
-            planner.resume()
-            game.routes = {}
-            game.until(lambda: game.routes, walk=False)
-            planner.suspend()
-            eventually(lambda: planner.status() == psutil.STATUS_STOPPED)
-            replies = [game.step(walk=walk) for _ in range(200)]
-    finally:
-        planner.resume()
-    assert not any("routes" in reply for reply in replies[100:])
-    assert game.feet[0, 0] > 10
-    game.until(game.arrived)
-
-
-def test_a_killed_planner_is_replaced_and_given_the_orders_again(server, game):
-    killed = server.planner()
-    killed.kill()
-    game.until(game.arrived)
-    assert room_at(game.feet[0]) == "Site"
-    assert server.planner() != killed
-
-
-def test_the_planner_ignores_the_signals_sent_to_a_whole_group(server, game):
-    planner = server.planner()
-    planner.send_signal(signal.SIGINT)
-    planner.send_signal(signal.SIGTERM)
-    game.next_plans()
-    assert server.planner() == planner
-
-
-def test_the_planner_ends_when_its_server_is_killed(tmp_path):
-    with local_server("--map", write_map(tmp_path, "unreal")) as (url, process):
-        planner = Server(url, psutil.Process(process.pid)).planner()
-        process.kill()
-        eventually(lambda: has_ended(planner))
 
 
 def test_a_missing_map_and_a_repeated_name_stop_the_server_with_a_message(tmp_path):

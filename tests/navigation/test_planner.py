@@ -1,4 +1,7 @@
+"""The scripted planner, which is the walker's baseline."""
+
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -8,9 +11,11 @@ from hypothesis import strategies as st
 
 from sparring.arrays import length
 from sparring.errors import SparringError
+from sparring.navigation.command import trip as journey
+from sparring.navigation.command.bodies import Bodies
 from sparring.navigation.command.measures import on_mesh, sample, shared
-from sparring.navigation.command.simulation import SimulatedBots, ordered_team, walk
-from sparring.navigation.command.trip import Trip, starting_cells
+from sparring.navigation.command.simulation import RULES, obey, ordered_team, seen, walk
+from sparring.navigation.command.trip import starting_cells
 from sparring.navigation.maps.mesh import PLAYER_WIDTH_M
 from sparring.navigation.planner import local_search
 from sparring.navigation.planner.danger import DangerTracker, Pose
@@ -18,6 +23,12 @@ from sparring.navigation.planner.enemies import ENEMY_SPEED_M_S, EnemyPredictor
 from sparring.navigation.planner.route import RUN_M_S, STEP_S, Route, steer
 from sparring.navigation.planner.team import Observation, TeamPlanner
 from tests.navigation.levels import nav_bytes, room, seeds
+
+Trip = partial(journey.Trip, walker=RULES)
+
+
+def bodies_on(level, cells):
+    return Bodies(level, level.cells.points[cells], RUN_M_S)
 
 
 def cells_at(level, *points):
@@ -36,10 +47,10 @@ def run(team, bodies, steps):
     """Each step's routes, until everyone has arrived."""
     history = []
     for step in range(steps):
-        history.append(team.plan(step * STEP_S, bodies.seen()))
+        history.append(team.plan(step * STEP_S, seen(bodies)))
         if all(route.arrived for route in history[-1].values()):
             break
-        bodies.step(history[-1])
+        obey(bodies, history[-1])
     return history
 
 
@@ -74,7 +85,7 @@ def test_replans_agree_on_the_next_half_second_and_the_walk_is_smooth(level):
     changes_m, turns_deg = [], []
     for seed in seeds(20):
         team = ordered_team(Trip(level, "HomeSpawn", "FoeSpawn", 1, seed))
-        routes = [routes[0].points for routes in run(team, SimulatedBots(level, cells_at(level, (3, 4))), 400)]
+        routes = [routes[0].points for routes in run(team, bodies_on(level, cells_at(level, (3, 4))), 400)]
         changes_m += [length(new[4] - old[5]) for old, new in pairwise(routes) if len(new) > 10]
         strides = np.diff([points[0, :2] for points in routes], axis=0)
         turns_deg.append(np.degrees(np.abs(np.diff(np.unwrap(np.arctan2(strides[:, 1], strides[:, 0]))))))
@@ -104,10 +115,10 @@ def test_a_follower_closes_up_on_a_leader_who_has_found_an_enemy(level):
     fighter, gaps_m = {1: standing_at(16, 5.5, np.array([40, 0, 1.0]))}, []
     for seed in seeds(10):
         team = ordered_team(Trip(level, "HomeSpawn", "Keep", 2, seed))
-        bodies = SimulatedBots(level, cells_at(level, (6, 5)))
+        bodies = bodies_on(level, cells_at(level, (6, 5)))
         for step in range(35):
-            bodies.step({0: team.plan(step * STEP_S, bodies.seen() | fighter)[0]})
-        gaps_m.append(length(bodies.points[0] - (16, 5.5, 0)))
+            obey(bodies, {0: team.plan(step * STEP_S, seen(bodies) | fighter)[0]})
+        gaps_m.append(length(bodies.feet[0] - (16, 5.5, 0)))
     assert min(gaps_m) > PLAYER_WIDTH_M
     assert np.mean(gaps_m) < 2
 
@@ -180,7 +191,7 @@ def test_bots_with_opposite_goals_pass_one_another(load):
     team = TeamPlanner(level)
     for bot, goal in enumerate(["East", "West"]):
         team.order(bot, goal, seed=1, identity="same")
-    history = run(team, SimulatedBots(level, cells_at(level, (2, 1.5), (28, 1.5))), 120)
+    history = run(team, bodies_on(level, cells_at(level, (2, 1.5), (28, 1.5))), 120)
     assert all(route.arrived for route in history[-1].values())
     assert min(length(routes[0].points[0] - routes[1].points[0]) for routes in history) > PLAYER_WIDTH_M
 
@@ -189,12 +200,12 @@ def test_a_bot_goes_round_something_that_the_mesh_does_not_show(load):
     level = load([room(0, 0, 20, 6), room(20, 0, 24, 6, group="End")])
     trip, start = Trip(level, "End", "End", bots=1), cells_at(level, (2, 3))
     barrel = walk(trip, start)[0].points[15]
-    team, bodies = ordered_team(trip), SimulatedBots(level, start)
+    team, bodies = ordered_team(trip), bodies_on(level, start)
     for step in range(120):
-        before, routes = bodies.points, team.plan(step * STEP_S, bodies.seen())
-        bodies.step(routes)
-        if length(bodies.points[0] - barrel) < 0.5:
-            bodies.points = before
+        before, routes = bodies.feet, team.plan(step * STEP_S, seen(bodies))
+        obey(bodies, routes)
+        if length(bodies.feet[0] - barrel) < 0.5:
+            bodies.feet = before
     assert routes[0].arrived
 
 
@@ -233,6 +244,6 @@ def test_the_axes_follow_a_route_whichever_way_the_bot_looks(yaw_deg, axes):
 
 def test_a_bot_jumps_only_just_before_a_high_step(load):
     level = load(nav_bytes([room(0, 0, 10, 4), room(10, 0, 20, 4, 1.2, "Top")], [(0, 1), (1, 0)]))
-    history = run(ordered_team(Trip(level, "Top", "Top", bots=1)), SimulatedBots(level, cells_at(level, (2, 2))), 60)
+    history = run(ordered_team(Trip(level, "Top", "Top", bots=1)), bodies_on(level, cells_at(level, (2, 2))), 60)
     jumps_x = [routes[0].points[0, 0] for routes in history if routes[0].jump]
     assert 8.4 < min(jumps_x) <= max(jumps_x) < 10.2

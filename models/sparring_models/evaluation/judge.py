@@ -31,24 +31,40 @@ class Trial(NamedTuple):
     seed: int
 
 
+class Evidence(NamedTuple):
+    """Each statistic (clips,) of both sides, and the groups whose clips stay in one fold."""
+
+    human: dict[str, Array]
+    other: dict[str, Array]
+    groups: Array
+    seed: int
+
+
 def by_statistics(trials: Sequence[Trial], aspect: Aspect, by_player: bool = False) -> dict[str, Any]:
     """Boosted trees on each clip's statistics: their AUC, and the statistics that they leaned on most.
 
     Trees that have met a player know them by the size of their mouse's counts. `by_player` asks only about new ones.
     """
-    scores, importances, means = [], [], []
+    cases = []
     for human, other, players, seed in trials:
-        named = [evidence.statistics(trace, aspect) for trace in (human, other)]
-        table = np.array([np.column_stack([*each.values()]) for each in named])
+        groups = players if by_player else np.arange(len(players))
+        cases.append(Evidence(evidence.statistics(human, aspect), evidence.statistics(other, aspect), groups, seed))
+    return by_tables(cases)
+
+
+def by_tables(cases: Sequence[Evidence]) -> dict[str, Any]:
+    scores, importances, means = [], [], []
+    for human, other, groups, seed in cases:
+        table = np.array([np.column_stack([*each.values()]) for each in (human, other)])
         score = np.zeros(table.shape[:2])
-        for learned, judged in _folds(players if by_player else np.arange(len(players)), seed):
+        for learned, judged in _folds(groups, seed):
             trees = GradientBoostingClassifier(n_estimators=100, max_depth=3, subsample=0.8, random_state=seed)
             trees.fit(*_rows(table[:, learned]))
             score[:, judged] = trees.decision_function(_rows(table[:, judged])[0]).reshape(2, -1)
             importances.append(trees.feature_importances_)
         scores.append(score)
         means.append(table.mean(axis=1))
-    share, (theirs, ours), names = np.mean(importances, axis=0), np.mean(means, axis=0), list(named[0])
+    share, (theirs, ours), names = np.mean(importances, axis=0), np.mean(means, axis=0), list(cases[0].human)
     tells = [
         {"statistic": names[at], "importance": float(share[at]), "human": theirs[at], "other": ours[at]}
         for at in np.argsort(-share)[:TELLS]

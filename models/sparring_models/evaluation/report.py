@@ -21,7 +21,7 @@ JUDGES = {"statistics": "Statistics", "new_players": "Statistics, of a new playe
 
 def write_report(study: Study, folder: Path) -> None:
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    pages.filters |= {"figure": _figure, "auc": _auc}
+    pages.filters |= {"figure": _figure, "auc": auc_text}
     page = pages.get_template("report.html").render(
         study.figures, plots=draw_plots(study), human=HUMAN, kinds=KINDS, judge_names=JUDGES
     )
@@ -39,10 +39,10 @@ def _verdicts(title: str, clips: dict[str, Any]) -> str:
     heading = f"{title}, at {clips['rate_hz']:.0f} Hz: {clips['clips']} clips of {clips['players']} players"
     rows = [["AUC by statistics", *ASPECTS]]
     rows += [
-        [name, *(_auc(verdict.get(aspect, {}).get("statistics")) for aspect in ASPECTS)]
+        [name, *(auc_text(verdict.get(aspect, {}).get("statistics")) for aspect in ASPECTS)]
         for name, verdict in clips["contestants"].items()
     ]
-    return f"{heading}\n{_table(rows, 20)}"
+    return f"{heading}\n{table_text(rows, 20)}"
 
 
 def _baselines(figures: dict[str, Any]) -> str:
@@ -58,14 +58,14 @@ def _baselines(figures: dict[str, Any]) -> str:
     names = dict.fromkeys([*replayed, *figures["gym"]])
     rows = [["At 30 Hz", *columns]]
     rows += [[name, *(_figure(table.get(name, {}).get(key)) for table, key in columns.values())] for name in names]
-    return _table(rows, 12)
+    return table_text(rows, 12)
 
 
-def _table(rows: list[list[str]], width: int) -> str:
+def table_text(rows: list[list[str]], width: int) -> str:
     return "\n".join(f"{name:<18}" + "".join(cell.rjust(width) for cell in cells) for name, *cells in rows)
 
 
-def _auc(verdict: dict[str, Any] | None) -> str:
+def auc_text(verdict: dict[str, Any] | None) -> str:
     return "{:.2f} ({:.2f}-{:.2f})".format(verdict["auc"], *verdict["interval_95"]) if verdict else "-"
 
 

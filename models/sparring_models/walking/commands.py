@@ -28,7 +28,7 @@ def train_walker(
     left_out = run.read_run(out)[0].left_out if choices is None else choices["left_out"]
     assert isinstance(left_out, list)
     start = load_walker(None if base == "walker" else Path(base)) if base else None
-    rounds, maps = read_walks(paths, specs, None)
+    rounds, maps, _ = read_walks(paths, specs, None)
     if unknown := set(left_out) - maps.keys() - {player for walk in rounds for player in walk.players}:
         raise SparringError(f"--hold-out: no map or player is named {min(unknown)!r}")
     training = [_without(walk, left_out) for walk in rounds if walk.split == "train" and walk.map not in left_out]

@@ -18,6 +18,9 @@ from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO
 from sparring_models.walking.network import BINS, CEILING, Head, WalkNetwork
 from sparring_models.walking.run import read_run
 
+TEMPERATURES = (0.85, 1.0, 0.9)
+"""Of the turn, the speed and the swerve. Drawn as they were learned, a walker's odd turns lead to more, and it fidgets."""
+
 
 def export_walker(run_folder: Path, out: Path, name: str, quantised: bool, with_weights: bool) -> Manifest:
     run, _ = read_run(run_folder)
@@ -49,7 +52,8 @@ def build_graph(network: WalkNetwork, quantised: bool) -> bytes:
     for choice, head in enumerate(network.heads):
         last = graph.op("Gather", "last", graph.constant(np.int64(choice)), axis=1)
         die = graph.op("Gather", "dice", graph.integers(choice), axis=1)
-        picks.append(_draw(graph, _logits(graph, head, context, [last, *picks]), die))
+        logits = _logits(graph, head, context, [last, *picks])
+        picks.append(_draw(graph, graph.op("Mul", logits, graph.constant(np.float32(1 / TEMPERATURES[choice]))), die))
     columns = [graph.op("Unsqueeze", pick, graph.integers(1)) for pick in picks]
     graph.nodes.append(helper.make_node("Concat", columns, ["bins"], axis=1))
     inputs = [

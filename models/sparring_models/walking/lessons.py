@@ -46,13 +46,19 @@ def smoothed(walk: Round) -> Round:
     slack = np.where(still[1:] | still[:-1], np.float32(0), np.float32(0.5))
     bends, shift = np.diff(raw, 2, axis=0), np.zeros_like(raw)
     known, bends = np.isfinite(bends), np.nan_to_num(bends)
+    pull = np.zeros((len(raw) + 2, *raw.shape[1:]), np.float32)
     for _ in range(_SMOOTHING_STEPS):
-        bend = bends + np.diff(shift, 2, axis=0)
-        pull = np.pad(known * bend / (1 + (bend * bend).sum(axis=-1, keepdims=True)), ((2, 2), (0, 0), (0, 0)))
-        shift = np.clip(0.99 * shift - 0.1 * np.diff(pull, 2, axis=0), -slack, slack)
+        bend = bends + _second_difference(shift)
+        pull[2:-2] = known * bend / (1 + bend[..., :1] ** 2 + bend[..., 1:] ** 2)
+        shift = np.minimum(np.maximum(0.99 * shift - 0.1 * _second_difference(pull), -slack), slack)
     poses = walk.poses.copy()
     poses[..., :2] += shift * walk.grain_m
     return replace(walk, poses=poses, grain_m=0)
+
+
+def _second_difference(values: Array) -> Array:
+    difference: Array = values[2:] - 2 * values[1:-1] + values[:-2]
+    return difference
 
 
 def speeds_m_s(walk: Round) -> Array:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 from pydantic import BaseModel
@@ -53,16 +55,26 @@ class _Match(BaseModel):
     split: Split
 
 
-def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None) -> tuple[list[Round], dict[str, Map]]:
-    """The rounds of one split or of both, and their maps. The Counter-Strike folder brings its own."""
-    maps = {level.name: level for level in map(load_map, specs)}
+class Walks(NamedTuple):
+    rounds: list[Round]
+    maps: dict[str, Map]
+    specs: dict[str, str]
+    """What `--map` would say of each."""
+
+
+def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None) -> Walks:
+    """The rounds of one split or of both, and their maps. The Counter-Strike folder brings any that is not given."""
+    given = {spec: load_map(spec) for spec in specs}
+    maps = {level.name: level for level in given.values()}
+    named = {level.name: spec for spec, level in given.items()}
     tables = [path for path in paths if (path / "rounds").is_dir() and (path / "matches.csv").is_file()]
     rounds: list[Round] = []
     for folder in tables:
         for match in counterstrike.read_rows(folder / "matches.csv", _Match):
             if split in (None, match.split):
                 if match.map not in maps:
-                    maps[match.map] = load_map(f"{folder / 'nav' / match.map}.nav.json.gz?name={match.map}")
+                    named[match.map] = f"{folder / 'nav' / match.map}.nav.json.gz?{urlencode({'name': match.map})}"
+                    maps[match.map] = load_map(named[match.map])
                 rounds += _match_rounds(folder / "rounds" / f"{match.match}.parquet", match)
     if others := [path for path in paths if path not in tables]:
         if not specs:
@@ -74,7 +86,7 @@ def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None)
                 f"no recording stays on the floor of {', '.join(maps)}: check each map's engine and units_per_metre"
             )
         rounds += placed
-    return rounds, maps
+    return Walks(rounds, maps, named)
 
 
 def _match_rounds(path: Path, match: _Match) -> Iterator[Round]:

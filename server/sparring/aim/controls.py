@@ -50,6 +50,8 @@ def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> N
         own.tactics.stance = _core.Stance[given.stance] if given.stance else None
     if "preferred_range" in named:
         own.tactics.preferred_range_m = given.preferred_range and given.preferred_range * metres
+    if "urgency" in named:
+        own.tactics.urgency = given.urgency
     if "movement" in named:
         own.tactics.movement = _core.Movement[given.movement] if given.movement else None
 

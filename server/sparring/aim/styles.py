@@ -44,6 +44,9 @@ class Styles:
             if name not in known:
                 raise UnknownIdentityError(f"{quoted(name)} is not one of {', '.join(known)}")
 
+    def is_group(self, name: str) -> bool:
+        return name not in self.indices or bool(self._manifest.identities[self.indices[name]].members)
+
     def style(self, identity: str | Mapping[str, float], seed: int) -> _core.Style:
         self.check(identity)
         weights = {identity: 1.0} if isinstance(identity, str) else identity

@@ -31,6 +31,13 @@ class BotFault(TypedDict):
     message: str
 
 
+class BotRefusedError(Exception):
+    """One entry of a message is refused, and its bot stays as it was."""
+
+    def __init__(self, id: int, code: BotCode, message: str) -> None:
+        self.fault = BotFault(id=id, code=code, message=message[:1000])
+
+
 def quoted(text: object) -> str:
     """A client's value, short and escaped enough to repeat in an error or a log."""
     return repr(text[:64]) if isinstance(text, str | bytes) else f"a value of type {type(text).__name__}"

@@ -91,6 +91,7 @@ class Controls(Message):
     preferred_range: Length | None = None
     map: Name | None = None
     movement: Literal["analog", "keys"] | None = None
+    urgency: Fraction | None = None
     kill_share: Annotated[float, Field(gt=0, lt=1)] | None = None
 
 

@@ -1,4 +1,4 @@
-"""The `navigate` message, which tells bots where to go."""
+"""The messages that tell bots where to go, and that change a map during a match."""
 
 from typing import Annotated, Literal, get_args
 
@@ -9,6 +9,8 @@ from sparring.protocol.messages import Id, Message, Name
 
 MAX_ORDERS = 4096
 MAX_ENEMY_SPAWNS = 32
+RUN_M_S = 5.5
+"""A bot's full speed unless it is given: 217 Source units a second, a run with a rifle."""
 
 LinkKind = Literal["ladder", "jump", "drop", "jump_pad", "teleporter", "lift"]
 LINK_KINDS: tuple[LinkKind, ...] = get_args(LinkKind)
@@ -36,3 +38,36 @@ class Order(Message):
 class Navigate(Message):
     type: Literal["navigate"]
     bots: Annotated[list[Order], Field(max_length=MAX_ORDERS)]
+
+
+class NewBlock(Message):
+    """A region, or a box by two opposite corners. It replaces any block or link with its id."""
+
+    id: Id
+    map: Name | None = None
+    region: Name | None = None
+    box: Annotated[list[Point], Field(min_length=2, max_length=2)] | None = None
+
+
+class Block(Message):
+    type: Literal["block"]
+    blocks: list[NewBlock]
+
+
+class NewLink(Message):
+    id: Id
+    kind: LinkKind
+    start: Point
+    end: Point
+    both_ways: bool = False
+    map: Name | None = None
+
+
+class Link(Message):
+    type: Literal["link"]
+    links: list[NewLink]
+
+
+class Free(Message):
+    type: Literal["free"]
+    ids: list[Id]

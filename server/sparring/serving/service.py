@@ -44,7 +44,7 @@ class Service:
         if settings.maps:
             from sparring.navigation.live.service import NavigationService  # scipy is slow to import, and large
 
-            self.navigation = NavigationService(settings.maps)
+            self.navigation = NavigationService(settings.maps, settings.walker)
         self.guards, self._line = Guards(settings), Line(self.models.are_behind)
         self.lobby = Lobby(Line(self.models.are_behind), self.metrics)
         hello_bytes = HELLO_BYTES * (1 + len(settings.token or "") // 1024)
@@ -53,7 +53,6 @@ class Service:
         self.admission = Admission(resources, self.guards.knows_token)
         self.publish: Callable[[list[Bundle]], Awaitable[None]] | None = None
         """Gives reloaded bundles to the other workers."""
-        self._helpers = [helper for helper in (recorder, self.navigation) if helper]
         self._connections: set[Connection] = set()
         self._recorder = recorder
         self._reloading, self._loading = asyncio.Lock(), asyncio.Lock()
@@ -68,8 +67,8 @@ class Service:
         return self.admission.draining and (not self.counts.total(Count.MATCHES) or monotonic() > self._drain_until_s)
 
     def start(self) -> None:
-        for helper in self._helpers:
-            helper.start()
+        if self._recorder:
+            self._recorder.start()
         self._checking = asyncio.create_task(self._keep_checking())
         self.beat()
         self.counts.set(Count.PID, os.getpid())
@@ -80,8 +79,8 @@ class Service:
         self._checking.cancel()
         for connection in list(self._connections):
             connection.socket.close(CloseCode.SERVICE_RESTART)
-        for helper in self._helpers:
-            helper.stop()
+        if self._recorder:
+            self._recorder.stop()
 
     def beat(self) -> None:
         self.counts.set(Count.HEARTBEAT_MS, int(monotonic() * 1000))

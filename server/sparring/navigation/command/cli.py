@@ -23,6 +23,8 @@ commands = click.Group()
 @click.option("--identity", default="default", help="Any name; each has its own habits.")
 @click.option("--enemies", metavar="REGION", multiple=True, help="Where enemies start.  [default: anywhere unseen]")
 @click.option("--speed", type=float, help="Running speed in the map's units a second.  [default: 5.5 m/s]")
+@click.option("--urgency", type=click.FloatRange(0, 1), help="As the control.  [default: the identity's]")
+@click.option("--walker", metavar="PATH", help="A walker's folder, or `rules` for the scripted one.  [default: bundled]")
 @click.option("--runs", type=click.IntRange(1), help="Measure this many seeds beside a shortest-path baseline.")
 @click.option("--json", "as_json", is_flag=True, help="Print the paths, or the figures of --runs, as JSON.")
 @click.option(
@@ -48,12 +50,14 @@ def navigate(
     identity: str,
     enemies: tuple[str, ...],
     speed: float | None,
+    urgency: float | None,
+    walker: str | None,
     runs: int | None,
     as_json: bool,
     out: Path | None,
     **settings: Any,
 ) -> None:
-    """Walk a team across a map (.nav or OBJ), and draw, print or measure its paths."""
+    """Walk a team across a map (.nav, .aas or OBJ), and draw, print or measure its paths."""
     from sparring.navigation.command.map_report import describe_map, map_text
     from sparring.navigation.command.report import compare, table
     from sparring.navigation.command.simulation import walk
@@ -86,6 +90,7 @@ def navigate(
             click.echo("With Sparring's `plot` extra, the map is also drawn.", err=True)
         return
     trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity, enemies)
+    trip = replace(trip, walker=walker, urgency=urgency)
     if speed is not None:
         if not 0.5 <= speed / units <= 30:
             raise SparringError(f"--speed {speed:g} is {speed / units:.3g} m/s on this map; it must be 0.5 to 30 m/s")

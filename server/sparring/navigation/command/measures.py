@@ -1,6 +1,7 @@
 """What a walk is judged by. It sees only positions and views, so the planner and the baseline are measured alike."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -17,7 +18,7 @@ from sparring.navigation.planner.route import STEP_S
 
 BLOCKING_M, BAITING_M = 2.0, 3.0
 USE_CELL_M = 1.5 * PLAYER_WIDTH_M
-_NEARBY_S, _UNCHECKED_S = 10.0, 5.0
+NEARBY_S, _UNCHECKED_S = 10.0, 5.0
 _DANGER_BOX_M = np.array([1.0, 1.0, 0.9])
 """Half the size of a danger area's box."""
 
@@ -49,9 +50,13 @@ def shared(one: list[Track], other: list[Track]) -> float:
 
 
 def assign_danger(trip: Trip, tracks: list[Track]) -> list[dict[int, DangerAssignment]]:
+    return danger_along(trip.level, tracks, trip.enemy_spawns)
+
+
+def danger_along(level: Map, tracks: list[Track], enemy_spawns: Sequence[str] = ()) -> list[dict[int, DangerAssignment]]:
     """Each step's danger areas, predicted and shared out afresh from the tracks alone."""
-    level, tracker = trip.level, DangerTracker(trip.level.patches)
-    spawns = np.any([np.zeros(len(level.cells.area)), *map(level.region_cells, trip.enemy_spawns)], axis=0)
+    tracker = DangerTracker(level.patches)
+    spawns = np.any([np.zeros(len(level.cells.area)), *map(level.region_cells, enemy_spawns)], axis=0)
     tracker.enemies.set_spawns(np.unique(level.patches.of_cell[spawns]))
     points, views = _held([track.points for track in tracks]), _held([track.view_deg for track in tracks])
     patches = level.patches.of_cell[level.locate(points.reshape(-1, 3))[2]].reshape(points.shape[:2])
@@ -71,26 +76,34 @@ def _meets_box(eye: Array, look: Array, centres: Array) -> Array:
     return meets
 
 
-def _sample_moments(trip: Trip, tracks: list[Track], samples: Samples) -> None:
-    """Danger and the gap ahead, for every bot at every step outside the goal."""
-    level, places = trip.level, trip.level.patches.points
+def unchecked_danger_m(level: Map, tracks: list[Track], danger: list[dict[int, DangerAssignment]]) -> Array:
+    """(steps, bots) the distance to the nearest danger area that nobody has lately looked at, or infinity."""
+    places = level.patches.points
     points, looks = _held([track.points for track in tracks]), direction(_held([track.view_deg for track in tracks]))
-    cells = level.locate(points.reshape(-1, 3))[2].reshape(points.shape[:2])
-    to_goal_m = shortest(level, Goal.on(level, trip.goal))[0][cells]
-    checked_s = np.full(len(places), -np.inf)
-    for step, team in enumerate(assign_danger(trip, tracks)):
-        here = points[step]
+    checked_s, nearest_m = np.full(len(places), -np.inf), np.full(points.shape[:2], np.inf)
+    for step, team in enumerate(danger):
         for bot, assignment in team.items():
             boxes = places[assignment.in_view] + (0, 0, _DANGER_BOX_M[2])
-            checked_s[assignment.in_view[_meets_box(here[bot] + (0, 0, EYE_M), looks[step, bot], boxes)]] = (
-                step * STEP_S
-            )
+            met = _meets_box(points[step, bot] + (0, 0, EYE_M), looks[step, bot], boxes)
+            checked_s[assignment.in_view[met]] = step * STEP_S
+        for bot, assignment in team.items():
+            unchecked = assignment.in_view[checked_s[assignment.in_view] < step * STEP_S - _UNCHECKED_S]
+            nearest_m[step, bot] = length(places[unchecked] - points[step, bot]).min(initial=np.inf)
+    return nearest_m
+
+
+def _sample_moments(trip: Trip, tracks: list[Track], samples: Samples) -> None:
+    """Danger and the gap ahead, for every bot at every step outside the goal."""
+    level, places, points = trip.level, trip.level.patches.points, _held([track.points for track in tracks])
+    cells = level.locate(points.reshape(-1, 3))[2].reshape(points.shape[:2])
+    to_goal_m, danger = shortest(level, Goal.on(level, trip.goal))[0][cells], assign_danger(trip, tracks)
+    unchecked_m = unchecked_danger_m(level, tracks, danger)
+    samples["unchecked_danger_m"] += unchecked_m[np.isfinite(unchecked_m) & (to_goal_m > 0)].tolist()
+    for step, team in enumerate(danger):
+        here = points[step]
         for bot in np.flatnonzero(to_goal_m[step] > 0).tolist():
             assignment, apart_m = team[bot], length(here - here[bot])
             samples["wall_m"].append(level.cells.clearance_m[cells[step, bot]])
-            unchecked = assignment.in_view[checked_s[assignment.in_view] < step * STEP_S - _UNCHECKED_S]
-            if len(unchecked):
-                samples["unchecked_danger_m"].append(length(places[unchecked] - here[bot]).min())
             if assignment.watch >= 0:
                 offset, stride = (
                     places[assignment.watch] - here[bot],
@@ -100,7 +113,7 @@ def _sample_moments(trip: Trip, tracks: list[Track], samples: Samples) -> None:
                 if (size := length(offset[:2]) * length(stride[:2])) > 1e-3:
                     samples["sideways"].append(abs(offset[0] * stride[1] - offset[1] * stride[0]) / size)
             mates_m = np.delete(apart_m, bot)
-            samples["teammate_m"] += mates_m[mates_m <= _NEARBY_S * trip.speed_m_s].tolist()
+            samples["teammate_m"] += mates_m[mates_m <= NEARBY_S * trip.speed_m_s].tolist()
             gaps_m = np.where(to_goal_m[step] < to_goal_m[step, bot], apart_m, np.inf)
             if np.isfinite(gap_m := gaps_m.min()):
                 stance = team[int(gaps_m.argmin())].stance(to_goal_m[step, gaps_m.argmin()])

@@ -11,7 +11,7 @@ from sparring.navigation.command.measures import Samples, cells_used, sample, sh
 from sparring.navigation.command.simulation import Track, walk, walk_shortest
 from sparring.navigation.command.trip import Trip, starting_cells
 
-NO_HUMAN_PATHS = "There are no human paths for this map, so nothing here shows a match with people."
+NO_HUMAN_PATHS = "These runs have no human paths beside them; `sparring evaluate --walk` compares a walker with people."
 _USE_BINS = (0.1, 0.25, 0.5, 0.75, 1.0)
 _SHARES = ("arrived", "on_mesh", "touching", "blocking", "baiting")
 _SPREADS = (

@@ -1,20 +1,38 @@
-"""Stand-ins for a game's players: a team that the planner steers, and one that runs the shortest paths."""
+"""A team's walk in stand-in bodies: by the learned walker, by the rules, or along the shortest paths."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arrays import Array, bearing_deg, length, wrap_deg
+from sparring.arrays import Array, bearing_deg, wrap_deg
+from sparring.errors import SparringError
+from sparring.navigation.command.bodies import Bodies
 from sparring.navigation.command.trip import Trip, shortest
+from sparring.navigation.live.match import MatchNavigation
+from sparring.navigation.live.site import Site
 from sparring.navigation.maps import Map
 from sparring.navigation.maps.mesh import EYE_M
 from sparring.navigation.planner.goal import Goal
 from sparring.navigation.planner.path import standing
 from sparring.navigation.planner.route import STEP_S, Route, steer
 from sparring.navigation.planner.team import Observation, TeamPlanner
+from sparring.navigation.walker.bundle import load_walker
+from sparring.navigation.walker.runner import WalkRunner
+from sparring.protocol import columns as c
+from sparring.protocol.engines import Convention
+from sparring.protocol.faults import BotRefusedError
+from sparring.protocol.navigation import Order
 
-_ACCELERATION_M_S2, _TURN_DEG_S = 25.0, 400.0
-_SLIDES = np.radians([0, 15, -15, 35, -35, 55, -55, 75, -75])
+RULES = "rules"
+_TURN_DEG_S, _TICKS_A_STEP = 400.0, 3
+_EYE = np.array([0, 0, EYE_M])
+_CANONICAL = Convention("source", 1)
+_AXES, _JUMP, _VIEW, _ARRIVED = slice(0, 2), c.JUMP - c.INPUTS.start, slice(7, 9), 9
+"""The columns of the core's `drive`."""
 
 
 class Track(NamedTuple):
@@ -27,43 +45,56 @@ class Track(NamedTuple):
     arrived: bool = True
 
 
-class SimulatedBots:
-    """Bodies with momentum that obey movement axes, slide along walls, and turn toward what they are told to watch."""
+def walk(trip: Trip, cells: Array) -> list[Track]:
+    """Walk from these cells. A bot that has not arrived in good time is given up."""
+    bodies = Bodies(trip.level, trip.level.cells.points[cells], trip.speed_m_s)
+    longest_m = shortest(trip.level, Goal.on(trip.level, trip.goal))[0][cells].max()
+    steps = by_rules(ordered_team(trip), bodies) if trip.walker == RULES else _by_walker(trip, bodies)
+    return follow(bodies, steps, 60 + 2 * trip.bots + 8 * longest_m / trip.speed_m_s)
 
-    def __init__(self, level: Map, cells: Array) -> None:
-        self._mesh = level.mesh
-        self.points, self._area = level.cells.points[cells], level.cells.area[cells]
-        self.view_deg, self._velocity = np.zeros((len(cells), 2)), np.zeros((len(cells), 2))
 
-    def seen(self) -> dict[int, Observation]:
-        eyes = self.points + np.array([0, 0, EYE_M])
-        return {bot: Observation(eye, view) for bot, (eye, view) in enumerate(zip(eyes, self.view_deg, strict=True))}
+def follow(bodies: Bodies, steps: Iterator[Array], longest_s: float) -> list[Track]:
+    """`steps` says which bodies have arrived, and then moves them on by STEP_S."""
+    points, views, arrivals = [], [], dict[int, int]()
+    for step, arrived in enumerate(islice(steps, int(longest_s / STEP_S)), 1):
+        points.append(bodies.feet)
+        views.append(bodies.view_deg)
+        arrivals = dict.fromkeys(np.flatnonzero(arrived).tolist(), step) | arrivals
+        if len(arrivals) == len(arrived):
+            break
+    return [
+        Track(np.array(points)[: arrivals.get(bot), bot], np.array(views)[: arrivals.get(bot), bot], bot in arrivals)
+        for bot in range(len(bodies.feet))
+    ]
 
-    def step(self, routes: dict[int, Route]) -> None:
-        wanted, turn_deg = np.zeros_like(self._velocity), np.zeros_like(self.view_deg)
-        for bot, route in routes.items():
-            forward, right, _ = steer(route, self.points[bot], self.view_deg[bot, 0])
-            cos, sin = np.cos(np.radians(self.view_deg[bot, 0])), np.sin(np.radians(self.view_deg[bot, 0]))
-            wanted[bot] = np.array([forward * cos + right * sin, forward * sin - right * cos]) * route.speed_m_s
-            if route.watch is not None:
-                turn_deg[bot] = wrap_deg(
-                    bearing_deg(route.watch - self.points[bot] - (0, 0, EYE_M)) - self.view_deg[bot]
-                )
-        self.view_deg = wrap_deg(self.view_deg + np.clip(turn_deg, -_TURN_DEG_S * STEP_S, _TURN_DEG_S * STEP_S))
-        change = wanted - self._velocity
-        change *= np.minimum(_ACCELERATION_M_S2 * STEP_S / np.maximum(length(change), 1e-9), 1)[:, None]
-        self._move((self._velocity + change) * STEP_S)
 
-    def _move(self, ways: Array) -> None:
-        """Take the part of each way (bots, 2) that gets furthest: all of it, or its share along a wall."""
-        x, y, cos, sin = ways[:, :1], ways[:, 1:], np.cos(_SLIDES), np.sin(_SLIDES)
-        slides = (np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1) * cos[:, None]).reshape(-1, 2)
-        starts = np.repeat(self.points[:, :2], len(_SLIDES), axis=0)
-        trace = self._mesh.trace(np.repeat(self._area, len(_SLIDES)), starts, starts + slides)
-        best = (trace.share.reshape(len(ways), -1) * cos**2).argmax(axis=1) + np.arange(len(ways)) * len(_SLIDES)
-        self._area = trace.area[best]
-        points = self._mesh.on_floor(self._area, starts[best] + slides[best] * trace.share[best, None])
-        self._velocity, self.points = (points - self.points)[:, :2] / STEP_S, points
+@lru_cache(maxsize=1)
+def _walker_on(level: Map, folder: str | None) -> tuple[WalkRunner, Site]:
+    runner = WalkRunner(load_walker(Path(folder) if folder else None))
+    return runner, Site(level, runner.habits.get(level.name))
+
+
+def _by_walker(trip: Trip, bodies: Bodies) -> Iterator[Array]:
+    """As on a server, but with no aim model: each view goes just where the walker looks."""
+    runner, site = _walker_on(trip.level, trip.walker)
+    navigation = MatchNavigation({trip.level.name: site}, runner, _CANONICAL)
+    goal = trip.goal if isinstance(trip.goal, str) else trip.goal.tolist()
+    for bot in range(trip.bots):
+        order = Order(id=bot, goal=goal, enemy_spawns=list(trip.enemy_spawns), speed=trip.speed_m_s)
+        try:
+            navigation.order(order, trip.identity, (trip.seed * 1000 + bot) % 2**31, is_group=True)
+        except BotRefusedError as refusal:
+            raise SparringError(refusal.fault["message"]) from refusal
+        navigation.core.set_manner(bot, runner.usual_urgency(trip.identity) if trip.urgency is None else trip.urgency)
+    states, tick_s = c.blank_states(trip.bots), STEP_S / _TICKS_A_STEP
+    states[:, c.ID], states[:, c.TARGET_ID], states[:, c.VISIBLE] = range(trip.bots), -1, 0
+    for tick in count():
+        states[:, c.FEET], states[:, c.EYE], states[:, c.VIEW] = bodies.feet, bodies.feet + _EYE, bodies.view_deg
+        runner.run_for(navigation.core)
+        drives = navigation.core.drive(states, tick * tick_s, tick_s)
+        if tick % _TICKS_A_STEP == 0:
+            yield drives[:, _ARRIVED] > 0
+        bodies.step(drives[:, _AXES], drives[:, _VIEW], drives[:, _JUMP] > 0, tick_s)
 
 
 def ordered_team(trip: Trip) -> TeamPlanner:
@@ -80,34 +111,38 @@ def ordered_team(trip: Trip) -> TeamPlanner:
     return team
 
 
-def walk(trip: Trip, cells: Array) -> list[Track]:
-    """Walk from these cells with the planner in the loop. A bot that has not arrived in good time is given up."""
-    team, bodies = ordered_team(trip), SimulatedBots(trip.level, cells)
-    longest_m = shortest(trip.level, Goal.on(trip.level, trip.goal))[0][cells].max()
-    points, views, arrivals = [], [], dict[int, int]()
-    for step in range(int((30 + 2 * trip.bots + 6 * longest_m / trip.speed_m_s) / STEP_S)):
-        routes = team.plan(step * STEP_S, bodies.seen())
-        points.append(bodies.points)
-        views.append(bodies.view_deg)
-        arrivals = {bot: step + 1 for bot, route in routes.items() if route.arrived} | arrivals
-        if len(arrivals) == trip.bots:
-            break
-        bodies.step(routes)
-    return [
-        Track(np.array(points)[: arrivals.get(bot), bot], np.array(views)[: arrivals.get(bot), bot], bot in arrivals)
-        for bot in range(trip.bots)
-    ]
+def by_rules(team: TeamPlanner, bodies: Bodies) -> Iterator[Array]:
+    for step in count():
+        routes = team.plan(step * STEP_S, seen(bodies))
+        yield np.array([routes[bot].arrived for bot in range(len(bodies.feet))])
+        obey(bodies, routes)
+
+
+def seen(bodies: Bodies) -> dict[int, Observation]:
+    return dict(enumerate(map(Observation, bodies.feet + _EYE, bodies.view_deg)))
+
+
+def obey(bodies: Bodies, routes: dict[int, Route]) -> None:
+    """Follow the rules' routes for STEP_S. Each view turns steadily toward what its route says to watch."""
+    turn_deg = np.zeros_like(bodies.view_deg)
+    for bot, route in routes.items():
+        if route.watch is not None:
+            turn_deg[bot] = wrap_deg(bearing_deg(route.watch - bodies.feet[bot] - _EYE) - bodies.view_deg[bot])
+    view_deg = wrap_deg(bodies.view_deg + np.clip(turn_deg, -_TURN_DEG_S * STEP_S, _TURN_DEG_S * STEP_S))
+    steering = np.array([steer(routes[bot], feet, view_deg[bot, 0]) for bot, feet in enumerate(bodies.feet)])
+    bodies.step(steering[:, :2], view_deg, steering[:, 2] > 0, STEP_S)
 
 
 def walk_shortest(trip: Trip, cells: Array) -> list[Track]:
     """The baseline: each bot runs its own shortest path at full speed, looking where it is going."""
     level, tracks = trip.level, []
-    following = shortest(level, Goal.on(level, trip.goal))[1]
+    away_m, following = shortest(level, Goal.on(level, trip.goal))
     for cell in cells:
         chain = level.cells.chain(following, cell)
         path = standing(level.cells.points[cell], level.cells.area[cell]).through(level, chain).smoothed(level)
         stride_m = trip.speed_m_s * STEP_S
         along_m = np.minimum(np.arange(0, path.along_m[-1] + stride_m, stride_m), path.along_m[-1])
         points = path.at(level, along_m)
-        tracks.append(Track(points, bearing_deg(path.at(level, along_m + 3) - path.at(level, along_m - 0.1))))
+        view_deg = bearing_deg(path.at(level, along_m + 3) - path.at(level, along_m - 0.1))
+        tracks.append(Track(points, view_deg, bool(np.isfinite(away_m[cell]))))
     return tracks

@@ -9,7 +9,7 @@ from sparring.errors import SparringError
 from sparring.navigation.maps import Map
 from sparring.navigation.maps.mesh import PLAYER_WIDTH_M
 from sparring.navigation.planner.goal import Goal
-from sparring.navigation.planner.route import RUN_M_S
+from sparring.protocol.navigation import RUN_M_S
 
 _HUDDLE_M = 8.0
 
@@ -24,6 +24,9 @@ class Trip:
     identity: str = "default"
     enemy_spawns: tuple[str, ...] = ()
     speed_m_s: float = RUN_M_S
+    walker: str | None = None
+    """A folder, or "rules". None is the bundled one."""
+    urgency: float | None = None
 
 
 def read_place(level: Map, text: str) -> str | Array:

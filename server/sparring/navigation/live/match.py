@@ -1,153 +1,135 @@
-"""One match's navigating bots: their orders in, and at each tick where they look and how they move."""
+"""One match's orders and changes to its maps, checked and handed to the core, which does each tick's work."""
 
-import itertools
-import math
-from collections.abc import Callable, Mapping
-from typing import Any
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from sparring import _core
 from sparring.arrays import Array
 from sparring.errors import SparringError
-from sparring.navigation.live.follower import STEERED, RouteFollower
-from sparring.navigation.live.messages import BotOrder
-from sparring.navigation.live.planner_process import MatchQueue, PlannerProcess
-from sparring.navigation.live.team import LiveTeam, serials
-from sparring.navigation.maps import Map
-from sparring.navigation.planner.route import Route
-from sparring.protocol import columns as c
+from sparring.navigation.live.site import Site
+from sparring.navigation.walker.runner import WalkRunner
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import BotCode, BotFault, quoted
-from sparring.protocol.navigation import Order
+from sparring.protocol.faults import BotRefusedError, quoted
+from sparring.protocol.navigation import LINK_KINDS, RUN_M_S, NewBlock, NewLink, Order
 
-MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_WORKER_BOTS = 32, 64, 256
-"""They bound the time of one plan, and the planning process's memory: a bot can hold a distance to every cell."""
-MAX_REPLY_ROUTES = 32
-"""Others wait for the next reply, which so stays within an engine's socket buffer."""
+MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_CHANGES = 32, 64, 256
+"""They bound the time of one tick."""
 SPEED_LIMITS_M_S = (0.5, 50.0)
-_STEERED_INPUTS = np.array(STEERED) - c.INPUTS.start
+
+
+class _Member(NamedTuple):
+    team: tuple[str, int]
+    usual_urgency: float
 
 
 class MatchNavigation:
-    def __init__(self, maps: Mapping[str, Map], planner: PlannerProcess, convention: Convention) -> None:
-        self._maps, self._planner, self._convention, self._queue = maps, planner, convention, MatchQueue()
-        self._followers: dict[int, RouteFollower] = {}
-        self._teams: dict[tuple[str, int], LiveTeam] = {}
-        self._team_of: dict[int, LiveTeam] = {}
-        self._unsent: dict[int, Route] = {}
-        self._time_s = 0.0
-        self._decimals = math.ceil(math.log10(1000 * convention.metres))  # to a millimetre, which keeps JSON short
+    """Its methods raise BotRefusedError, and then change nothing."""
 
-    def set(self, order: Order, seed: int, identity: str) -> BotFault | None:
-        """A refused order leaves the bot with the one it had."""
+    def __init__(self, sites: Mapping[str, Site], runner: WalkRunner, convention: Convention) -> None:
+        self._sites, self._runner, self._convention = sites, runner, convention
+        self.core = _core.Navigation(convention.core, runner.batch)
+        self._members: dict[int, _Member] = {}
+        self._changes: set[int] = set()
+        self.needs_crouch = False
+        """Whether a bot has been sent across a map with places that it must crouch in."""
+
+    def order(self, order: Order, identity: str, seed: int, is_group: bool) -> None:
+        """If the identity stands for a group of players, the seed picks one to walk as."""
         if order.goal is None:
             self.forget(order.id)
-            return None
-        level = self._maps.get(order.map or next(iter(self._maps)))
-        if level is None:
-            return _fault(order, "unknown_map", f"map: {quoted(order.map)} is not one of {', '.join(self._maps)}")
-        speed_m_s = order.speed and order.speed * self._convention.metres
-        if fault := self._check(order, level, speed_m_s) or self._check_room(order, level):
-            return fault
-        goal = order.goal if isinstance(order.goal, str) else self._convention.canonical_points(np.array(order.goal))
-        canonical = BotOrder(next(serials), goal, seed, identity, order.enemy_spawns, speed_m_s)
-
-        follower, key = self._followers.get(order.id), (level.name, order.team)
-        team = self._teams.get(key)
-        if follower and team and order.id in team.followers:
-            follower.order, follower.failed = canonical, False  # it keeps to its old route until there is a new one
-            self._unsent.pop(order.id, None)
+            return
+        site = self._site(order.id, order.map)
+        region = point = None
+        if isinstance(order.goal, str):
+            name, region = order.goal, _region(order.id, site, "goal", order.goal)
         else:
-            self.forget(order.id)
-            team = self._teams[key] = self._teams.get(key) or LiveTeam(level, order.team, self._unsent)
-            self._team_of[order.id] = team
-            follower = self._followers[order.id] = RouteFollower(canonical)
-            self._planner.bots += 1
-        team.add(order.id, follower)
-        return None
+            name, point = "({:.9g}, {:.9g}, {:.9g})".format(*order.goal), self._canonical(order.goal).tolist()
+        spawns = [_region(order.id, site, "enemy_spawns", each) for each in order.enemy_spawns]
+        top_m_s, team = self._top_speed_m_s(order), (site.level.name, order.team)
+        self._check_room(order.id, team)
+        self.core.order(
+            order.id,
+            *team,
+            goal_name=name,
+            region=region,
+            point=point,
+            enemy_spawns=spawns,
+            seed=seed << 32 | zlib.crc32(identity.encode()),
+            style=self._runner.style(identity, seed if is_group else None),
+            top_m_s=top_m_s,
+            full_m_s=self._runner.full_m_s(top_m_s),
+        )
+        self._members[order.id] = _Member(team, self._runner.usual_urgency(identity))
+        self.needs_crouch |= site.needs_crouch
 
     def set_tactics(self, bot: int, tactics: _core.Tactics) -> None:
-        if follower := self._followers.get(bot):
-            follower.pushes = tactics.stance == _core.Stance.push
-            follower.uses_keys = tactics.movement == _core.Movement.keys
+        if member := self._members.get(bot):
+            urgency = member.usual_urgency if tactics.urgency is None else tactics.urgency
+            self.core.set_manner(bot, urgency, tactics.stance == _core.Stance.push, tactics.movement == _core.Movement.keys)
 
     def forget(self, bot: int) -> None:
-        if team := self._team_of.pop(bot, None):
-            self._planner.bots -= 1
-            self._unsent.pop(bot, None)
-            del self._followers[bot], team.followers[bot]
-            if not team.followers:
-                self._planner.drop(self._queue, self._teams.pop((team.level.name, team.number)))
+        if self._members.pop(bot, None):
+            self.core.forget(bot)
 
-    def close(self) -> None:
-        for bot in list(self._followers):
-            self.forget(bot)
+    def block(self, block: NewBlock) -> None:
+        site = self._site_to_change(block.id, block.map)
+        if (block.region is None) == (block.box is None):
+            raise BotRefusedError(block.id, "invalid_value", "a block has either a region or a box")
+        region = _region(block.id, site, "region", block.region) if block.region else None
+        box = np.sort(self._canonical(block.box), axis=0).tolist() if block.box else None
+        self.core.block(block.id, site.level.name, region, box)
+        self._changes.add(block.id)
 
-    def before(self, time_s: float, states: Array) -> None:
-        """Note a tick's canonical states (n, WIDTH), and give each bot that has no target its place to watch."""
-        rows, followers = self._find(states)
-        if not rows:
-            return
-        # A match has few bots, and plain floats cost them less than numpy's calls do.
-        self._time_s, table = time_s, states[rows].tolist()
-        for follower, state in zip(followers, table, strict=True):
-            follower.note(time_s, state)
-        states[rows] = table
-        for team in dict.fromkeys(self._team_of[state[c.ID]] for state in table):
-            if team.due(time_s):
-                self._planner.ask(self._queue, team)
+    def link(self, link: NewLink) -> None:
+        name = self._site_to_change(link.id, link.map).level.name
+        start, end = self._canonical([link.start, link.end]).tolist()
+        if not self.core.link(link.id, name, LINK_KINDS.index(link.kind), start, end, link.both_ways):
+            raise BotRefusedError(link.id, "invalid_value", f"start and end must each be within 2.5 m of {name}'s floor")
+        self._changes.add(link.id)
 
-    def after(
-        self, states: Array, views: Array, inputs: Array, engaged: Callable[[int], bool] = lambda row: False
-    ) -> list[dict[str, Any]]:
-        """Steer by `inputs` (n, 7) each bot that is not `engaged`, for its next view. Returns the reply's `routes`."""
-        rows, followers = self._find(states)
-        if rows:
-            cells = np.array(rows)[:, None], _STEERED_INPUTS
-            choices = zip(followers, views[rows, 0, 0].tolist(), inputs[cells].tolist(), rows, strict=True)
-            inputs[cells] = [each.move(self._time_s, yaw_deg, own, engaged(row)) for each, yaw_deg, own, row in choices]
-        bots = list(itertools.islice(self._unsent, MAX_REPLY_ROUTES))
-        return [self._entry(bot, self._unsent.pop(bot)) for bot in bots]
+    def free(self, change: int) -> None:
+        self._changes.discard(change)
+        self.core.free(change)
 
-    def _find(self, states: Array) -> tuple[list[int], list[RouteFollower]]:
-        """The rows of the bots that navigate, and those bots."""
-        ids = states[:, c.ID].tolist()
-        rows = [row for row, bot in enumerate(ids) if bot in self._followers]
-        return rows, [self._followers[ids[row]] for row in rows]
+    def begin_tick(self, tick: _core.Tick) -> None:
+        self._runner.run_for(self.core)
+        self.core.begin_tick(tick)
 
-    def _entry(self, bot: int, route: Route) -> dict[str, Any]:
-        def in_game(points: Array) -> Any:
-            return self._convention.game_points(points).round(self._decimals).tolist()
+    def _canonical(self, points: list[float] | list[list[float]]) -> Array:
+        return self._convention.canonical_points(np.array(points))
 
-        watch = None if route.watch is None else in_game(route.watch)
-        entry = {"id": bot, "points": in_game(route.points), "watch": watch, "arrived": bool(route.arrived)}
-        return entry | {"error": {"code": "unreachable", "message": route.error}} if route.error else entry
+    def _site(self, id_: int, name: str | None) -> Site:
+        site = self._sites.get(name or next(iter(self._sites)))
+        if site is None:
+            raise BotRefusedError(id_, "unknown_map", f"map: {quoted(name)} is not one of {', '.join(self._sites)}")
+        self.core.add_site(site.level.name, site.ground, site.habits)
+        return site
 
-    def _check(self, order: Order, level: Map, speed_m_s: float | None) -> BotFault | None:
-        regions = [("goal", order.goal), *(("enemy_spawns", name) for name in order.enemy_spawns)]
-        for key, name in regions:
-            try:
-                if isinstance(name, str):
-                    level.check_region(name)
-            except SparringError as error:
-                return _fault(order, "unknown_region", f"{key}: {error}")
-        if speed_m_s is not None and not SPEED_LIMITS_M_S[0] <= speed_m_s <= SPEED_LIMITS_M_S[1]:
+    def _site_to_change(self, id_: int, name: str | None) -> Site:
+        if id_ not in self._changes and len(self._changes) >= MAX_CHANGES:
+            raise BotRefusedError(id_, "capacity", f"a match has at most {MAX_CHANGES} blocks and links")
+        return self._site(id_, name)
+
+    def _top_speed_m_s(self, order: Order) -> float:
+        speed_m_s = order.speed * self._convention.metres if order.speed else RUN_M_S
+        if not SPEED_LIMITS_M_S[0] <= speed_m_s <= SPEED_LIMITS_M_S[1]:
             low, high = (limit / self._convention.metres for limit in SPEED_LIMITS_M_S)
-            return _fault(order, "invalid_value", f"speed: {order.speed:g} is not from {low:g} to {high:g} a second")
-        return None
+            raise BotRefusedError(order.id, "invalid_value", f"speed: {order.speed:g} is not from {low:g} to {high:g} a second")
+        return speed_m_s
 
-    def _check_room(self, order: Order, level: Map) -> BotFault | None:
-        team, new = self._teams.get((level.name, order.team)), order.id not in self._followers
-        for whole, count, limit in (
-            ("a team", len(team.followers.keys() - {order.id}) + 1 if team else 1, MAX_TEAM_BOTS),
-            ("a match", len(self._followers) + new, MAX_MATCH_BOTS),
-            ("a server's worker", self._planner.bots + new, MAX_WORKER_BOTS),
-        ):
-            if count > limit:
-                return _fault(order, "capacity", f"{whole} has at most {limit} navigating bots")
-        return None
+    def _check_room(self, bot: int, team: tuple[str, int]) -> None:
+        others = Counter(member.team for id_, member in self._members.items() if id_ != bot)
+        for whole, count, limit in (("a team", others[team], MAX_TEAM_BOTS), ("a match", others.total(), MAX_MATCH_BOTS)):
+            if count >= limit:
+                raise BotRefusedError(bot, "capacity", f"{whole} has at most {limit} navigating bots")
 
 
-def _fault(order: Order, code: BotCode, message: str) -> BotFault:
-    return BotFault(id=order.id, code=code, message=message[:1000])
+def _region(id_: int, site: Site, key: str, name: str) -> _core.Region:
+    try:
+        return site.region(name)
+    except SparringError as error:
+        raise BotRefusedError(id_, "unknown_region", f"{key}: {error}") from error

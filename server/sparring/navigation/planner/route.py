@@ -4,10 +4,9 @@ import math
 from typing import NamedTuple
 
 from sparring.arrays import Array
+from sparring.protocol.navigation import RUN_M_S
 
 STEP_S = 0.1
-RUN_M_S = 5.5
-"""A bot's full speed unless it is given: 217 Source units a second, a run with a rifle."""
 _LOOK_AHEAD_S = 0.2
 
 

@@ -47,7 +47,7 @@ class Admission:
     def welcome(self, session: Session) -> dict[str, object]:
         settings, navigation = self.resources.settings, self.resources.navigation
         styled = session.model.manifest.architecture.styled
-        optional = {"styles": styled, "record": self.resources.recorder, "navigate": navigation}
+        optional = {"styles": styled, "record": self.resources.recorder, "navigate": navigation, "walker": navigation}
         return {
             "type": "welcome",
             "protocol": PROTOCOL_VERSION,

@@ -1,4 +1,4 @@
-"""Answers `spawn`, `configure`, `navigate` and `despawn`, an entry at a time."""
+"""Answers every message but a tick and the hello, an entry at a time."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from sparring.errors import describe_invalid
 from sparring.protocol.bounded import Outline, Steps
 from sparring.protocol.codec import pack, validate
-from sparring.protocol.faults import BotFault, ProtocolError, quoted
+from sparring.protocol.faults import BotFault, BotRefusedError, ProtocolError, quoted
 from sparring.protocol.messages import BotControls, Configure, Despawn, Id, Message, NewBot, Spawn
-from sparring.protocol.navigation import Navigate, Order
-from sparring.serving.match.session import BotRefusedError, Session
+from sparring.protocol.navigation import Block, Free, Link, Navigate, NewBlock, NewLink, Order
+from sparring.serving.match.session import Session
 
 
 class _Kind(NamedTuple):
@@ -29,6 +29,9 @@ _KINDS = {
     "configure": _Kind(Configure, "bots", TypeAdapter(BotControls), Session.configure, "configured"),
     "navigate": _Kind(Navigate, "bots", TypeAdapter(Order), Session.navigate, "navigating"),
     "despawn": _Kind(Despawn, "ids", TypeAdapter(Id, config={"strict": True}), Session.despawn, "despawned"),
+    "block": _Kind(Block, "blocks", TypeAdapter(NewBlock), Session.block, "blocked"),
+    "link": _Kind(Link, "links", TypeAdapter(NewLink), Session.link, "linked"),
+    "free": _Kind(Free, "ids", TypeAdapter(Id, config={"strict": True}), Session.free, "freed"),
 }
 _PACKER = msgpack.Packer()
 
@@ -60,7 +63,7 @@ def answer(session: Session, message: bytes, max_entries: int, on_fault: Callabl
 def _kind_of(outline: Outline, max_entries: int) -> _Kind:
     name = outline.fields.get("type")
     if not isinstance(name, str) or name not in _KINDS:
-        known = "tick, replay, spawn, configure, navigate or despawn"
+        known = "tick, replay, spawn, configure, navigate, block, link, free or despawn"
         raise ProtocolError("bad_message", f"type: {quoted(name)} is not {known}")
     kind = _KINDS[name]
     validate(kind.message, outline.fields)
@@ -72,8 +75,8 @@ def _kind_of(outline: Outline, max_entries: int) -> _Kind:
 def _check_entries(outline: Outline, kind: _Kind) -> Steps[None]:
     seen = set()
     for id_, _ in _entries(outline, kind):
-        if id_ in seen and kind.message is not Despawn:
-            raise ProtocolError("bad_message", f"bots: id {id_} appears more than once")
+        if id_ in seen and kind.key != "ids":
+            raise ProtocolError("bad_message", f"{kind.key}: id {id_} appears more than once")
         seen.add(id_)
         yield
 

@@ -8,10 +8,10 @@ from sparring import _core
 from sparring.aim.styles import UnknownIdentityError
 from sparring.protocol import columns as c
 from sparring.protocol.engines import Convention
-from sparring.protocol.faults import BotCode, BotFault, quoted
+from sparring.protocol.faults import BotRefusedError, quoted
 from sparring.protocol.journal import new_episode
 from sparring.protocol.messages import PERSON_CONTROLS, BotControls, Hello, NewBot
-from sparring.protocol.navigation import Order
+from sparring.protocol.navigation import NewBlock, NewLink, Order
 from sparring.serving.counts import Count
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.roster import Bot, Roster
@@ -20,13 +20,6 @@ if TYPE_CHECKING:
     from sparring.navigation.live.match import MatchNavigation
 
 NO_MAPS = "this server has no maps; start it with --map"
-
-
-class BotRefusedError(Exception):
-    """The bot stays as it was."""
-
-    def __init__(self, id: int, code: BotCode, message: str) -> None:
-        self.fault = BotFault(id=id, code=code, message=message)
 
 
 class Session:
@@ -64,20 +57,26 @@ class Session:
             self.navigation.set_tactics(bot.id, self.model.pool.core.controls(slot).tactics)
 
     def navigate(self, order: Order) -> None:
-        bot, navigation = self._live(order.id), self._resources.navigation
-        if navigation is None:
-            raise BotRefusedError(order.id, "unknown_map", NO_MAPS)
-        self.navigation = self.navigation or navigation.for_match(self.convention)
-        own = self.model.pool.core.controls(bot.slot)
-        known_maps = [name for name, ground in navigation.grounds.items() if ground is own.tactics.ground]
-        level = order.map or next(iter(known_maps or navigation.grounds))
+        bot, navigation, pool = self._live(order.id), self._navigation(order.id), self.model.pool
+        own, identity = pool.core.controls(bot.slot), pool.identity(bot.slot)
+        grounds = self._resources.navigation.grounds if self._resources.navigation else {}
+        known_maps = [name for name, ground in grounds.items() if ground is own.tactics.ground]
+        level = order.map or next(iter(known_maps or grounds))
         team = order.team if "team" in order.model_fields_set else int(own.team or 0)
-        order = order.model_copy(update={"map": level, "team": team})
-        if fault := self.navigation.set(order, bot.seed, self.model.pool.identity(bot.slot)):
-            raise BotRefusedError(**fault)
+        placed = order.model_copy(update={"map": level, "team": team})
+        navigation.order(placed, identity, bot.seed, pool.styles.is_group(identity))
         if order.goal is not None:
-            self.model.pool.set_ground(bot.slot, navigation.grounds[level])
-            self.navigation.set_tactics(order.id, own.tactics)
+            pool.set_ground(bot.slot, grounds[level])
+            navigation.set_tactics(order.id, own.tactics)
+
+    def block(self, block: NewBlock) -> None:
+        self._navigation(block.id).block(block)
+
+    def link(self, link: NewLink) -> None:
+        self._navigation(link.id).link(link)
+
+    def free(self, id_: int) -> None:
+        self._navigation(id_).free(id_)
 
     def despawn(self, id_: int) -> None:
         missing = None if id_ in self.roster else self.roster.missing(id_)
@@ -98,8 +97,6 @@ class Session:
     def close(self) -> None:
         for id_ in self.roster.ids():
             self._remove(id_)
-        if self.navigation:
-            self.navigation.close()
 
     def _spawn_bot(self, bot: NewBot, seed: int) -> None:
         resources = self._resources
@@ -135,6 +132,12 @@ class Session:
         if bot.model_fields_set & {*PERSON_CONTROLS}:
             self.roster.senses[bot.id].configure(bot, self.convention.metres)
 
+    def _navigation(self, id_: int) -> "MatchNavigation":
+        if self._resources.navigation is None:
+            raise BotRefusedError(id_, "unknown_map", NO_MAPS)
+        self.navigation = self.navigation or self._resources.navigation.for_match(self.convention)
+        return self.navigation
+
     def _live(self, id_: int) -> Bot:
         if id_ not in self.roster.bots:
             raise BotRefusedError(**self.roster.missing(id_))
@@ -163,7 +166,7 @@ class Session:
         grounds = self._resources.navigation.grounds
         if bot.map not in grounds:
             message = f"map: {quoted(bot.map)} is not one of {', '.join(grounds)}"
-            raise BotRefusedError(bot.id, "unknown_map", message[:1000])
+            raise BotRefusedError(bot.id, "unknown_map", message)
         return grounds[bot.map]
 
     def _check_controls(self, bot: BotControls) -> None:

@@ -24,7 +24,9 @@ class Ticks:
         self._pool, self._roster, self._convention = session.model.pool.core, session.roster, session.convention.core
         self._tick_s, self._packed = 1 / session.hello.tick_rate, session.hello.packed_replies
         self._clock = _core.GameClock(self._tick_s, session.hello.plan_ticks)
-        self._format = reply_format(self._convention, session.model.manifest.buttons)
+        buttons = session.model.manifest.buttons
+        self._format = reply_format(self._convention, buttons)
+        self._crouching_format = reply_format(self._convention, list(dict.fromkeys((*buttons, "crouch"))))
         self._actions = self._pool.actions
         self._incoming, self.waiting, self.running = _core.Tick(), _core.Tick(), _core.Tick()
         self._unrecorded: dict[int, BotFault] = {}
@@ -86,8 +88,7 @@ class Ticks:
         if not tick.replay:
             self._metrics.queue.observe(self._now() - tick.arrived_s)
             if navigation := self._session.navigation:
-                navigation.before(tick.time_s, states := tick.states)
-                tick.states = states
+                navigation.begin_tick(tick)
         self.all_begun = self._pool.begin_tick(tick, max_frames)
 
     def begin_more(self, max_frames: int) -> None:
@@ -111,25 +112,20 @@ class Ticks:
         return reply
 
     def _reply(self, tick: _core.Tick, now_s: float) -> bytes:
-        faults, unlisted, further = tick.faults, tick.unlisted, NO_ERRORS
-        if faults or unlisted or self._running_unrecorded or self._session.navigation:
-            described = [*starmap(self._describe, faults), *starmap(unlisted_actor, unlisted)]
-            further = self._further_fields(tick, described)
+        faults, unlisted, further, format_ = tick.faults, tick.unlisted, NO_ERRORS, self._format
+        if faults or unlisted or self._running_unrecorded:
+            further = self._errors([*starmap(self._describe, faults), *starmap(unlisted_actor, unlisted)])
+        if navigation := self._session.navigation:
+            further = navigation.core.end_tick(tick, self._actions, further)
+            format_ = self._crouching_format if navigation.needs_crouch else format_
         server_ms = 1000 * (now_s - tick.arrived_s)
-        return self._format.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
+        return format_.pack(tick, server_ms, further, self._actions, self._packed and tick.binary)
 
-    def _further_fields(self, tick: _core.Tick, faults: list[BotFault]) -> bytes:
-        """Its errors and its routes. Bots that navigate are steered here too."""
+    def _errors(self, faults: list[BotFault]) -> bytes:
         faults += self._running_unrecorded
         for code, count in Counter(fault["code"] for fault in faults).items():
             self._metrics.errors[code].inc(count)
-        fields: dict[str, object] = {"errors": faults}
-        if navigation := self._session.navigation:
-            actions = self._actions
-            if routes := navigation.after(tick.states, actions.views, inputs := actions.inputs, actions.engaged):
-                fields["routes"] = routes
-            actions.inputs = inputs
-        return pack(fields)
+        return pack({"errors": faults})
 
     def _failure(self, tick: _core.Tick) -> bytes:
         error = ProtocolError("inference_failed", "the model failed on this tick; see the server's log")
