@@ -45,7 +45,7 @@ fuzz: .venv-dev/installed
 	mkdir -p build/fuzz/corpus
 	.venv-dev/bin/python -m tests.core.fuzz_seeds build/fuzz/corpus
 	clang++ -std=c++17 -O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-Iserver/core tests/core/fuzz_ticks.cpp $(filter-out %/binding.cpp,$(CORE)) -o build/fuzz/fuzz_ticks
+		-Iserver/core tests/core/fuzz_ticks.cpp $(filter-out %binding.cpp,$(CORE)) -o build/fuzz/fuzz_ticks
 	cd build/fuzz && ./fuzz_ticks corpus -max_total_time=600 -max_len=4096 $(ARGS)
 
 .venv/installed: $(BUILD)

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 def test_the_core_allocates_nothing_in_a_tick(tmp_path):
     core, binary = ROOT / "server" / "core", tmp_path / "count"
-    sources = [path for path in core.glob("*.cpp") if path.name != "binding.cpp"]
+    sources = [path for path in core.glob("*.cpp") if not path.name.endswith("binding.cpp")]
     counter = ROOT / "tests" / "core" / "count_allocations.cpp"
     subprocess.run([program("c++"), "-std=c++17", f"-I{core}", counter, *sources, "-o", binary], check=True)
     paths = [tmp_path / str(number) for number in range(100)]

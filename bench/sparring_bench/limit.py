@@ -9,8 +9,8 @@ import onnx
 from onnx import helper
 
 from sparring.aim.bundle import Bundle
-from sparring.aim.runner import open_session
 from sparring.arrays import Array
+from sparring.onnx_session import open_session
 
 _PRODUCTS = ("Gemm", "MatMul", "MatMulIntegerToFloat")
 _BEYOND_ANY_CACHE_BYTES = 512 << 20

@@ -93,13 +93,24 @@ def walking_cost(trips: list[Trip], seconds: float) -> dict[str, float]:
 @click.option("--walker", metavar="PATH", help="A walker's folder, or `rules`.  [default: the bundled one]")
 @click.option("--identity", default="default")
 @click.option("--json", "json_file", type=click.File("w", lazy=False), help="Also write every figure to this file.")
-def main(specs: tuple[str, ...], pairs: int, seeds: int, seed: int, seconds: float, walker: str | None, identity: str, json_file: IO[str] | None) -> None:
+def main(
+    specs: tuple[str, ...],
+    pairs: int,
+    seeds: int,
+    seed: int,
+    seconds: float,
+    walker: str | None,
+    identity: str,
+    json_file: IO[str] | None,
+) -> None:
     """Time each map, and measure its walks beside the shortest paths."""
     results: dict[str, Any] = {}
     for spec in specs:
         try:
             level, cost = load_times(spec)
-            cost |= walking_cost([replace(trip, walker=walker) for trip in journeys(level, len(_ROUNDS), seed)], seconds)
+            cost |= walking_cost(
+                [replace(trip, walker=walker) for trip in journeys(level, len(_ROUNDS), seed)], seconds
+            )
         except SparringError as error:
             raise click.ClickException(str(error)) from error
         click.echo(f"\n{level.name}: {len(level.cells.area):,} cells")
@@ -107,7 +118,9 @@ def main(specs: tuple[str, ...], pairs: int, seeds: int, seed: int, seconds: flo
         results[level.name] = {"cost": cost}
         if pairs:
             trips = [
-                replace(trip, seed=trip.seed + run, walker=walker, identity=identity) for trip in journeys(level, pairs, seed) for run in range(seeds)
+                replace(trip, seed=trip.seed + run, walker=walker, identity=identity)
+                for trip in journeys(level, pairs, seed)
+                for run in range(seeds)
             ]
             results[level.name] |= compare(trips)
             click.echo(table(results[level.name]))

@@ -62,10 +62,12 @@ def scenes(played: Round, tick_rate: float, column: Callable[[Array], object]) -
     made = []
     for tick, feet in enumerate(played.feet):
         visible = (tick / tick_rate + ids) % SIGHTING_EVERY_S < SIGHTING_S
-        made.append({
-            "eye": column(_GAME.game_points(feet + np.array([0, 0, EYE_M]))),
-            "target_id": column(np.where(visible, ids + 1000, -1)),
-            "visible": column(visible),
-            "target": column(_GAME.game_points(feet + to_enemy + np.array([0, 0, 1]))),
-        })
+        made.append(
+            {
+                "eye": column(_GAME.game_points(feet + np.array([0, 0, EYE_M]))),
+                "target_id": column(np.where(visible, ids + 1000, -1)),
+                "visible": column(visible),
+                "target": column(_GAME.game_points(feet + to_enemy + np.array([0, 0, 1]))),
+            }
+        )
     return made

@@ -14,7 +14,8 @@ import numpy as np
 
 from sparring.aim.bundle import Bundle, load_bundle
 from sparring.aim.features import FEATURES
-from sparring.aim.runner import Runner, open_session
+from sparring.aim.runner import Runner
+from sparring.onnx_session import open_session
 from sparring_bench.limit import memory_bytes_per_s, weight_products
 from sparring_bench.report import table
 from sparring_bench.window import default_identity, window_graph

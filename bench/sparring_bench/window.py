@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from sparring.aim.bundle import WEIGHTS, Bundle, read_checked
 from sparring.aim.manifest import Manifest
-from sparring.aim.runner import open_session
 from sparring.arrays import Array
 from sparring.errors import SparringError
+from sparring.onnx_session import open_session
 from sparring_models.export.bundle import served_outputs
 from sparring_models.network import AGE_BIAS_GAIN, INTENT_WIDTH, Network
 

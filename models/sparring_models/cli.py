@@ -215,7 +215,9 @@ def export(run: Path, out: Path | None, name: str | None, precision: Literal["in
 @click.option("--matches", type=click.IntRange(2), default=400, help="Bots in each gym run and each drill.")
 @click.option("--walk", is_flag=True, help="Measure a walker on the recordings' trips, and not a model that aims.")
 @click.option("--walker", type=_EXISTING, help="With --walk: its folder.  [default: the bundled one]")
-@click.option("--map", "maps", metavar="PATH", multiple=True, help="With --walk: a map that was played. It may be repeated.")
+@click.option(
+    "--map", "maps", metavar="PATH", multiple=True, help="With --walk: a map that was played. It may be repeated."
+)
 @click.option("--trips", type=click.IntRange(1), default=1000, help="With --walk: the most trips on a map.")
 @click.option("--teams", type=click.IntRange(1), default=40, help="Of those, how many the slower measures take.")
 @click.option("--tick-rate", type=click.FloatRange(10, 1000), default=30.0, help="With --walk: the game's.")

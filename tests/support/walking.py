@@ -70,7 +70,10 @@ class Game:
         count, (yaw, pitch) = len(self.ids), (self.views * self._angles).T.tolist()
         state = {"id": self.ids, "yaw": yaw, "pitch": pitch, "eye": self.to_game(self.feet + np.array([0, 0, EYE_M]))}
         if self.camera is not None:
-            state |= {"eye": self.to_game(self.feet + (0, 0, EYE_M) + self.camera), "feet": self.to_game(self.feet)}
+            state |= {
+                "eye": self.to_game(self.feet + self.camera + np.array([0, 0, EYE_M])),
+                "feet": self.to_game(self.feet),
+            }
         target = {
             "target_id": -1 if enemy is None else 99,
             "target": self.to_game(enemy or [0, 0, 0]),

@@ -16,8 +16,8 @@ from sparring import _core
 from sparring.aim.bundle import load_bundle
 from sparring.aim.features import FRAME_RATE
 from sparring.aim.pool import Pool
-from sparring.aim.runner import open_session
 from sparring.arrays import Array
+from sparring.onnx_session import open_session
 from sparring.protocol.codec import decode, pack, validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Hello, Spawn

@@ -7,6 +7,7 @@ from torch.optim import Optimizer
 
 from sparring_models.network import Network
 from sparring_models.training.config import Run
+from sparring_models.training.muon import Muon
 
 STYLE_HASTE, STYLES_ONLY_HASTE = 3, 100
 """Learning-rate factors for the styles, in a run from scratch and in one that fits nothing else."""
@@ -38,7 +39,7 @@ def make_optimisers(network: Network, run: Run) -> dict[str, Optimizer]:
     adam = torch.optim.AdamW(others if schedule.muon else [weights, *others], betas=(0.9, 0.98), fused=True)
     if not schedule.muon:
         return {"optimiser": adam}
-    return {"optimiser": adam, "muon": torch.optim.Muon([weights], adjust_lr_fn="match_rms_adamw")}
+    return {"optimiser": adam, "muon": Muon([weights])}
 
 
 def _freeze(network: Network, run: Run) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from onnx import TensorProto, helper
 from safetensors.torch import save
-from torch import nn
 
 from sparring import _core
 from sparring.navigation.walker.bundle import GRAPH, HABITS, MANIFEST, WEIGHTS, Design, Manifest
@@ -19,7 +18,7 @@ from sparring_models.walking.network import BINS, CEILING, Head, WalkNetwork
 from sparring_models.walking.run import read_run
 
 TEMPERATURES = (0.85, 1.0, 0.9)
-"""Of the turn, the speed and the swerve. Drawn as they were learned, a walker's odd turns lead to more, and it fidgets."""
+"""Of the turn, the speed and the swerve. At 1, a walker's odd turns lead to more, and it fidgets."""
 
 
 def export_walker(run_folder: Path, out: Path, name: str, quantised: bool, with_weights: bool) -> Manifest:
@@ -40,8 +39,8 @@ def export_walker(run_folder: Path, out: Path, name: str, quantised: bool, with_
 
 @torch.no_grad()
 def build_graph(network: WalkNetwork, quantised: bool) -> bytes:
-    first, *later = network.trunk
-    ranges = {layer: (0.0, CEILING) for layer in network.modules() if isinstance(layer, nn.Linear)}
+    first, *later = network.layers()
+    ranges = dict.fromkeys(network.modules(), (0.0, CEILING))
     ranges[first] = -FEATURE_ZERO * FEATURE_STEP, (255 - FEATURE_ZERO) * FEATURE_STEP
     graph = Builder(Ranges(inputs=ranges) if quantised else None)
     style = graph.op("Gather", graph.constant(network.style_bias(network.styles)), "style")
@@ -49,7 +48,7 @@ def build_graph(network: WalkNetwork, quantised: bool) -> bytes:
     for layer in later:
         context = _bounded(graph, graph.linear(layer, context))
     picks: list[str] = []
-    for choice, head in enumerate(network.heads):
+    for choice, head in enumerate(network.choices()):
         last = graph.op("Gather", "last", graph.constant(np.int64(choice)), axis=1)
         die = graph.op("Gather", "dice", graph.integers(choice), axis=1)
         logits = _logits(graph, head, context, [last, *picks])

@@ -1,4 +1,4 @@
-"""From recorded rounds to what the walker learns from: each map's habits, and each footstep as it would have seen it."""
+"""What the walker learns from recorded rounds: each map's habits, and each footstep as it would have seen it."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -124,7 +124,7 @@ class Course:
 
     def _trips(self, walk: Round, player: int, rng: np.random.Generator) -> list[tuple[float, ...]]:
         """As RecordedTrip, less the player. A game may not say how fast a bot can go, so half of them do not."""
-        trips = []
+        trips: list[tuple[float, ...]] = []
         for first, stop in runs(walk.quiet[:, player]):
             while stop - 1 - first >= TRIP_S[0] / _core.FOOTSTEP_S:
                 last = min(first + int(rng.uniform(*TRIP_S) / _core.FOOTSTEP_S), stop - 1)

@@ -1,5 +1,7 @@
 """The walker's network. It draws a footstep's turn, then its speed, then its swerve, each knowing those before."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -16,7 +18,7 @@ def bounded(values: Tensor) -> Tensor:
 
 
 class Head(nn.Module):
-    """One of the three choices. People often keep to the last footstep's bin, so that has a way straight to the logits."""
+    """One of the three choices. People often keep to the last bin, so that has a way straight to the logits."""
 
     def __init__(self, width: int, earlier_choices: int) -> None:
         super().__init__()
@@ -43,6 +45,12 @@ class WalkNetwork(nn.Module):
         self.style_bias = nn.Linear(STYLE_WIDTH, width, bias=False)
         self.trunk = nn.ModuleList(nn.Linear(size, width) for size in (_core.WALK_FEATURES, *[width] * (LAYERS - 1)))
         self.heads = nn.ModuleList(Head(width, choice) for choice in range(3))
+
+    def layers(self) -> list[nn.Linear]:
+        return cast(list[nn.Linear], list(self.trunk))
+
+    def choices(self) -> list[Head]:
+        return cast(list[Head], list(self.heads))
 
     def forward(self, features: Tensor, styles: Tensor, bins: Tensor) -> Tensor:
         """The loss (footsteps, 3) of each choice, in nats. `bins` is (footsteps, 2, 3), as in Lessons."""

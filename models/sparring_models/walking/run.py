@@ -32,7 +32,7 @@ class WalkRun(Design):
     batch: int = Field(1024, ge=1)
     learning_rate: float = Field(3e-3, gt=0)
     seed: int = 0
-    left_out: list[str] = []
+    left_out: list[str] = Field(default_factory=list)
     """Maps and players."""
 
 

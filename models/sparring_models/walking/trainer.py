@@ -1,6 +1,5 @@
 """Fit the walker's network to people's footsteps."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tqdm import tqdm
 from sparring.errors import SparringError
 from sparring.navigation.maps import Map
 from sparring_models.training.checkpoint import load_checkpoint, save_checkpoint
+from sparring_models.training.muon import Muon
 from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO, Course, Lessons, smoothed
 from sparring_models.walking.network import WalkNetwork
 from sparring_models.walking.rounds import Round
@@ -57,7 +57,7 @@ class WalkTrainer:
     def validate(self, rounds: Sequence[Round]) -> list[float]:
         """The mean loss of the turn, the speed and the swerve, in nats."""
         lessons = self._tensors(self._course.lessons([smoothed(walk) for walk in rounds], 0, torch.get_num_threads()))
-        batches = zip(*(part.split(8192) for part in lessons), strict=True)
+        batches = zip(*(torch.split(part, 8192) for part in lessons), strict=True)
         means: list[float] = torch.cat([self._losses(*batch) for batch in batches]).mean(dim=0).tolist()
         return means
 
@@ -96,9 +96,9 @@ class WalkTrainer:
 
     def _make_optimisers(self) -> dict[str, Optimizer]:
         network = self._network
-        matrices = [layer.weight for layer in itertools.chain(network.trunk, (head.hidden for head in network.heads))]
+        matrices = [layer.weight for layer in (*network.layers(), *(head.hidden for head in network.choices()))]
         others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
         return {
             "optimiser": torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
-            "muon": torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+            "muon": Muon(matrices, WEIGHT_DECAY),
         }

@@ -42,11 +42,13 @@ def walk_served(url: str, level: Map, teams: Sequence[Sequence[Walk]], game: Gam
             matches.append([])
         matches[-1].append(team)
     together = AT_ONCE // MAX_MATCH_BOTS
-    walks = iter([
-        walk
-        for first in range(0, len(matches), together)
-        for walk in _play(url, level, matches[first : first + together], game, first * MAX_MATCH_BOTS)
-    ])
+    walks = iter(
+        [
+            walk
+            for first in range(0, len(matches), together)
+            for walk in _play(url, level, matches[first : first + together], game, first * MAX_MATCH_BOTS)
+        ]
+    )
     return [[next(walks) for _ in team] for team in teams]
 
 
@@ -64,13 +66,21 @@ def _play(url: str, level: Map, matches: list[list[Sequence[Walk]]], game: Game,
             poses.append(np.column_stack([bodies.feet, bodies.view_deg[:, 0]]))
             if tick * tick_s > TRIP_S and over.all():
                 break
-            playing = [(socket, bots) for socket, bots in zip(sockets, ids, strict=True) if tick * tick_s <= TRIP_S or not over[bots].all()]
+            playing = [
+                (socket, bots)
+                for socket, bots in zip(sockets, ids, strict=True)
+                if tick * tick_s <= TRIP_S or not over[bots].all()
+            ]
             for socket, bots in playing:
                 socket.send(_tick(tick, bots, bodies))
-            actions = np.column_stack([np.zeros((len(starts), 2)), bodies.view_deg * _DOWN_IS_UP, np.zeros(len(starts))])
+            actions = np.column_stack(
+                [np.zeros((len(starts), 2)), bodies.view_deg * _DOWN_IS_UP, np.zeros(len(starts))]
+            )
             for socket, bots in playing:
                 reply = _receive(socket)
-                actions[bots] = np.transpose([reply[name] for name in ("move_forward", "move_right", "yaw", "pitch", "jump")])
+                actions[bots] = np.transpose(
+                    [reply[name] for name in ("move_forward", "move_right", "yaw", "pitch", "jump")]
+                )
                 for route in reply.get("routes", ()):
                     if route["arrived"] and np.isnan(arrived_s[route["id"]]):
                         arrived_s[route["id"]] = tick * tick_s
@@ -79,7 +89,10 @@ def _play(url: str, level: Map, matches: list[list[Sequence[Walk]]], game: Game,
     # A judge that looked just when each footstep began would see them more sharply than a player does.
     phases_s = np.random.default_rng([game.seed, first_seed]).uniform(0, _core.FOOTSTEP_S, len(starts))
     tracks = np.array(poses).swapaxes(0, 1)
-    return [Walk(at_footsteps(track[: _ticks_to(end_s, tick_s)], tick_s, phase_s), end_s) for track, phase_s, end_s in zip(tracks, phases_s, arrived_s, strict=True)]
+    return [
+        Walk(at_footsteps(track[: _ticks_to(end_s, tick_s)], tick_s, phase_s), end_s)
+        for track, phase_s, end_s in zip(tracks, phases_s, arrived_s, strict=True)
+    ]
 
 
 def _ticks_to(end_s: float, tick_s: float) -> int | None:
@@ -87,15 +100,27 @@ def _ticks_to(end_s: float, tick_s: float) -> int | None:
     return None if np.isnan(end_s) else round(max(end_s, TRIP_S + _core.FOOTSTEP_S) / tick_s) + 1
 
 
-def _begin(socket: ClientConnection, map_name: str, teams: list[Sequence[Walk]], ids: list[int], game: Game, first_seed: int) -> None:
+def _begin(
+    socket: ClientConnection, map_name: str, teams: list[Sequence[Walk]], ids: list[int], game: Game, first_seed: int
+) -> None:
     goals = [(number, walk.poses[-1, :3].tolist()) for number, team in enumerate(teams) for walk in team]
-    bots = [{"id": bot, "identity": game.identity, "seed": (game.seed * 1_000_003 + first_seed + bot) % 2**31} for bot in ids]
+    bots = [
+        {"id": bot, "identity": game.identity, "seed": (game.seed * 1_000_003 + first_seed + bot) % 2**31}
+        for bot in ids
+    ]
     orders = [
         {"id": bot, "goal": goal, "team": team, "map": map_name, "speed": game.top_m_s}
         for bot, (team, goal) in zip(ids, goals, strict=True)
     ]
     for message in (
-        {"type": "hello", "protocol": 1, "engine": "source", "units_per_metre": 1, "tick_rate": game.tick_rate, "plan_ticks": 0},
+        {
+            "type": "hello",
+            "protocol": 1,
+            "engine": "source",
+            "units_per_metre": 1,
+            "tick_rate": game.tick_rate,
+            "plan_ticks": 0,
+        },
         {"type": "spawn", "bots": bots},
         {"type": "navigate", "bots": orders},
     ):

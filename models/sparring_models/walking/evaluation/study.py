@@ -63,7 +63,10 @@ def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options) -> 
         "validation": held_out,
         "new_maps": [name for name in walks if name not in walker.maps],
         "credits": sorted({walk.credit for walk in rounds if walk.credit}),
-        "verdicts": {group: _verdicts({name: walks[name] for name in names}, floors, options.seed) for group, names in groups.items()},
+        "verdicts": {
+            group: _verdicts({name: walks[name] for name in names}, floors, options.seed)
+            for group, names in groups.items()
+        },
         "metrics": _metrics(maps, walks, game, options.teams),
     }
     return Study(figures, maps, walks)
@@ -72,7 +75,7 @@ def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options) -> 
 def _chosen(parties: list[Party], options: Options) -> dict[str, list[Party]]:
     if not parties:
         raise SparringError(
-            f"the recordings hold no trip: {TRIP_S:g} s outside a fight that end {SHORTEST_M:.0f} m from where they began"
+            f"the recordings hold no trip: {TRIP_S:g} s outside a fight that end {SHORTEST_M:.0f} m from their start"
         )
     by_map = defaultdict(list)
     for index in np.random.default_rng(options.seed).permutation(len(parties)):
@@ -86,7 +89,10 @@ def _contest(url: str, level: Map, parties: list[Party], game: Game, teams: int)
         PEOPLE: people,
         WALKER: walk_served(url, level, [team[:1] for team in people], game),
         IN_TEAMS: walk_served(url, level, people[:teams], game),
-        RULES: [baselines.walk_by_rules(level, team, replace(game, seed=game.seed + 10 * n)) for n, team in enumerate(people[:teams])],
+        RULES: [
+            baselines.walk_by_rules(level, team, replace(game, seed=game.seed + 10 * n))
+            for n, team in enumerate(people[:teams])
+        ],
         SHORTEST: [baselines.walk_straight(level, team, game) for team in people[:teams]],
     }
 
@@ -104,7 +110,7 @@ def _verdicts(walks: dict[str, dict[str, Teams]], floors: dict[str, judge.Floor]
             for aspect, named in parts[0].items()
         }
 
-    verdicts = {}
+    verdicts: dict[str, dict[str, Any]] = {}
     for contestant in (WALKER, IN_TEAMS, RULES, SHORTEST):
         times_s = np.array([team[0].arrived_s for own in walks.values() for team in own[contestant]])
         arrived = np.isfinite(times_s)

@@ -45,7 +45,7 @@ def find_parties(rounds: Sequence[Round]) -> list[Party]:
         for player, name in enumerate(walk.players):
             for first in _trip_starts(walk.poses[:, player], walk.quiet[:, player]):
                 during = slice(first, first + FOOTSTEPS + 1)
-                mates = [mate for mate in np.flatnonzero(walk.quiet[during].all(axis=0)) if mate != player]
+                mates = [mate for mate in np.flatnonzero(walk.quiet[during].all(axis=0)).tolist() if mate != player]
                 parties.append(Party(walk.map, [Walk(walk.poses[during, each]) for each in (player, *mates)], name))
     return parties
 

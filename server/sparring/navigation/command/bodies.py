@@ -1,4 +1,4 @@
-"""Stand-ins for a game's players. They obey movement axes with momentum, slide along walls, and are carried by links."""
+"""Stand-ins for a game's players. They obey movement axes with momentum, slide along walls, and ride links."""
 
 from typing import Literal
 
@@ -66,7 +66,10 @@ class Bodies:
             gains = slid.share.reshape(len(stopped), -1) * cos**2
             better = gains.max(axis=1) > share[stopped]
             best = (gains.argmax(axis=1) + np.arange(len(stopped)) * len(_SLIDES))[better]
-            area[rows[best]], ends[rows[best]] = slid.area[best], starts[rows[best]] + slides[best] * slid.share[best, None]
+            area[rows[best]], ends[rows[best]] = (
+                slid.area[best],
+                starts[rows[best]] + slides[best] * slid.share[best, None],
+            )
         self._area, self.feet = area, mesh.on_floor(area, ends)
 
     def _board(self, wanted: Array, jumping: Array) -> None:

@@ -24,7 +24,9 @@ commands = click.Group()
 @click.option("--enemies", metavar="REGION", multiple=True, help="Where enemies start.  [default: anywhere unseen]")
 @click.option("--speed", type=float, help="Running speed in the map's units a second.  [default: 5.5 m/s]")
 @click.option("--urgency", type=click.FloatRange(0, 1), help="As the control.  [default: the identity's]")
-@click.option("--walker", metavar="PATH", help="A walker's folder, or `rules` for the scripted one.  [default: bundled]")
+@click.option(
+    "--walker", metavar="PATH", help="A walker's folder, or `rules` for the scripted one.  [default: bundled]"
+)
 @click.option("--runs", type=click.IntRange(1), help="Measure this many seeds beside a shortest-path baseline.")
 @click.option("--json", "as_json", is_flag=True, help="Print the paths, or the figures of --runs, as JSON.")
 @click.option(

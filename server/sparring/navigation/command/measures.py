@@ -53,7 +53,9 @@ def assign_danger(trip: Trip, tracks: list[Track]) -> list[dict[int, DangerAssig
     return danger_along(trip.level, tracks, trip.enemy_spawns)
 
 
-def danger_along(level: Map, tracks: list[Track], enemy_spawns: Sequence[str] = ()) -> list[dict[int, DangerAssignment]]:
+def danger_along(
+    level: Map, tracks: list[Track], enemy_spawns: Sequence[str] = ()
+) -> list[dict[int, DangerAssignment]]:
     """Each step's danger areas, predicted and shared out afresh from the tracks alone."""
     tracker = DangerTracker(level.patches)
     spawns = np.any([np.zeros(len(level.cells.area)), *map(level.region_cells, enemy_spawns)], axis=0)

@@ -69,7 +69,9 @@ class MatchNavigation:
     def set_tactics(self, bot: int, tactics: _core.Tactics) -> None:
         if member := self._members.get(bot):
             urgency = member.usual_urgency if tactics.urgency is None else tactics.urgency
-            self.core.set_manner(bot, urgency, tactics.stance == _core.Stance.push, tactics.movement == _core.Movement.keys)
+            self.core.set_manner(
+                bot, urgency, tactics.stance == _core.Stance.push, tactics.movement == _core.Movement.keys
+            )
 
     def forget(self, bot: int) -> None:
         if self._members.pop(bot, None):
@@ -88,7 +90,9 @@ class MatchNavigation:
         name = self._site_to_change(link.id, link.map).level.name
         start, end = self._canonical([link.start, link.end]).tolist()
         if not self.core.link(link.id, name, LINK_KINDS.index(link.kind), start, end, link.both_ways):
-            raise BotRefusedError(link.id, "invalid_value", f"start and end must each be within 2.5 m of {name}'s floor")
+            raise BotRefusedError(
+                link.id, "invalid_value", f"start and end must each be within 2.5 m of {name}'s floor"
+            )
         self._changes.add(link.id)
 
     def free(self, change: int) -> None:
@@ -118,12 +122,17 @@ class MatchNavigation:
         speed_m_s = order.speed * self._convention.metres if order.speed else RUN_M_S
         if not SPEED_LIMITS_M_S[0] <= speed_m_s <= SPEED_LIMITS_M_S[1]:
             low, high = (limit / self._convention.metres for limit in SPEED_LIMITS_M_S)
-            raise BotRefusedError(order.id, "invalid_value", f"speed: {order.speed:g} is not from {low:g} to {high:g} a second")
+            raise BotRefusedError(
+                order.id, "invalid_value", f"speed: {order.speed:g} is not from {low:g} to {high:g} a second"
+            )
         return speed_m_s
 
     def _check_room(self, bot: int, team: tuple[str, int]) -> None:
         others = Counter(member.team for id_, member in self._members.items() if id_ != bot)
-        for whole, count, limit in (("a team", others[team], MAX_TEAM_BOTS), ("a match", others.total(), MAX_MATCH_BOTS)):
+        for whole, count, limit in (
+            ("a team", others[team], MAX_TEAM_BOTS),
+            ("a match", others.total(), MAX_MATCH_BOTS),
+        ):
             if count >= limit:
                 raise BotRefusedError(bot, "capacity", f"{whole} has at most {limit} navigating bots")
 

@@ -15,8 +15,9 @@ from sparring.navigation.planner.danger import DangerAssignment, DangerTracker, 
 from sparring.navigation.planner.flow_field import FlowField
 from sparring.navigation.planner.goal import Goal
 from sparring.navigation.planner.local_search import Surroundings
-from sparring.navigation.planner.route import RUN_M_S, Route
+from sparring.navigation.planner.route import Route
 from sparring.navigation.planner.style import Style
+from sparring.protocol.navigation import RUN_M_S
 
 _CHEST_M = 1.1
 

@@ -26,7 +26,7 @@ class WalkRunner:
             raise SparringError(f"{walker.folder / GRAPH}: the walker does not run: {error}") from error
 
     def run_for(self, navigation: _core.Navigation) -> None:
-        """Before each of its ticks. All matches' questions are answered together, once one of them needs its answers."""
+        """Before each of its ticks. All matches' questions are answered together, once one needs its answers."""
         if navigation.is_waiting() or len(self.batch) >= FULL_BATCH:
             self.batch.answer(self._session.run(["bins"], self.batch.questions())[0])
 
