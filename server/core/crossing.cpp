@@ -107,7 +107,8 @@ std::optional<Angles> ladder_view(const Navigator& bot) {
     }
     const Vector start = bot.way.points[bot.crossing->start].footing.point;
     const Vector end = bot.way.points[bot.crossing->start + 1].footing.point;
-    return Angles{bearing_of(across_ladder(*bot.crossing, start, end)).yaw, std::copysign(kLadderPitchDeg, end.z - start.z)};
+    return Angles{bearing_of(across_ladder(*bot.crossing, start, end)).yaw,
+                  std::copysign(kLadderPitchDeg, end.z - start.z)};
 }
 
 }  // namespace sparring

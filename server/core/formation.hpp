@@ -11,8 +11,8 @@ constexpr double kGroupM = 20;  // bots with one goal go together if they are th
 struct Traffic {
     double most_m_s = 0;
     const Navigator* leader = nullptr;
-    bool waits = false;      // for the one ahead to move on
-    bool lags = false;       // it should hurry
+    bool waits = false;       // for the one ahead to move on
+    bool lags = false;        // it should hurry
     bool must_close = false;  // the one ahead is committed, and would be alone
 };
 

@@ -32,8 +32,10 @@ double key_for(double share, double before) {
 
 void feel_legs(Legs& legs, Vector moved, double elapsed_s, const Timing& timing) {
     const Vector velocity = length(moved) < kTeleportMS * elapsed_s ? level(moved) / elapsed_s : Vector{};
-    const Vector gap = legs.asked[std::min(static_cast<std::size_t>(timing.lag), legs.asked.size() - 1)] - legs.velocity;
-    if (length(gap) > kLeastGapMS && length(gap) < kMostGapMS && length(velocity) > 0 && elapsed_s < 1.5 * timing.tick_s) {
+    const Vector gap =
+        legs.asked[std::min(static_cast<std::size_t>(timing.lag), legs.asked.size() - 1)] - legs.velocity;
+    if (length(gap) > kLeastGapMS && length(gap) < kMostGapMS && length(velocity) > 0 &&
+        elapsed_s < 1.5 * timing.tick_s) {
         const double kept = 1 - elapsed_s / kMemoryS;
         legs.closed = kept * legs.closed + std::clamp(dot(velocity - legs.velocity, gap) / dot(gap, gap), 0.0, 1.0);
         legs.gaps = kept * legs.gaps + 1;

@@ -20,7 +20,8 @@ constexpr std::size_t kMostRoutes = 32;  // in a reply, which so stays within an
 constexpr double kCarefulFollowS = 0.03;
 constexpr double kMovedM = 1;
 constexpr double kSearchAgainS = 0.25;
-constexpr double kWatchSize = 0.03;  // over its distance: the aim model misses a hidden target by about its apparent size
+constexpr double kWatchSize =
+    0.03;  // over its distance: the aim model misses a hidden target by about its apparent size
 constexpr double kRestingDeg = 1;
 
 Navigator* find(Navigation& navigation, std::int32_t id) {
@@ -60,7 +61,8 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
     const bool jumped = was_away || level_m(feet, bot.feet) > kMovedM + 2 * bot.order.top_m_s * elapsed_s;
     bot.followed_s = jumped ? kNever : bot.followed_s;
     bot.time_s = timing.time_s;
-    bot.tick_s = timing.free_running && !was_away ? std::clamp(elapsed_s, kShortestTickS, kLongestTickS) : timing.tick_s;
+    bot.tick_s =
+        timing.free_running && !was_away ? std::clamp(elapsed_s, kShortestTickS, kLongestTickS) : timing.tick_s;
     bot.feet = feet;
     bot.eye = state.eye;
     bot.has_target = state.target_id != kNobody;
@@ -178,7 +180,8 @@ Steering steer(Navigator& bot, double yaw_deg) {
 void give_order(Navigation& navigation, std::int32_t id, const std::string& site, std::int32_t team, Order order) {
     Site& on = navigation.sites.at(site);
     const auto old_team = navigation.teams.find({site, team});
-    if (const Navigator* bot = find(navigation, id); bot != nullptr && (old_team == navigation.teams.end() || bot->team != &old_team->second)) {
+    if (const Navigator* bot = find(navigation, id);
+        bot != nullptr && (old_team == navigation.teams.end() || bot->team != &old_team->second)) {
         forget(navigation, id);
     }
     Navigator& bot = navigation.bots[id];
@@ -225,7 +228,8 @@ void forget(Navigation& navigation, std::int32_t id) {
 }
 
 bool is_waiting(const Navigation& navigation) {
-    return std::any_of(navigation.bots.begin(), navigation.bots.end(), [](const auto& each) { return is_waiting(each.second); });
+    return std::any_of(navigation.bots.begin(), navigation.bots.end(),
+                       [](const auto& each) { return is_waiting(each.second); });
 }
 
 void begin_tick(Navigation& navigation, Tick& tick) {
@@ -268,7 +272,8 @@ void end_tick(Navigation& navigation, const Tick& tick, Actions& actions) {
         bot->engaged = actions.notes.at(row).engaged && !(bot->manner.pushes && is_going(*bot));
         bot->sent.reset();
         if (!bot->engaged) {
-            const Steering steering = steer(*bot, actions.views.at(row * static_cast<std::size_t>(1 + actions.plan_ticks)).yaw);
+            const Steering steering =
+                steer(*bot, actions.views.at(row * static_cast<std::size_t>(1 + actions.plan_ticks)).yaw);
             inputs.forward = steering.forward;
             inputs.right = steering.right;
             inputs.buttons[kJump] = steering.jump ? 1 : 0;

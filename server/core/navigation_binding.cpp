@@ -90,7 +90,8 @@ nb::object drive(Navigation& navigation, const Table<State>& states, double time
     begin_tick(navigation, tick);
     Actions actions;
     for (const Row& row : tick.rows) {
-        const Angles guided{row.guide ? wrap(row.guide->yaw_deg) : 0, bearing_of(row.state.target - row.state.eye).pitch};
+        const Angles guided{row.guide ? wrap(row.guide->yaw_deg) : 0,
+                            bearing_of(row.state.target - row.state.eye).pitch};
         actions.views.push_back(row.guide ? guided : row.state.view);
     }
     actions.inputs.resize(tick.rows.size());
@@ -132,7 +133,8 @@ void add_site(Navigation& navigation, const std::string& name, std::shared_ptr<c
 nb::bytes finish(Navigation& navigation, const Tick& tick, Actions& actions, const nb::bytes& fields) {
     thread_local std::string buffer;
     buffer = text_of(fields);
-    require(!buffer.empty() && static_cast<unsigned char>(buffer[0]) - 0x80U < 15, "a reply's further fields are a small map");
+    require(!buffer.empty() && static_cast<unsigned char>(buffer[0]) - 0x80U < 15,
+            "a reply's further fields are a small map");
     end_tick(navigation, tick, actions);
     add_routes(navigation, buffer);
     return nb::bytes(buffer.data(), buffer.size());

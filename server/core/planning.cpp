@@ -22,7 +22,8 @@ constexpr double kSettleS = 0.7;  // inside its goal with no progress
 // Teammates who set out together take one route.
 std::uint64_t route_seed(const Navigator& bot) {
     const auto together = [&](const Navigator* mate) {
-        return mate == &bot || (is_mate(bot, *mate) && shares_goal(bot, *mate) && length(mate->feet - bot.feet) < kGroupM);
+        return mate == &bot ||
+               (is_mate(bot, *mate) && shares_goal(bot, *mate) && length(mate->feet - bot.feet) < kGroupM);
     };
     return (*std::find_if(bot.team->members.begin(), bot.team->members.end(), together))->order.seed;
 }
@@ -39,13 +40,13 @@ void begin_search(Planner& planner, Navigator& bot, const Footing& from, int& bu
         fail(bot, Failure::kGoalOffMap);
         return;
     }
-    Query query{cell_at(ground, from), {}, goal.region, rippled_costs(ground, route_seed(bot)), bot.team->bumps};
+    Query query{cell_at(ground, from),
+                {},
+                goal.region,
+                patch_costs(ground, site.habits.get(), route_seed(bot)),
+                bot.team->bumps};
     if (goal.point) {
         query.end = cell_at(ground, *goal.point);
-    }
-    if (site.habits) {
-        std::transform(query.costs.begin(), query.costs.end(), site.habits->costs.begin(), query.costs.begin(),
-                       std::multiplies{});
     }
     planner.bot = bot.id;
     planner.serial = bot.serial;
@@ -116,7 +117,8 @@ void choose_place(Navigator& bot) {
     const Vector onward = heading_to(point_ahead(bot.way, bot.feet, std::max(bot.way.left_m - 2, 0.0)), entry.point);
     const double depth_m = goal.point ? std::min(0.6 * behind - 0.3, 1.8) : 1.6 + 1.1 * behind;
     const auto inside = [&](const Cell& cell) {
-        return goal.point ? length(point_of(cell) - entry.point) < kAroundPointM - kThereM : goal.region->areas[cell.area];
+        return goal.point ? length(point_of(cell) - entry.point) < kAroundPointM - kThereM
+                          : goal.region->areas[cell.area];
     };
     const auto cost = [&](const Cell& cell, double away_m) {
         const Vector offset = point_of(cell) - entry.point;

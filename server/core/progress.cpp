@@ -13,7 +13,7 @@ constexpr double kProgressM = 0.2;
 constexpr double kLongestPauseS = 9;
 constexpr double kLongestStrayM = 14;
 constexpr double kLateShare = 0.3;  // of both, once it cannot be on time
-constexpr double kBlockedM = 1.2;  // asked for, and not walked
+constexpr double kBlockedM = 1.2;   // asked for, and not walked
 constexpr double kCarefulS = 2.5;
 constexpr double kLongestWaitS = 12;  // for a teammate
 

@@ -14,7 +14,8 @@ constexpr std::size_t kMostPoints = 51;
 constexpr std::size_t kMostActions = 8;
 constexpr std::size_t kCommittedPoints = 3;  // on the present velocity
 constexpr std::size_t kRoomBytes = 4096;
-constexpr std::array<std::string_view, 7> kActionNames{"ladder", "jump", "drop", "jump_pad", "teleporter", "lift", "crouch"};
+constexpr std::array<std::string_view, 7> kActionNames{"ladder",     "jump", "drop",  "jump_pad",
+                                                       "teleporter", "lift", "crouch"};
 
 struct RouteAction {
     Action kind = Action::kWalk;
@@ -36,7 +37,8 @@ double add_straight(Route& route, const Navigator& bot, Footing at, double strid
     const Vector aim = bot.way.points[bot.way.aim].footing.point;
     const Vector step = bot.wanted * kRouteStepS;
     const Trace ahead = trace(ground, at, at.point + step * kCommittedPoints);
-    if (ahead.share == 1 && level_m(at.point, aim) > length(step) * kCommittedPoints && trace(ground, ahead.end, aim).share == 1) {
+    if (ahead.share == 1 && level_m(at.point, aim) > length(step) * kCommittedPoints &&
+        trace(ground, ahead.end, aim).share == 1) {
         while (route.count <= kCommittedPoints) {
             at = trace(ground, at, at.point + step).end;
             route.points[route.count++] = at.point;
@@ -59,12 +61,15 @@ void note_action(Route& route, const Navigator& bot, std::size_t index) {
     if (kind == Action::kWalk && is_low(end) && (!is_low(index) || index == bot.way.nearest)) {
         kind = Action::kDuck;
     }
-    const auto goes_on = [&] { return kind == Action::kDuck ? is_low(end) : ground_of(bot).areas[points[end].footing.area].gap; };
+    const auto goes_on = [&] {
+        return kind == Action::kDuck ? is_low(end) : ground_of(bot).areas[points[end].footing.area].gap;
+    };
     while (kind != Action::kWalk && end + 1 < points.size() && goes_on()) {
         ++end;
     }
     if (kind != Action::kWalk && route.action_count < kMostActions) {
-        route.actions[route.action_count++] = {kind, route.count - 1, points[index].footing.point, points[end].footing.point};
+        route.actions[route.action_count++] = {kind, route.count - 1, points[index].footing.point,
+                                               points[end].footing.point};
     }
 }
 
@@ -85,13 +90,15 @@ Route make_route(const Navigator& bot) {
     for (std::size_t point = bot.crossing ? first - 1 : bot.way.nearest; point < first; ++point) {
         note_action(route, bot, point);
     }
-    double along_m = points[first].along_m + (bot.footing && !bot.crossing ? add_straight(route, bot, *bot.footing, stride_m) : 0);
+    double along_m =
+        points[first].along_m + (bot.footing && !bot.crossing ? add_straight(route, bot, *bot.footing, stride_m) : 0);
     for (std::size_t point = first; point + 1 < points.size() && route.count < kMostPoints; ++point) {
         const Waypoint& from = points[point];
         const Waypoint& to = points[point + 1];
         note_action(route, bot, point);
         for (; along_m < to.along_m && route.count < kMostPoints; along_m += stride_m) {
-            const double share = from.action == Action::kTeleporter ? 1 : (along_m - from.along_m) / (to.along_m - from.along_m);
+            const double share =
+                from.action == Action::kTeleporter ? 1 : (along_m - from.along_m) / (to.along_m - from.along_m);
             route.points[route.count++] = from.footing.point + (to.footing.point - from.footing.point) * share;
         }
     }
@@ -166,7 +173,7 @@ void pack_route(std::string& buffer, const Navigator& bot, const Convention& con
     out.list_head(route.count);
     std::for_each_n(route.points.begin(), route.count, write);
     out.string("watch");
-    bot.watch && has_way(bot) ? write(*bot.watch) : out.raw("\xc0");
+    bot.watch&& has_way(bot) ? write(*bot.watch) : out.raw("\xc0");
     out.string("arrived");
     out.boolean(bot.trip.arrived);
     if (route.action_count > 0) {

@@ -123,7 +123,8 @@ Angles guided_step(const TurnOutputs& outputs, Angles squashed_before, double te
     const double yaw_deg = means_deg[each] + trust * (wanted_deg - means_deg[each]) +
                            temperature * std::sqrt(trust * noise) * bounded_normal(dice[kSpreadDice]);
     const Draw pitch = draw_axis(&outputs[each * kComponentWidth], 1, temperature, kMaxRawStepSpread, dice);
-    return {picked % 2 == 1 ? 0 : std::clamp(yaw_deg, -kMaxStepDeg, kMaxStepDeg), step_deg(pitch, squashed_before.pitch)};
+    return {picked % 2 == 1 ? 0 : std::clamp(yaw_deg, -kMaxStepDeg, kMaxStepDeg),
+            step_deg(pitch, squashed_before.pitch)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "noise.hpp"
+#include "scene.hpp"
 
 namespace sparring {
 namespace {
@@ -175,13 +176,16 @@ void retrace(Search& search, const Ground& ground, const Changes& changes, Index
 
 }  // namespace
 
-std::vector<float> rippled_costs(const Ground& ground, std::uint64_t seed) {
+std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed) {
     std::vector<float> costs(ground.patches.size());
     const std::uint64_t lanes = split_mix_64(seed + 1);
     const std::uint64_t routes = split_mix_64(lanes);
     std::transform(ground.patches.begin(), ground.patches.end(), costs.begin(), [&](const Patch& patch) {
         return static_cast<float>(ripple_at(kLanes, lanes, patch.point) * ripple_at(kRoutes, routes, patch.point));
     });
+    if (habits != nullptr) {
+        std::transform(costs.begin(), costs.end(), habits->costs.begin(), costs.begin(), std::multiplies{});
+    }
     return costs;
 }
 

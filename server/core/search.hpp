@@ -26,8 +26,11 @@ struct Query {
     std::vector<Bump> bumps;
 };
 
+struct Habits;
+
 // Each patch's cost for a bot with this seed: smooth ripples, that make it prefer other lanes and routes than the next.
-std::vector<float> rippled_costs(const Ground& ground, std::uint64_t seed);
+// With habits, it also prefers where people go.
+std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed);
 
 // The way from a patch is toward `aim`, and costs `beyond` from there.
 struct Signpost {

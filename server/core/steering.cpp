@@ -123,7 +123,8 @@ void press_buttons(const Navigator& bot, Steering& steering) {
     // A step that the map counts as level may be too high for this game's.
     const bool stumbles = held_s > 0.3 && length(bot.legs.velocity) < 0.2 * length(bot.wanted) &&
                           point_ahead(bot.way, bot.feet, 1).z - bot.way.points[bot.way.nearest].footing.point.z > 0.3;
-    steering.jump = ((leap != nullptr && !leap->is_link) || stumbles) && std::fmod(held_s, kJumpEveryS) < 0.75 * kJumpEveryS;
+    steering.jump =
+        ((leap != nullptr && !leap->is_link) || stumbles) && std::fmod(held_s, kJumpEveryS) < 0.75 * kJumpEveryS;
 }
 
 }  // namespace sparring

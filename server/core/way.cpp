@@ -95,7 +95,8 @@ std::pair<std::size_t, double> furthest_aim(const Way& way, bool closely) {
         if (way.points[point].tight) {
             tight_m = std::min(tight_m, way.points[point].along_m - here_m);
         }
-        if (point > way.nearest && way.points[point + 1].along_m - here_m > (closely ? kTightAimM : std::clamp(tight_m, kTightAimM, kAimM))) {
+        if (point > way.nearest &&
+            way.points[point + 1].along_m - here_m > (closely ? kTightAimM : std::clamp(tight_m, kTightAimM, kAimM))) {
             break;
         }
     }
@@ -167,7 +168,8 @@ bool follow(Way& way, const Ground& ground, const Footing& footing, bool closely
     }
     way.aim = found ? aim : way.nearest;
     // The search went on from here, even if rounding now says that nothing can.
-    if (way.aim + 1 < points.size() && !points[way.aim].is_link && level_m(footing.point, points[way.aim].footing.point) < kReachedM) {
+    if (way.aim + 1 < points.size() && !points[way.aim].is_link &&
+        level_m(footing.point, points[way.aim].footing.point) < kReachedM) {
         ++way.aim;
     }
     way.onward = heading_to(footing.point, points[way.aim].footing.point);

@@ -21,8 +21,8 @@ struct Way {
     std::size_t nearest = 0;
     std::size_t aim = 0;  // the furthest that the walker can head straight for
     double left_m = 0;
-    double tight_m = 0;  // to the next tight point, or far
-    Vector onward;       // the direction of the aim
+    double tight_m = 0;      // to the next tight point, or far
+    Vector onward;           // the direction of the aim
     double bumps_end_m = 0;  // along it, to where it last leads into a bump
 };
 
