@@ -17,6 +17,8 @@ from sparring_bench.script import Load
 
 MISSED_SHARE = 0.01
 PROBE_S, PROBE_WARM_UP_S, PROBE_GIVE_UP_SHARE = 1.0, 0.3, 0.05
+NAVIGATING_WARM_UP_S = 2.0
+"""Every bot of a load gets its first order at once, and a shorter probe would measure only their searches."""
 RESOLUTION = 1 / 16
 CURVE_SHARES = (0.1, 0.4, 0.7)
 BUSY_GENERATOR_CORES, SLOW_GENERATOR_TICKS = 0.9, 0.25
@@ -59,7 +61,8 @@ class Target:
         if confirming:
             return run(load, meter=self.meter, give_up_share=MISSED_SHARE)
         probe = replace(load, seconds=min(PROBE_S, load.seconds))
-        return run(probe, warm_up_s=PROBE_WARM_UP_S, give_up_share=PROBE_GIVE_UP_SHARE)
+        warm_up_s = NAVIGATING_WARM_UP_S if load.navigate else PROBE_WARM_UP_S
+        return run(probe, warm_up_s=warm_up_s, give_up_share=PROBE_GIVE_UP_SHARE)
 
 
 @dataclass

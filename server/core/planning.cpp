@@ -17,6 +17,7 @@ constexpr double kFastestPace = 0.92;
 constexpr double kChoosePlaceM = 9;
 constexpr double kElbowM = 1.25;
 constexpr double kThereM = 0.35;
+constexpr double kInwardM = 0.2;
 constexpr double kSettleS = 0.7;  // inside its goal with no progress
 
 // Teammates who set out together take one route.
@@ -128,6 +129,11 @@ void choose_place(Navigator& bot) {
     };
     const double before_m = bot.way.points.back().along_m;
     extend(bot.way, ground, search_nearby(ground, changes_of(bot), cell_at(ground, entry), 400, inside, cost));
+    if (goal.region) {  // a cell may lie on the region's very border
+        Footing& place = bot.way.points.back().footing;
+        const Vector inward = ground.areas[place.area].centre - place.point;
+        place.point = place.point + inward * std::min(kInwardM / std::max(length(inward), 1e-9), 1.0);
+    }
     bot.trip.beyond_goal_m = bot.way.points.back().along_m - before_m;
     bot.progress.least_left_m += bot.trip.beyond_goal_m;
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -134,15 +134,28 @@ def obey(bodies: Bodies, routes: dict[int, Route]) -> None:
 
 
 def walk_shortest(trip: Trip, cells: Array) -> list[Track]:
-    """The baseline: each bot runs its own shortest path at full speed, looking where it is going."""
+    """The baseline: each bot runs its own shortest path at full speed, looking where it is going. Links take no time."""
     level, tracks = trip.level, []
     away_m, following = shortest(level, Goal.on(level, trip.goal))
     for cell in cells:
         chain = level.cells.chain(following, cell)
-        path = standing(level.cells.points[cell], level.cells.area[cell]).through(level, chain).smoothed(level)
-        stride_m = trip.speed_m_s * STEP_S
-        along_m = np.minimum(np.arange(0, path.along_m[-1] + stride_m, stride_m), path.along_m[-1])
-        points = path.at(level, along_m)
-        view_deg = bearing_deg(path.at(level, along_m + 3) - path.at(level, along_m - 0.1))
+        on_foot = [onto in _cells_next_to(level, origin) for origin, onto in pairwise(chain)]
+        legs = [
+            _run(level, leg, trip.speed_m_s) for leg in np.split(chain, np.flatnonzero(np.logical_not(on_foot)) + 1)
+        ]
+        points, view_deg = map(np.concatenate, zip(*legs, strict=True))
         tracks.append(Track(points, view_deg, bool(np.isfinite(away_m[cell]))))
     return tracks
+
+
+def _cells_next_to(level: Map, cell: int) -> Array:
+    cells = level.cells
+    return cells.onto[cells.first_move[cell] : cells.first_move[cell + 1]]
+
+
+def _run(level: Map, chain: Array, speed_m_s: float) -> tuple[Array, Array]:
+    """The points and the views along these cells."""
+    path = standing(level.cells.points[chain[0]], level.cells.area[chain[0]]).through(level, chain).smoothed(level)
+    stride_m = speed_m_s * STEP_S
+    along_m = np.minimum(np.arange(0, path.along_m[-1] + stride_m, stride_m), path.along_m[-1])
+    return path.at(level, along_m), bearing_deg(path.at(level, along_m + 3) - path.at(level, along_m - 0.1))

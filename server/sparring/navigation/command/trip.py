@@ -1,13 +1,15 @@
 """A team's journey across a map, for the tool and the benchmark: who goes where, and where each bot starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from sparring.arrays import Array, length
 from sparring.errors import SparringError
 from sparring.navigation.maps import Map
-from sparring.navigation.maps.mesh import PLAYER_WIDTH_M
+from sparring.navigation.maps.cells import Cells
+from sparring.navigation.maps.mesh import PLAYER_WIDTH_M, square_key
 from sparring.navigation.planner.goal import Goal
 from sparring.protocol.navigation import RUN_M_S
 
@@ -41,8 +43,25 @@ def read_place(level: Map, text: str) -> str | Array:
 
 
 def shortest(level: Map, goal: Goal) -> tuple[Array, Array]:
-    """Metres (cells,) on foot to the goal, and each cell's next."""
-    return level.cells.toward(np.flatnonzero(goal.inside), level.cells.length_m)
+    """Metres (cells,) to the goal on foot and by links, and each cell's next."""
+    cells = _with_links(level)
+    return cells.toward(np.flatnonzero(goal.inside), cells.length_m)
+
+
+@lru_cache(maxsize=1)
+def _with_links(level: Map) -> Cells:
+    """Its cells, with a move for each link."""
+    cells, links = level.cells, level.links
+    if not len(links.kind):
+        return cells
+    origin, onto = (
+        np.append(cells.origin, level.locate(links.start)[2]),
+        np.append(cells.onto, level.locate(links.end)[2]),
+    )
+    length_m = np.append(cells.length_m, length(links.end - links.start) + 1e-3)
+    kept = np.unique(square_key(np.column_stack([origin, onto])), return_index=True)[1]
+    toll_m = np.pad(cells.toll_m, (0, len(links.kind)))
+    return replace(cells, origin=origin[kept], onto=onto[kept], length_m=length_m[kept], toll_m=toll_m[kept])
 
 
 def starting_cells(trip: Trip) -> Array:
