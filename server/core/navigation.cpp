@@ -20,8 +20,8 @@ constexpr std::size_t kMostRoutes = 32;  // in a reply, which so stays within an
 constexpr double kCarefulFollowS = 0.03;
 constexpr double kMovedM = 1;
 constexpr double kSearchAgainS = 0.25;
-constexpr double kWatchSize =
-    0.03;  // over its distance: the aim model misses a hidden target by about its apparent size
+// Over its distance. The aim model misses a hidden target by about its apparent size.
+constexpr double kWatchSize = 0.03;
 constexpr double kRestingDeg = 1;
 
 Navigator* find(Navigation& navigation, std::int32_t id) {
@@ -65,7 +65,7 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
         timing.free_running && !was_away ? std::clamp(elapsed_s, kShortestTickS, kLongestTickS) : timing.tick_s;
     bot.feet = feet;
     bot.eye = state.eye;
-    bot.has_target = state.target_id != kNobody;
+    bot.has_target = state.target_id != kNobody && (state.visible > 0 || !ladder_view(bot));
     bot.footing = locate(ground_of(bot), feet, bot.footing);
     if (was_away || bot.engaged || !has_way(bot)) {
         restart_steps(bot, state.view.yaw);

@@ -97,8 +97,8 @@ Route make_route(const Navigator& bot) {
         const Waypoint& to = points[point + 1];
         note_action(route, bot, point);
         for (; along_m < to.along_m && route.count < kMostPoints; along_m += stride_m) {
-            const double share =
-                from.action == Action::kTeleporter ? 1 : (along_m - from.along_m) / (to.along_m - from.along_m);
+            along_m = from.action == Action::kTeleporter ? to.along_m : along_m;
+            const double share = (along_m - from.along_m) / (to.along_m - from.along_m);
             route.points[route.count++] = from.footing.point + (to.footing.point - from.footing.point) * share;
         }
     }
@@ -173,7 +173,11 @@ void pack_route(std::string& buffer, const Navigator& bot, const Convention& con
     out.list_head(route.count);
     std::for_each_n(route.points.begin(), route.count, write);
     out.string("watch");
-    bot.watch&& has_way(bot) ? write(*bot.watch) : out.raw("\xc0");
+    if (bot.watch && has_way(bot)) {
+        write(*bot.watch);
+    } else {
+        out.raw("\xc0");
+    }
     out.string("arrived");
     out.boolean(bot.trip.arrived);
     if (route.action_count > 0) {

@@ -1,4 +1,4 @@
-"""Maps, and the planner that walks bots across them. Canonical metres: Z up, X forward, Y left.
+"""Maps, and what walks bots across them. Canonical metres: Z up, X forward, Y left.
 
-Imports point one way: `command` and `live` use `planner`, which uses `maps`.
+Imports point one way: `command` uses `live` and `planner`, `live` uses `walker`, and all use `maps`.
 """

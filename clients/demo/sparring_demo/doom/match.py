@@ -1,6 +1,5 @@
 """The game loop: Doom's state to the server, and the server's actions to Doom."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,21 +9,19 @@ from sparring.errors import SparringError
 from sparring_client import BotState, Client, Controls
 from sparring_demo.doom.ammunition import AmmunitionSearch
 from sparring_demo.doom.floor import MAP_NAME
-from sparring_demo.doom.game import FIELD_OF_VIEW_DEG, ROCKET_LAUNCHER, RUN_SPEED, TICK_RATE, Deathmatch, Inputs
+from sparring_demo.doom.game import FIELD_OF_VIEW_DEG, ROCKET_LAUNCHER, RUN_SPEED, Deathmatch, Inputs
 
 BOT = 2**31 - 1
 """Doom numbers its objects from 0, and the server takes an actor with a bot's id to be that bot."""
 MARINE = Controls(weapon=ROCKET_LAUNCHER, field_of_view_deg=FIELD_OF_VIEW_DEG, map=MAP_NAME)
-ROUTE_DUE_TICKS = 6
-"""A route comes every 100 ms of game time, if the server's planner keeps up."""
 
 
 def play(
     game: Deathmatch, ammunition: Array, client: Client, controls: Controls, seed: int, ticks: int
 ) -> Iterator[int]:
-    """Yields each tick's number once it is played. Every tick waits for its reply, but routes come when they can."""
+    """Yields each tick's number once it is played. Every tick waits for its reply."""
     rng = np.random.default_rng(seed)
-    search, route, route_tick = None, None, 0
+    search = None
     for tick in range(ticks):
         if game.dead:
             search = None
@@ -39,10 +36,7 @@ def play(
         if bool(sight.rockets) != bool(rockets):
             # With no rockets it keeps to its route, whoever it meets.
             client.configure(BOT, stance=None if sight.rockets else "push")
-        if (newest := client.route(BOT)) is not route:
-            route, route_tick = newest, tick
-        elif tick - route_tick > ROUTE_DUE_TICKS:
-            time.sleep(1 / TICK_RATE)  # a headless match would outrun the planner, which no real game does
+        route = client.route(BOT)
         if (goal := search.new_goal(tick, sight, arrived=route is not None and route.arrived)) is not None:
             client.navigate(BOT, goal.tolist(), speed=RUN_SPEED)
         state = BotState(

@@ -64,6 +64,7 @@ def navigate(
     from sparring.navigation.command.report import compare, table
     from sparring.navigation.command.simulation import walk
     from sparring.navigation.command.trip import Trip, read_place, starting_cells
+    from sparring.navigation.live.match import SPEED_LIMITS_M_S
     from sparring.navigation.maps import load_map
 
     if (start is None) != (goal is None):
@@ -94,8 +95,11 @@ def navigate(
     trip = Trip(level, read_place(level, start), read_place(level, goal), bots, seed, identity, enemies)
     trip = replace(trip, walker=walker, urgency=urgency)
     if speed is not None:
-        if not 0.5 <= speed / units <= 30:
-            raise SparringError(f"--speed {speed:g} is {speed / units:.3g} m/s on this map; it must be 0.5 to 30 m/s")
+        least, most = SPEED_LIMITS_M_S
+        if not least <= speed / units <= most:
+            raise SparringError(
+                f"--speed {speed:g} is {speed / units:.3g} m/s on this map; it must be {least:g} to {most:g} m/s"
+            )
         trip = replace(trip, speed_m_s=speed / units)
 
     if runs:

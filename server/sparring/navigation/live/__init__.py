@@ -1,1 +1,1 @@
-"""What runs beside a match: orders in, steering out, and a process that plans. Start at `service`."""
+"""What runs beside a match: its orders, blocks and links, checked and handed to the core. Start at `service`."""

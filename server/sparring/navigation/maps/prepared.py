@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def _prepare(content: bytes, is_nav: bool, settings: MapSettings) -> dict[str, A
     if is_nav:
         engine, frame = "source", settings.frame("source")
         if settings.engine not in (None, engine) or not 10 <= frame.units_per_metre <= 100:
-            raise SparringError("a .nav file has `engine=source`, and 10 to 100 `units_per_metre`")
+            raise SparringError("a game's navigation file has `engine=source`, and 10 to 100 `units_per_metre`")
         (mesh, area_sight, links), solids = read_game_file(content, frame), None
     else:
         engine, frame, mesh, links, solids = read_obj_map(content, settings)
@@ -107,6 +108,14 @@ def _prepare(content: bytes, is_nav: bool, settings: MapSettings) -> dict[str, A
     }
     facts = {"engine": engine, "units_per_metre": frame.units_per_metre, "from_level": solids is not None}
     return arrays | {name: np.array(value) for name, value in facts.items()}
+
+
+def _name_of(path: Path) -> str:
+    """A mesh as JSON may have several suffixes, as in `de_dust2.nav.json.gz`."""
+    for suffix in (".nav.json.gz", ".nav.json", ".json.gz"):
+        if path.name.lower().endswith(suffix):
+            return path.name[: -len(suffix)]
+    return path.stem
 
 
 def load_map(spec: str) -> Map:
@@ -131,6 +140,6 @@ def load_map(spec: str) -> Map:
     engine = str(arrays["engine"])
     frame = FRAMES[engine]._replace(units_per_metre=float(arrays["units_per_metre"]))
     guessed = not is_nav and settings.engine is None
-    name = settings.name or path.stem
+    name = settings.name or _name_of(path)
     parts = part("mesh", Mesh), part("cells", Cells), part("patches", Patches), part("edges", Edges)
     return Map(name, engine, frame, guessed, *parts, part("links", Links), bool(arrays["from_level"]))

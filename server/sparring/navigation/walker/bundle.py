@@ -3,12 +3,15 @@
 import hashlib
 import io
 import json
+import zlib
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
+from zipfile import BadZipFile
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sparring.arrays import Array
@@ -45,6 +48,9 @@ class Manifest(Design):
     sha256: dict[str, str]
 
 
+Described = TypeVar("Described", bound=Design)
+
+
 @dataclass(frozen=True)
 class Walker:
     folder: Path
@@ -56,7 +62,9 @@ class Walker:
 def load_walker(folder: Path | None = None) -> Walker:
     """The bundled one, unless a folder is given."""
     folder = folder or BUNDLED
-    manifest = _read_manifest(folder)
+    if not (folder / MANIFEST).is_file():
+        raise SparringError(f"{folder} has no {MANIFEST}, as `sparring export` writes for a run of `train --walk`")
+    manifest = read_design(folder / MANIFEST, Manifest)
     habits = read_habits(read_checked(folder, manifest, HABITS), manifest.maps, folder / HABITS)
     return Walker(folder, manifest, read_checked(folder, manifest, GRAPH), habits)
 
@@ -72,23 +80,24 @@ def read_checked(folder: Path, manifest: Manifest, name: str) -> bytes:
 
 
 def read_habits(content: bytes, maps: list[str], path: Path) -> dict[str, Array]:
-    with np.load(io.BytesIO(content), allow_pickle=False) as stored:
-        tables = [stored[name] for name in stored.files]
+    try:
+        with NpzFile(io.BytesIO(content), allow_pickle=False) as stored:
+            tables = [np.asarray(stored[name], np.float32) for name in stored.files]
+    except (BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
+        raise SparringError(f"{path} is corrupt: {error}") from error
     if len(tables) != len(maps) or any(table.shape[1:] != (HABIT_COLUMNS,) for table in tables):
         raise SparringError(f"{path} does not hold the habits of {len(maps)} maps")
     return dict(zip(maps, tables, strict=True))
 
 
-def _read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise SparringError(f"{folder} has no {MANIFEST}, as `sparring export` writes for a run of `train --walk`")
+def read_design(path: Path, kind: type[Described]) -> Described:
+    """A walker's manifest, or a run's settings. One that states no format is of the first."""
     try:
         fields = json.loads(path.read_bytes())
         version = fields.get("format") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise SparringError(f"{path}: walker format {version} needs a newer Sparring; this reads {FORMAT_VERSION}")
-        return Manifest.model_validate(fields)
+        return kind.model_validate(fields)
     except ValidationError as error:
         raise SparringError(f"{path}: {describe_invalid(error)}") from error
     except (ValueError, OSError) as error:
