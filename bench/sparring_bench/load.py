@@ -11,6 +11,7 @@ import selectors
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from random import Random
 from time import monotonic, process_time
 from typing import Any
 
@@ -20,7 +21,7 @@ from sparring import _core
 from sparring.errors import SparringError
 from sparring_bench.links import Link, open_link
 from sparring_bench.match import Match, Tally
-from sparring_bench.script import Load
+from sparring_bench.script import Load, Script
 
 Results = dict[str, Any]
 """By the names that docs/benchmarks.md lists."""
@@ -116,6 +117,7 @@ def frame_s(tick_rate: float) -> float:
 @contextmanager
 def joined(url: str, load: Load, token: str | None, tally: Tally) -> Iterator[tuple[list[Match], dict[str, Any]]]:
     """The load's matches with their bots spawned, and the server's welcome. A lost connection is a SparringError."""
+    Script(load, Random(0))  # the first may take longer to make than a server waits for a hello
     try:
         with ExitStack() as stack:
             matches = []
