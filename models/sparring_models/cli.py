@@ -134,6 +134,8 @@ def train(
             raise click.UsageError(
                 "--walk takes no --preset, --teacher, --recipe, --styles-only, --no-identity or --no-groups"
             )
+        if (out / checkpoint.SETTINGS).exists():
+            raise SparringError(f"{out} holds the run of a model that aims: pass another --out")
         choices = None if resume else given | {"left_out": list(hold_out)}
         for line in train_walker(recordings, maps, out, base, choices, choose_device(device)):
             click.echo(line)
@@ -147,7 +149,7 @@ def train(
         )
     if resume:
         checkpoint.read_run(out)
-    elif (out / checkpoint.SETTINGS).exists():
+    elif (out / checkpoint.SETTINGS).exists() or (out / walk_run.SETTINGS).exists():
         raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
     chosen = choose_device(device)
     start, guide = (load_bundle(name) if name else None for name in (base, teacher))
@@ -186,14 +188,20 @@ def train(
 def export(run: Path, out: Path | None, name: str | None, precision: Literal["int8", "fp32"], weights: bool) -> None:
     """Write a run's latest checkpoint as a bundle that the server loads."""
     with needs_extra("train"):
+        from sparring.aim import bundle as aim_bundle
+        from sparring.navigation.walker import bundle as walker_bundle
         from sparring_models.export.bundle import export_run
         from sparring_models.walking import run as walk_run
         from sparring_models.walking.export import export_walker
 
     out = out or run / "bundle"
-    if (run / walk_run.SETTINGS).exists():
+    walks = (run / walk_run.SETTINGS).exists() or (run / walker_bundle.HABITS).exists()
+    if (out / (aim_bundle.MANIFEST if walks else walker_bundle.MANIFEST)).exists():
+        raise SparringError(f"{out} holds another kind of model, whose weights this would replace: pass another --out")
+    if walks:
         walker = export_walker(run, out, name or run.resolve().name, precision == "int8", weights)
-        click.echo(f"{out}: walker {walker.name}, {precision}\nnext: sparring serve --walker {out} --map MAP")
+        click.echo(f"{out}: walker {walker.name}, after {walker.steps} steps, {precision}")
+        click.echo(f"next: sparring serve --walker {out} --map MAP")
         return
     manifest = export_run(run, out, name or run.resolve().name, precision, weights)
     click.echo(f"{out}: model {manifest.name}, version {manifest.version}, {precision}")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from sparring import _core
 from sparring.errors import SparringError
 from sparring.navigation.walker.bundle import load_walker
 from sparring_models.walking import run
@@ -27,22 +28,32 @@ def train_walker(
         raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
     left_out = run.read_run(out)[0].left_out if choices is None else choices["left_out"]
     assert isinstance(left_out, list)
-    start = load_walker(None if base == "walker" else Path(base)) if base else None
+    start = load_walker(None if base == "walker" else Path(base)) if base and choices is not None else None
     rounds, maps, _ = read_walks(paths, specs, None)
     if unknown := set(left_out) - maps.keys() - {player for walk in rounds for player in walk.players}:
         raise SparringError(f"--hold-out: no map or player is named {min(unknown)!r}")
     training = [_without(walk, left_out) for walk in rounds if walk.split == "train" and walk.map not in left_out]
+    if not training:
+        raise SparringError("every walk is held out or in the validation split, which is never trained on")
     if choices is not None:
         run.begin_run(out, training, start, choices)
     settings, _ = run.read_run(out)
-    names = ", ".join(sorted({walk.map for walk in training}))
-    yield f"{settings.hours * 60:.1f} min of walking on {names}, by {len(settings.players)} players, on {device}"
+    names = sorted({walk.map for walk in training if walk.quiet[:-1].any()})
+    if new := set(names) - set(settings.maps):
+        raise SparringError(f"{out} did not begin with a map named {min(new)}: resume it with the same --map")
+    minutes = sum(walk.quiet.sum() for walk in training) * _core.FOOTSTEP_S / 60
+    yield f"{minutes:.1f} min of walking on {', '.join(names)}, on {device}"
+    yield f"players with the {run.OWN_STYLE_S} s that a style of their own takes: {len(settings.players)}"
+    if choices is None:
+        yield f"resuming at step {run.steps_done(out)} of {settings.steps}, with the settings that the run began with"
     trainer = WalkTrainer(out, maps, device)
     trainer.train(training)
     if validation := [walk for walk in rounds if walk.split == "validation"]:
-        yield "validation loss of the turn, speed and swerve: {:.3f}, {:.3f}, {:.3f}".format(
-            *trainer.validate(validation)
-        )
+        losses = trainer.validate(validation)
+        if np.isnan(losses).any():
+            yield "the validation split has no walk that is long enough to measure"
+        else:
+            yield "validation loss of the turn, speed and swerve: {:.3f}, {:.3f}, {:.3f}".format(*losses)
 
 
 def _without(walk: Round, players: Sequence[str]) -> Round:

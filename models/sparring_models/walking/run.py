@@ -7,14 +7,24 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from pydantic import Field, ValidationError
+from pydantic import Field
 from safetensors.torch import load
+from torch import Tensor
 
 from sparring import _core
 from sparring.arrays import Array
-from sparring.errors import SparringError, describe_invalid
-from sparring.navigation.walker.bundle import HABITS, WEIGHTS, Design, Walker, read_checked, read_habits
-from sparring_models.training.checkpoint import save_checkpoint
+from sparring.errors import SparringError
+from sparring.navigation.walker.bundle import (
+    HABITS,
+    MANIFEST,
+    WEIGHTS,
+    Design,
+    Walker,
+    read_checked,
+    read_design,
+    read_habits,
+)
+from sparring_models.training.checkpoint import CHECKPOINT, read_tensors, save_checkpoint
 from sparring_models.walking.lessons import learn_habits, speeds_m_s
 from sparring_models.walking.network import WalkNetwork
 from sparring_models.walking.rounds import Round
@@ -38,17 +48,23 @@ class WalkRun(Design):
 
 def read_run(folder: Path) -> tuple[WalkRun, dict[str, Array]]:
     """Its settings, and its maps' habits."""
-    try:
-        run = WalkRun.model_validate_json((folder / SETTINGS).read_bytes())
-        return run, read_habits((folder / HABITS).read_bytes(), run.maps, folder / HABITS)
-    except OSError as error:
-        raise SparringError(f"{folder} is not a walker's training run: {error.filename}: {error.strerror}") from error
-    except ValidationError as error:
-        raise SparringError(f"{folder / SETTINGS}: {describe_invalid(error)}") from error
+    for name in (SETTINGS, HABITS, CHECKPOINT):
+        if not (folder / name).is_file():
+            raise SparringError(f"{folder} is not a walker's training run: it has no {name}")
+    run = read_design(folder / SETTINGS, WalkRun)
+    tensors = read_tensors(folder / CHECKPOINT)
+    weights = {key.removeprefix("network/"): each for key, each in tensors.items() if key.startswith("network/")}
+    if not _are_of(run, weights):
+        raise SparringError(f"{folder / CHECKPOINT} is not of the `width` and `players` in {SETTINGS}")
+    return run, read_habits((folder / HABITS).read_bytes(), run.maps, folder / HABITS)
+
+
+def steps_done(folder: Path) -> int:
+    return int(read_tensors(folder / CHECKPOINT)["step"])
 
 
 def begin_run(folder: Path, rounds: Sequence[Round], base: Walker | None, choices: dict[str, object]) -> None:
-    """A walker made from a base keeps the base's design, players and habits, and adds those of the rounds."""
+    """A walker made from a base keeps its network, and its habits on other maps. Its players are the rounds' own."""
     footsteps: Counter[str] = Counter()
     by_map = defaultdict(list)
     for walk in rounds:
@@ -57,7 +73,10 @@ def begin_run(folder: Path, rounds: Sequence[Round], base: Walker | None, choice
         if walk.quiet[:-1].any():
             by_map[walk.map].append(walk)
     if (quiet_s := footsteps.total() * _core.FOOTSTEP_S) < FEWEST_S:
-        raise SparringError(f"the recordings hold {quiet_s:.0f} s of walking outside fights; a walker needs {FEWEST_S}")
+        raise SparringError(
+            f"the recordings hold {quiet_s:.0f} s of play to train on with no shot, damage or target in sight; "
+            f"a walker needs {FEWEST_S} s"
+        )
     habits = (base.habits if base else {}) | {name: learn_habits(walks) for name, walks in sorted(by_map.items())}
     players = sorted(player for player, count in footsteps.items() if count * _core.FOOTSTEP_S >= OWN_STYLE_S)
     full_m_s, slowest = _top_speeds(rounds)
@@ -80,7 +99,7 @@ def begin_run(folder: Path, rounds: Sequence[Round], base: Walker | None, choice
     torch.manual_seed(run.seed)
     network = WalkNetwork(run.width, len(players))
     if base:
-        weights = load(read_checked(base.folder, base.manifest, WEIGHTS))
+        weights = _weights_of(base)
         known = {player: style for style, player in enumerate(base.manifest.players, 1)}
         network.load_state_dict(weights | {"styles": weights["styles"][[0, *(known.get(each, 0) for each in players)]]})
     folder.mkdir(parents=True, exist_ok=True)
@@ -89,6 +108,20 @@ def begin_run(folder: Path, rounds: Sequence[Round], base: Walker | None, choice
     (folder / HABITS).write_bytes(tables.getvalue())
     save_checkpoint(folder, 0, network, {})
     (folder / SETTINGS).write_text(run.model_dump_json(indent=1), encoding="utf-8")
+
+
+def _weights_of(base: Walker) -> dict[str, Tensor]:
+    if WEIGHTS not in base.manifest.sha256:
+        raise SparringError(f"{base.folder} has no weights to train from: export its run again without --no-weights")
+    weights = load(read_checked(base.folder, base.manifest, WEIGHTS))
+    if not _are_of(base.manifest, weights):
+        raise SparringError(f"{base.folder / WEIGHTS} is not of the `width` and `players` in {MANIFEST}")
+    return weights
+
+
+def _are_of(design: Design, weights: dict[str, Tensor]) -> bool:
+    expected = WalkNetwork(design.width, len(design.players)).state_dict()
+    return weights.keys() == expected.keys() and all(weights[name].shape == expected[name].shape for name in expected)
 
 
 def _top_speeds(rounds: Sequence[Round]) -> tuple[float, float]:
