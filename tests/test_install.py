@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from sparring.local import local_server
+from sparring.navigation.walker.bundle import load_walker
 from tests.support.wire import match, tick
 
 pytestmark = pytest.mark.slow  # it compiles the core again
@@ -40,6 +41,12 @@ def site(tmp_path_factory):
 def test_the_wheel_holds_only_our_own_packages_and_under_10_mb_of_weights(site):
     assert all(path.name.startswith("sparring") for path in site.iterdir())
     assert 4e6 < sum(path.stat().st_size for kind in ("onnx", "safetensors") for path in site.rglob(f"*.{kind}")) < 10e6
+
+
+def test_the_wheel_holds_the_bundled_walker_and_the_page_of_its_report(site):
+    assert load_walker(site / "sparring_models" / "bundled" / "walker").graph == load_walker().graph
+    for name in ("bundled/walker/weights.safetensors", "walking/evaluation/report.html"):
+        assert (site / "sparring_models" / name).is_file()
 
 
 @pytest.mark.parametrize("removed", ["sparring", "sparring-client"])
