@@ -9,7 +9,8 @@ namespace sparring {
 namespace {
 
 constexpr double kAtStartM = 0.45;
-constexpr double kAtPadM = 1.6;  // its trigger may reach that far
+constexpr double kAboardM = 0.25;  // a ladder is narrow, and a lift may be
+constexpr double kAtPadM = 1.6;    // its trigger may reach that far
 constexpr double kAtEndM = 0.9;
 constexpr double kLevelWithM = 0.6;
 constexpr double kCarriedM = 2.5;
@@ -17,6 +18,13 @@ constexpr double kLadderPitchDeg = 50;
 constexpr double kLiftWaitS = 20;
 
 bool carries(Action kind) { return kind == Action::kJumpPad || kind == Action::kTeleporter; }
+
+double begins_within_m(Action kind) {
+    if (kind == Action::kLadder || kind == Action::kLift) {
+        return kAboardM;
+    }
+    return carries(kind) ? kAtPadM : kAtStartM;
+}
 
 double allowed_s(const Navigator& bot, Action kind, Vector start, Vector end) {
     if (kind == Action::kLadder || kind == Action::kLift) {
@@ -30,7 +38,7 @@ void begin_crossing(Navigator& bot) {
     for (std::size_t point = way.nearest; point < std::min(way.nearest + 6, way.points.size()); ++point) {
         const Waypoint& start = way.points[point];
         if (start.is_link) {
-            const double within_m = carries(start.action) ? kAtPadM : kAtStartM;
+            const double within_m = begins_within_m(start.action);
             const bool at_edge = point <= way.nearest + 1 && bot.time_s - bot.progress.made_s > 0.3;
             if (at_edge || (level_m(bot.feet, start.footing.point) < within_m &&
                             std::abs(bot.feet.z - start.footing.point.z) < 2)) {

@@ -113,7 +113,7 @@ void ask_if_due(Navigator& bot, WalkBatch& batch, double frame_s) {
     const Dice dice = dice_of(bot);
     const auto die = [&](std::size_t number) { return static_cast<float>(uniform(dice[number])); };
     steps.asked_from = from;
-    steps.answer->reset();
+    *steps.answer = std::nullopt;
     batch.features.push_back(outlook.features);
     batch.styles.push_back(bot.order.style);
     batch.last.push_back(outlook.last);

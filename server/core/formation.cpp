@@ -67,7 +67,7 @@ std::int64_t rank_of(const Navigator& bot) {
     for (const Navigator* mate : bot.team->members) {
         rank = shares_goal(bot, *mate) ? std::min<std::int64_t>(rank, mate->id) : rank;
     }
-    return rank + (bot.trip.arrived ? std::int64_t{1} << 32U : 0);
+    return rank + (bot.trip.arrived ? 0x1'0000'0000 : 0);
 }
 
 // Where teammates who are not yielding are about to walk.
@@ -137,8 +137,8 @@ bool yield_with_file(Navigator& bot, const Navigator& mate) {
     if (!yield_to(bot, mate)) {
         return false;
     }
-    std::stable_sort(file.begin(), file.end(), [&](const Navigator* one, const Navigator* other) {
-        return length(one->feet - bot.feet) < length(other->feet - bot.feet);
+    std::sort(file.begin(), file.end(), [&](const Navigator* one, const Navigator* other) {
+        return std::pair{length(one->feet - bot.feet), one->id} < std::pair{length(other->feet - bot.feet), other->id};
     });
     const Navigator* in_front = &bot;
     for (Navigator* other : file) {
@@ -215,7 +215,7 @@ bool make_room(Navigator& bot, Navigator& mate) {
     if (bot.yielding || mate.yielding) {
         // Whichever stands in the way looks for a place again. A bot whose own group is giving way joins it.
         const bool joins = !bot.yielding && shares_goal(bot, mate) && !mate.yielding->had_arrived;
-        return joins ? yield_to(bot, mate) : yield_to(mate, bot);
+        return yield_to(joins ? bot : mate, joins ? mate : bot);
     }
     if (shares_goal(bot, mate) && !mate.trip.arrived) {
         return false;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "changes.hpp"
 
@@ -47,8 +48,9 @@ void index_cells(Ground& ground) {
         ground.areas[ground.cells[index].area].cells.push_back(index);
     }
     for (Area& area : ground.areas) {
-        std::stable_sort(area.cells.begin(), area.cells.end(),
-                         [&](Index one, Index other) { return ground.cells[one].x < ground.cells[other].x; });
+        std::sort(area.cells.begin(), area.cells.end(), [&](Index one, Index other) {
+            return std::tie(ground.cells[one].x, one) < std::tie(ground.cells[other].x, other);
+        });
     }
 }
 
@@ -114,8 +116,10 @@ float toll_of(const Link& link) {
 }
 
 void sort_links(std::vector<Link>& links) {
-    std::stable_sort(links.begin(), links.end(),
-                     [](const Link& one, const Link& other) { return one.from < other.from; });
+    const auto key = [](const Link& link) {
+        return std::tie(link.from, link.onto, link.kind, link.start.x, link.start.y);
+    };
+    std::sort(links.begin(), links.end(), [&](const Link& one, const Link& other) { return key(one) < key(other); });
 }
 
 void index_ground(Ground& ground, const std::vector<Link>& unplaced) {

@@ -17,7 +17,6 @@ constexpr double kFastestPace = 0.92;
 constexpr double kChoosePlaceM = 9;
 constexpr double kElbowM = 1.25;
 constexpr double kThereM = 0.35;
-constexpr double kInwardM = 0.2;
 constexpr double kSettleS = 0.7;  // inside its goal with no progress
 
 // Teammates who set out together take one route.
@@ -88,6 +87,14 @@ Navigator* longest_waiting(std::map<std::int32_t, Navigator>& bots) {
     return first;
 }
 
+double crowding(const std::vector<Vector>& taken, Vector point) {
+    double sum = 0;
+    for (const Vector& other : taken) {
+        sum += std::max(kElbowM - length(other - point), 0.0);
+    }
+    return sum;
+}
+
 // Those in front go further in.
 void choose_place(Navigator& bot) {
     const Ground& ground = ground_of(bot);
@@ -105,14 +112,7 @@ void choose_place(Navigator& bot) {
     }
     bot.trip.has_place = true;
     const Footing entry = bot.way.points.back().footing;
-    const auto crowding = [&](Vector point) {
-        double sum = 0;
-        for (const Vector& other : taken) {
-            sum += std::max(kElbowM - length(other - point), 0.0);
-        }
-        return sum;
-    };
-    if (goal.point && behind == 0 && crowding(entry.point) == 0) {
+    if (goal.point && behind == 0 && crowding(taken, entry.point) == 0) {
         return;
     }
     const Vector onward = heading_to(point_ahead(bot.way, bot.feet, std::max(bot.way.left_m - 2, 0.0)), entry.point);
@@ -125,15 +125,11 @@ void choose_place(Navigator& bot) {
         const Vector offset = point_of(cell) - entry.point;
         const double amiss_m = goal.point ? length(offset - onward * depth_m) : std::abs(away_m - depth_m);
         const bool fit = is_inside(ground, goal, footing_of(cell)) && !ground.areas[cell.area].gap;
-        return amiss_m + 12 * crowding(point_of(cell)) + 4 * cell.cost - 0.3 * dot(offset, onward) + (fit ? 0 : 1e3);
+        return amiss_m + 12 * crowding(taken, point_of(cell)) + 4 * cell.cost - 0.3 * dot(offset, onward) +
+               (fit ? 0 : 1e3);
     };
     const double before_m = bot.way.points.back().along_m;
     extend(bot.way, ground, search_nearby(ground, changes_of(bot), cell_at(ground, entry), 400, inside, cost));
-    if (goal.region) {  // a cell may lie on the region's very border
-        Footing& place = bot.way.points.back().footing;
-        const Vector inward = ground.areas[place.area].centre - place.point;
-        place.point = place.point + inward * std::min(kInwardM / std::max(length(inward), 1e-9), 1.0);
-    }
     bot.trip.beyond_goal_m = bot.way.points.back().along_m - before_m;
     bot.progress.least_left_m += bot.trip.beyond_goal_m;
 }

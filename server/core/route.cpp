@@ -46,7 +46,8 @@ double add_straight(Route& route, const Navigator& bot, Footing at, double strid
     }
     const Vector stride = heading_to(at.point, aim) * stride_m;
     double left_m = level_m(at.point, aim);
-    for (; left_m > stride_m && route.count < kMostPoints; left_m -= stride_m) {
+    while (left_m > stride_m && route.count < kMostPoints) {
+        left_m -= stride_m;
         at = trace(ground, at, at.point + stride, Ledges::kCross).end;
         route.points[route.count++] = at.point;
     }
@@ -96,10 +97,11 @@ Route make_route(const Navigator& bot) {
         const Waypoint& from = points[point];
         const Waypoint& to = points[point + 1];
         note_action(route, bot, point);
-        for (; along_m < to.along_m && route.count < kMostPoints; along_m += stride_m) {
+        while (along_m < to.along_m && route.count < kMostPoints) {
             along_m = from.action == Action::kTeleporter ? to.along_m : along_m;
             const double share = (along_m - from.along_m) / (to.along_m - from.along_m);
             route.points[route.count++] = from.footing.point + (to.footing.point - from.footing.point) * share;
+            along_m += stride_m;
         }
     }
     if (route.count < kMostPoints) {
@@ -130,7 +132,7 @@ struct PointWriter {
     double places = std::pow(10.0, std::ceil(std::log10(1000 * convention.metres)));
 
     void operator()(Vector point) const {
-        const Cells<Vector> in_game = bit_cast<Cells<Vector>>(to_game(convention, point));
+        const auto in_game = bit_cast<Cells<Vector>>(to_game(convention, point));
         out.list_head(3);
         for (const double value : in_game) {
             out.number(std::nearbyint(value * places) / places + 0.0);

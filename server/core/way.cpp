@@ -14,6 +14,7 @@ constexpr double kLeapM = 0.9;  // a shorter gap is stepped over
 constexpr int kSmoothingPasses = 3;
 constexpr double kReachedM = 0.08;
 constexpr double kGrazeM = 0.35;
+constexpr double kInwardM = 0.2;  // a last cell may lie on the very border of its region
 constexpr double kFarM = 1e3;
 
 bool has_toll(const Ground& ground, Index from, Index onto) {
@@ -144,6 +145,9 @@ void extend(Way& way, const Ground& ground, const std::vector<Hop>& hops) {
     for (const Hop& hop : hops) {
         way.points.push_back({footing_of(ground.cells[hop.cell])});
     }
+    Footing& last = way.points.back().footing;
+    const Vector inward = ground.areas[last.area].centre - last.point;
+    last.point = last.point + inward * std::min(kInwardM / std::max(length(inward), 1e-9), 1.0);
     measure(way);
     way.left_m -= behind_m;
 }

@@ -13,7 +13,7 @@ from sparring.errors import SparringError
 from sparring.navigation.maps import Map
 from sparring_models.training.checkpoint import load_checkpoint, save_checkpoint
 from sparring_models.training.muon import Muon
-from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO, Course, Lessons, smoothed
+from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO, TRIP_S, Course, Lessons, smoothed
 from sparring_models.walking.network import WalkNetwork
 from sparring_models.walking.rounds import Round
 from sparring_models.walking.run import read_run
@@ -69,7 +69,7 @@ class WalkTrainer:
             if footsteps * REPEATS >= run.steps * run.batch:
                 break
         if not footsteps:
-            raise SparringError("no recorded walk has a way across its map")
+            raise SparringError(f"no recorded walk lasts {TRIP_S[0]:g} s outside a fight and has a way across its map")
         return [torch.cat(parts) for parts in zip(*passes, strict=True)]
 
     def _tensors(self, lessons: Lessons) -> list[Tensor]:

@@ -50,7 +50,12 @@ def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options) -> 
     held_out = bool(rounds)
     if not held_out:
         rounds, maps, specs_by_name = read_walks(paths, specs, None)
-    parties = _chosen(find_parties(rounds), options)
+    if not (found := find_parties(rounds)):
+        raise SparringError(
+            f"the recordings{' of the validation split' if held_out else ''} hold no trip:"
+            f" {TRIP_S:g} s outside a fight that end {SHORTEST_M:.0f} m from their start"
+        )
+    parties = _chosen(found, options)
     game = Game(walker.full_m_s, options.identity, options.tick_rate, options.body, options.seed)
     serving = [*(f"--map={specs_by_name[name]}" for name in parties), "--max-message-rate=1e6"]
     with local_server(*serving, *([f"--walker={options.walker}"] if options.walker else [])) as (url, _):
@@ -73,10 +78,6 @@ def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options) -> 
 
 
 def _chosen(parties: list[Party], options: Options) -> dict[str, list[Party]]:
-    if not parties:
-        raise SparringError(
-            f"the recordings hold no trip: {TRIP_S:g} s outside a fight that end {SHORTEST_M:.0f} m from their start"
-        )
     by_map = defaultdict(list)
     for index in np.random.default_rng(options.seed).permutation(len(parties)):
         by_map[parties[index].map].append(parties[index])

@@ -134,7 +134,7 @@ def obey(bodies: Bodies, routes: dict[int, Route]) -> None:
 
 
 def walk_shortest(trip: Trip, cells: Array) -> list[Track]:
-    """The baseline: each bot runs its own shortest path at full speed, looking where it is going. Links take no time."""
+    """The baseline: each bot runs its own shortest path at full speed, looking ahead. Links take no time."""
     level, tracks = trip.level, []
     away_m, following = shortest(level, Goal.on(level, trip.goal))
     for cell in cells:
