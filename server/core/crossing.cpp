@@ -39,7 +39,9 @@ void begin_crossing(Navigator& bot) {
         const Waypoint& start = way.points[point];
         if (start.is_link) {
             const double within_m = begins_within_m(start.action);
-            const bool at_edge = point <= way.nearest + 1 && bot.time_s - bot.progress.made_s > 0.3;
+            // The start may be off the floor, further than a body can go.
+            const bool at_edge = point <= way.nearest + 1 && bot.time_s - bot.progress.made_s > 0.3 &&
+                                 length(bot.legs.velocity) < 0.5 * length(bot.wanted);
             if (at_edge || (level_m(bot.feet, start.footing.point) < within_m &&
                             std::abs(bot.feet.z - start.footing.point.z) < 2)) {
                 bot.crossing = Crossing{point, bot.time_s, way.onward};

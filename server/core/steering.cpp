@@ -8,6 +8,7 @@ namespace sparring {
 namespace {
 
 constexpr double kTightM = 1.2;
+constexpr double kLineUpM = 4;  // before a link, of which the walker knows nothing
 constexpr double kLastStepsM = 1.5;
 constexpr double kSlowest = 0.45;  // of its top speed: friction holds some games' bodies still at much less
 constexpr double kTightMS = 6;
@@ -38,6 +39,11 @@ const Waypoint* next_where(const Navigator& bot, double reach_m, Test test) {
 
 bool is_leap(const Waypoint& point) { return point.action == Action::kLeap; }
 
+bool nears_link(const Navigator& bot) {
+    const auto is_link = [](const Waypoint& point) { return point.is_link; };
+    return bot.way.tight_m < kLineUpM && next_where(bot, kLineUpM, is_link) != nullptr;
+}
+
 bool is_open(const Navigator& bot, const Footing& from, Vector velocity) {
     const Ground& ground = ground_of(bot);
     const Trace walked = trace(ground, from, from.point + velocity * kClearS);
@@ -60,7 +66,7 @@ bool keeps_to_way(const Navigator& bot, const Traffic& traffic) {
     const double braking_m = length(bot.legs.velocity) * kBrakingS;
     return !bot.under_way || bot.steps.gait.steps == 0 || bot.yielding || bot.progress.suspect || traffic.must_close ||
            bot.time_s < bot.progress.careful_until_s || way.tight_m < kTightM + braking_m / 2 ||
-           way.left_m < std::max(kLastStepsM, 1.5 * braking_m);
+           way.left_m < std::max(kLastStepsM, 1.5 * braking_m) || nears_link(bot);
 }
 
 Vector along_way(const Navigator& bot, const Traffic& traffic) {
