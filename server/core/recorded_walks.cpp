@@ -7,8 +7,7 @@
 namespace sparring {
 namespace {
 
-constexpr int kCorridorPatches = 3;  // to either side of a player's path
-constexpr float kUnwalkedCost = 2;
+constexpr float kUnwalkedCost = 2.5;
 constexpr double kOffMeshM = 1;
 
 struct Player {
@@ -50,30 +49,13 @@ bool find_way(Replay& replay, Player& player, const Footing& footing) {
     return true;
 }
 
-// The costs that a bot's search would have, but for those beyond the corridor, which keep it to the player's route.
-// A way that hugged the player's own path would teach the walker to trust its way more than people do.
-std::vector<float> costs_near(const Ground& ground, std::vector<bool> corridor, std::vector<float> costs) {
-    for (int widening = 0; widening < kCorridorPatches; ++widening) {
-        const std::vector<bool> narrower = corridor;
-        for (std::size_t patch = 0; patch < corridor.size(); ++patch) {
-            for (const Entrance& entrance : ground.patches[patch].entrances) {
-                corridor[entrance.from] = corridor[entrance.from] || narrower[patch];
-            }
-        }
-    }
-    for (std::size_t patch = 0; patch < corridor.size(); ++patch) {
-        costs[patch] *= corridor[patch] ? 1 : kUnwalkedCost;
-    }
-    return costs;
-}
-
 void begin_trip(Replay& replay, std::size_t number) {
     const RecordedTrip& trip = replay.team.trips[number];
     const auto index = static_cast<std::size_t>(trip.player);
     const auto first = static_cast<std::size_t>(trip.first);
     Player& player = replay.players.at(index);
     player.trip.reset();
-    std::vector<bool> walked(replay.ground.patches.size());
+    player.costs.assign(replay.ground.patches.size(), kUnwalkedCost);
     std::optional<Footing> footing = player.footing;
     double walked_m = 0;
     for (std::size_t step = first + 1; footing && step <= static_cast<std::size_t>(trip.last); ++step) {
@@ -81,16 +63,17 @@ void begin_trip(Replay& replay, std::size_t number) {
         walked_m += level_m(pose.feet, replay.pose(step - 1, index).feet);
         footing = is_in_play(pose) ? locate(replay.ground, pose.feet, footing) : std::nullopt;
         if (footing) {
-            walked[replay.patch_at(*footing)] = true;
+            const Index patch = replay.patch_at(*footing);
+            player.costs[patch] = 1;
+            for (const Entrance& entrance : replay.ground.patches[patch].entrances) {
+                player.costs[entrance.from] = 1;
+            }
         }
     }
     if (!footing || !player.footing) {
         return;
     }
     player.goal = *footing;
-    const auto seed = static_cast<std::uint64_t>(1e6 * walked_m);
-    const Habits* habits = trip.knows_habits > 0 ? replay.habits : nullptr;
-    player.costs = costs_near(replay.ground, std::move(walked), patch_costs(replay.ground, habits, seed));
     if (find_way(replay, player, *player.footing) && walked_m < 1.5 * player.way.left_m + 3 &&
         player.way.left_m < 1.2 * walked_m + 3) {
         player.trip = number;

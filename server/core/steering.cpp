@@ -14,7 +14,7 @@ constexpr double kSlowest = 0.45;  // of its top speed: friction holds some game
 constexpr double kTightMS = 6;
 constexpr double kBrakingS = 0.22;
 
-constexpr double kClearS = 0.2;
+constexpr double kClearS = 0.15;
 constexpr std::array kBendsDeg{0.0, 5.0, 11.0, 18.0, 27.0, 38.0, 50.0, 65.0, 82.0, 100.0};
 constexpr double kUnfitCost = 5;  // of a cell too near a wall or a pad
 

@@ -17,7 +17,7 @@ from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO
 from sparring_models.walking.network import BINS, CEILING, Head, WalkNetwork
 from sparring_models.walking.run import read_run
 
-TEMPERATURES = (0.85, 1.0, 0.9)
+TEMPERATURES = (0.85, 1.0, 0.85)
 """Of the turn, the speed and the swerve. At 1, a walker's odd turns lead to more, and it fidgets."""
 
 
