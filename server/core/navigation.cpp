@@ -14,7 +14,9 @@
 namespace sparring {
 namespace {
 
-constexpr double kSearchedAS = 150'000;  // cells and patches in a second of the game's time
+// Cells and patches in a second of the game's time, for each bot. A small match counts as one of kFewestBots.
+constexpr double kSearchedAS = 6000;
+constexpr std::size_t kFewestBots = 10;
 constexpr int kMostSearched = 5000;      // in a tick
 constexpr std::size_t kMostRoutes = 32;  // in a reply, which so stays within an engine's socket buffer
 constexpr double kCarefulFollowS = 0.03;
@@ -242,7 +244,9 @@ void begin_tick(Navigation& navigation, Tick& tick) {
             sense(*bot, row.state, timing);
         }
     }
-    plan(navigation.planner, navigation.bots, std::min(static_cast<int>(kSearchedAS * timing.tick_s), kMostSearched));
+    const auto bots = static_cast<double>(std::max(navigation.bots.size(), kFewestBots));
+    plan(navigation.planner, navigation.bots,
+         std::min(static_cast<int>(bots * kSearchedAS * timing.tick_s), kMostSearched));
     for (Row& row : tick.rows) {
         Navigator* bot = find(navigation, row.id);
         if (bot == nullptr) {
