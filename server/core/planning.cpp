@@ -14,18 +14,36 @@ constexpr double kUsualTripS = 13;
 constexpr double kSlowestPace = 0.3;
 constexpr double kFastestPace = 0.92;
 
+constexpr double kLeastRoaming = 0.25;
+constexpr double kNearTripM = 50;
+constexpr double kFarTripM = 72;  // such a trip has other routes anyway, and its detours would be long
+
 constexpr double kChoosePlaceM = 9;
 constexpr double kElbowM = 1.25;
 constexpr double kThereM = 0.35;
 constexpr double kSettleS = 0.7;  // inside its goal with no progress
 
 // Teammates who set out together take one route.
-std::uint64_t route_seed(const Navigator& bot) {
+const Navigator& route_chooser(const Navigator& bot) {
     const auto together = [&](const Navigator* mate) {
         return mate == &bot ||
                (is_mate(bot, *mate) && shares_goal(bot, *mate) && length(mate->feet - bot.feet) < kGroupM);
     };
-    return (*std::find_if(bot.team->members.begin(), bot.team->members.end(), together))->order.seed;
+    return **std::find_if(bot.team->members.begin(), bot.team->members.end(), together);
+}
+
+// There are many ways to attack a region. Whoever is sent to one spot, or in a great hurry, goes more directly.
+double roaming_of(const Navigator& bot) {
+    const auto& region = bot.order.goal.region;
+    if (!region) {
+        return kLeastRoaming;
+    }
+    double away_m = kFarTripM;
+    for (const Index patch : region->patches) {
+        away_m = std::min(away_m, length(ground_of(bot).patches[patch].point - bot.feet));
+    }
+    const double nearness = (kFarTripM - away_m) / (kFarTripM - kNearTripM);
+    return std::min(kLeastRoaming + std::min(nearness, 4 * (1 - bot.manner.urgency)), 1.0);
 }
 
 void begin_search(Planner& planner, Navigator& bot, const Footing& from, int& budget) {
@@ -40,10 +58,11 @@ void begin_search(Planner& planner, Navigator& bot, const Footing& from, int& bu
         fail(bot, Failure::kGoalOffMap);
         return;
     }
+    const Navigator& chooser = route_chooser(bot);
     Query query{cell_at(ground, from),
                 {},
                 goal.region,
-                patch_costs(ground, site.habits.get(), route_seed(bot)),
+                patch_costs(ground, site.habits.get(), chooser.order.seed, roaming_of(chooser)),
                 bot.team->bumps};
     if (goal.point) {
         query.end = cell_at(ground, *goal.point);

@@ -1,6 +1,7 @@
 #include "search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <unordered_map>
@@ -15,14 +16,15 @@ constexpr float kFar = std::numeric_limits<float>::infinity();
 constexpr double kBumpCost = 600;  // for a metre walked a metre deep
 
 struct Ripple {
-    double size_m;
-    double height;
+    double east_m;
+    double north_m;
+    double height;  // of the logarithm of a cost
 };
-constexpr Ripple kLanes{5, 0.45};
-constexpr Ripple kRoutes{25, 0.3};
+// Lanes along each axis, and then districts.
+constexpr std::array kRipples{Ripple{3, 30, 1.3}, Ripple{30, 3, 1.3}, Ripple{25, 25, 0.6}};
 
 double ripple_at(Ripple ripple, std::uint64_t seed, Vector point) {
-    const Vector place = point / ripple.size_m;
+    const Vector place{point.x / ripple.east_m, point.y / ripple.north_m, 0};
     const double x = std::floor(place.x);
     const double y = std::floor(place.y);
     const auto corner = [&](double right, double up) {
@@ -30,7 +32,7 @@ double ripple_at(Ripple ripple, std::uint64_t seed, Vector point) {
         return static_cast<double>(split_mix_64(seed + static_cast<std::uint64_t>(key)) >> 48U) / 32768 - 1;
     };
     const auto row = [&](double up) { return corner(0, up) * (x + 1 - place.x) + corner(1, up) * (place.x - x); };
-    return 1 + ripple.height * (row(0) * (y + 1 - place.y) + row(1) * (place.y - y));
+    return ripple.height * (row(0) * (y + 1 - place.y) + row(1) * (place.y - y));
 }
 
 constexpr auto kLater = [](const auto& one, const auto& other) { return one > other; };
@@ -176,12 +178,16 @@ void retrace(Search& search, const Ground& ground, const Changes& changes, Index
 
 }  // namespace
 
-std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed) {
+std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed, double roaming) {
     std::vector<float> costs(ground.patches.size());
-    const std::uint64_t lanes = split_mix_64(seed + 1);
-    const std::uint64_t routes = split_mix_64(lanes);
+    std::array<std::uint64_t, kRipples.size()> seeds{};
+    std::generate(seeds.begin(), seeds.end(), [&] { return seed = split_mix_64(seed + 1); });
     std::transform(ground.patches.begin(), ground.patches.end(), costs.begin(), [&](const Patch& patch) {
-        return static_cast<float>(ripple_at(kLanes, lanes, patch.point) * ripple_at(kRoutes, routes, patch.point));
+        double sum = 0;
+        for (std::size_t ripple = 0; ripple < kRipples.size(); ++ripple) {
+            sum += ripple_at(kRipples[ripple], seeds[ripple], patch.point);
+        }
+        return std::exp(static_cast<float>(roaming * sum));
     });
     if (habits != nullptr) {
         std::transform(costs.begin(), costs.end(), habits->costs.begin(), costs.begin(), std::multiplies{});

@@ -29,8 +29,8 @@ struct Query {
 struct Habits;
 
 // Each patch's cost for a bot with this seed: smooth ripples, that make it prefer other lanes and routes than the next.
-// With habits, it also prefers where people go.
-std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed);
+// `roaming`, from 0 to 1, scales them. With habits, it also prefers where people go.
+std::vector<float> patch_costs(const Ground& ground, const Habits* habits, std::uint64_t seed, double roaming);
 
 // The way from a patch is toward `aim`, and costs `beyond` from there.
 struct Signpost {
