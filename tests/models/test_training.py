@@ -1,4 +1,6 @@
 import dataclasses
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +72,15 @@ def test_an_interrupted_run_resumes_to_the_very_same_weights(run, recordings, tm
     assert Trainer(tmp_path, in_split(load_recordings([recordings]), "train"), torch.device("cpu")).step == 10
     sparring("train", recordings, "--out", tmp_path, "--resume", "--device", "cpu")
     assert weights(tmp_path) == weights(run)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's mappings from /proc")
+def test_a_checkpoint_that_was_read_is_not_left_mapped_which_on_windows_would_lock_it(tmp_path):
+    path = tmp_path / checkpoint.CHECKPOINT
+    checkpoint.write_tensors(path, {"weights": torch.ones(100_000)})
+    tensors = checkpoint.read_tensors(path)
+    assert str(path) not in Path("/proc/self/maps").read_text()
+    assert tensors["weights"].sum() == 100_000
 
 
 def test_another_seed_gives_other_weights(run, recordings, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -34,8 +34,9 @@ def read_run(folder: Path) -> Run:
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
+    """The file is not left mapped: Windows would refuse to replace it."""
     try:
-        return load_file(path)
+        return load(path.read_bytes())
     except (OSError, SafetensorError) as error:
         raise SparringError(f"{path} cannot be read: {error}") from error
 
