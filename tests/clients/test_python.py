@@ -3,74 +3,26 @@ import socket
 import subprocess
 import sys
 import threading
-from dataclasses import asdict
 
-import msgpack
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.local import local_server, read_metrics
-from sparring.protocol.columns import BUTTONS
-from sparring_client import Actor, BotState, Client, ClientError
+from sparring_client import Client, ClientError
 from sparring_client.match import Match
-from sparring_client.wire import snapshot
 from tests.clients import golden
 from tests.clients.processes import GAME, follow, mock_server, same_port, state
+from tests.clients.python_driver import Driver
 from tests.support.process import frozen
 from tests.support.seeds import shifted
 from tests.support.wire import eventually
 
 
-def play_event(match, event):
-    match event["do"]:
-        case "open":
-            match.opened()
-        case "close":
-            return {"retry_within_s": match.closed()}
-        case "finish":
-            match.recording.finish()
-        case "receive":
-            return {"faults": match.receive(event["message"])}
-        case "spawn" | "configure" | "navigate":
-            getattr(match, event["do"])(event["bot"])
-        case "block" | "link":
-            getattr(match, event["do"])(event["change"])
-        case "despawn" | "free":
-            getattr(match, event["do"])(event["id"])
-        case "step":
-            states = [BotState(**fields) for fields in event["states"]]
-            actors = [Actor(**fields) for fields in event["actors"]] if "actors" in event else None
-            try:
-                match.send_tick(event["tick"], states, event.get("time"), actors)
-            except ValueError as error:
-                return {"rejection": str(error)}
-            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill")
-            return {
-                "actions": [
-                    {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}
-                    | {name: getattr(action, name) for name in numbers}
-                    for id, action in match.actions(event["tick"], states).items()
-                ],
-                "routes": [{"id": s.id} | snapshot(asdict(route)) for s in states if (route := match.route(s.id))],
-            }
-    return {}
-
-
 @golden.each_case
 def test_it_matches_the_golden_messages(case):
-    hello, frames, outcomes = dict(case["options"]), [], []
-    limit = hello.pop("max_unanswered_ticks", 256)
-    match = Match(hello, lambda message: frames.append(msgpack.packb(message)), limit)
-    for event in case["events"]:
-        outcome = play_event(match, event) | {"maps": [vars(each) for each in match.maps]}
-        faults = [*outcome.get("faults", ()), *match.recording.take_faults()]
-        outcome["faults"] = [{key: value for key, value in vars(f).items() if value is not None} for f in faults]
-        outcome["unrecorded_ticks"] = match.recording.unrecorded_ticks
-        outcomes.append(outcome | {"sends": list(map(msgpack.unpackb, frames)), "status": match.status})
-        frames.clear()
-    golden.check(case, outcomes)
+    golden.check(case, map(Driver(case["options"]).play, case["events"]))
 
 
 @given(st.lists(st.tuples(st.sampled_from(["step", "step", "spawn", "despawn"]), st.integers(0, 2), st.integers(1, 9))))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from sparring_client.link import Link, Listener
 from sparring_client.match import Match
+from sparring_client.pacing import LATE_REPLIES
 from sparring_client.types import Action, Actor, BotState, ClientError, Fault
 from sparring_client.wire import Message
 
@@ -42,7 +43,7 @@ class Exchange:
         self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None
     ) -> dict[int, Action]:
         with self.changed:
-            self._send_tick(tick, states, time, actors)
+            self._send_tick(tick, states, time, actors, waiting=False)
             return self.match.actions(tick, states)
 
     def step_and_wait(
@@ -86,10 +87,10 @@ class Exchange:
         self._wait(lambda: self.match.can_send_tick)
 
     def _send_tick(
-        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None
+        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None, waiting: bool
     ) -> None:
         try:
-            self.match.send_tick(tick, states, time, actors)
+            self.match.send_tick(tick, states, time, actors, waiting)
         finally:
             self._report_losses()
 
@@ -98,7 +99,7 @@ class Exchange:
         match = self.match
         self._wait(lambda: match.can_send_tick)
         match.answered_tick, welcome = min(match.answered_tick, tick - 1), match.welcome
-        self._send_tick(tick, states, time, actors)
+        self._send_tick(tick, states, time, actors, waiting=True)
         self._wait(lambda: match.answered_tick >= tick or match.welcome is not welcome)
         return match.answered_tick >= tick
 
@@ -149,7 +150,7 @@ class Exchange:
     def _report(self, faults: list[Fault]) -> None:
         self._faults.extend(faults)
         for fault in faults:
-            if fault.id is None and fault.change_id is None and not self._busy:
+            if fault.id is None and fault.change_id is None and fault is not LATE_REPLIES and not self._busy:
                 self._failure = self._failure or fault
             if self.match.welcome and fault.code not in self._logged:
                 self._logged.add(fault.code)

@@ -7,6 +7,7 @@ from sparring_client.backoff import QUICK_WAITS_S, Backoff
 from sparring_client.bot import Bot
 from sparring_client.columns import planned_action, to_columns
 from sparring_client.history import History
+from sparring_client.pacing import Pacing
 from sparring_client.recording import BACKLOG, NO_CONNECTION, REFUSED, Recording
 from sparring_client.types import Action, Actor, BotState, Fault, MapInfo, Route, Status
 from sparring_client.wire import Message, given
@@ -14,6 +15,7 @@ from sparring_client.wire import Message, given
 _FINAL_CODES = ("unauthorized", "unsupported_protocol", "unknown_model", "bad_message")
 _CONTROL_REPLIES = ("spawned", "configured", "despawned", "navigating")
 _CHANGE_REPLIES = ("blocked", "linked", "freed")
+_SERVERS_PLAN_TICKS = 4
 
 
 class Match:
@@ -28,6 +30,7 @@ class Match:
         """The message that made each block and link."""
         self._history, self._backoff = History(hello["tick_rate"]), Backoff()
         self._unanswered, self._replay_due = 0, False
+        self._pacing = Pacing(hello["tick_rate"], hello.get("plan_ticks", _SERVERS_PLAN_TICKS))
         self._crowded = False
         """This server has turned away something that it may take later."""
 
@@ -74,7 +77,8 @@ class Match:
         elif kind == "actions":
             self._take_plans(message)
             self.recording.answered(message)
-            return [*self._take_tick_errors(message), *self._take_routes(message)]
+            late = self._pacing.answered(message["tick"], self._unanswered)
+            return [*self._take_tick_errors(message), *self._take_routes(message), *late]
         elif kind in _CONTROL_REPLIES:
             return self._take_control_reply(message)
         elif kind in _CHANGE_REPLIES:
@@ -116,7 +120,12 @@ class Match:
         return self._bots[bot].route if bot in self._bots else None
 
     def send_tick(
-        self, tick: int, states: Sequence[BotState], time: float | None, actors: Sequence[Actor] | None = None
+        self,
+        tick: int,
+        states: Sequence[BotState],
+        time: float | None,
+        actors: Sequence[Actor] | None = None,
+        waiting: bool = False,
     ) -> None:
         people = self._people(states)
         try:
@@ -125,10 +134,17 @@ class Match:
             self.recording.lose(tick, people, REFUSED)
             raise
         self._history.keep(header, columns)
+        if not waiting:
+            self._pacing.stepped(tick)
         limit = max(self._max_unanswered, self.recording.max_unanswered if people else 0)
         if self.status != "ready" or self._unanswered >= limit:
             self.drop_tick(tick, states)
             return
+        if not (waiting or people) and self._pacing.holds(states, self._unanswered):
+            self._pacing.hold(states)
+            return
+        if (merged := self._pacing.release(states, actors is not None)) is not states:
+            columns = to_columns(merged, actors)
         if self._replay_due:
             self._replay_due = False
             lives = {id_: bot.first_serial for id_, bot in self._bots.items() if "player" not in bot.spawn}
@@ -160,7 +176,7 @@ class Match:
         self._replay_due = "replay" in welcome["features"]
         self.status, self.welcome, self._backoff = "ready", welcome, Backoff()
         self.answered_tick = self._sent_tick = self._applied_tick = -1
-        self._unanswered, self._crowded = 0, False
+        self._unanswered, self._crowded, self._pacing = 0, False, self._pacing.for_next_connection()
         for _, change in sorted(self._map_changes.items()):
             self._control(change)
         for _, bot in sorted(self._bots.items()):
