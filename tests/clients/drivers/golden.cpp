@@ -100,13 +100,10 @@ void change_map(Match& match, const object& change) {
 }
 
 void say_route(Id id, const Route& r) {
-    msgpack::zone zone;
-    std::vector<std::map<std::string, object>> actions;
+    std::vector<wire::Map> actions;
     for (const auto& a : r.actions) {
-        actions.push_back({{"kind", object(a.kind, zone)},
-                           {"point", object(a.point, zone)},
-                           {"start", object(a.start, zone)},
-                           {"end", object(a.end, zone)}});
+        actions.push_back(
+            wire::Map().set("kind", a.kind).set("point", a.point).set("start", a.start).set("end", a.end));
     }
     auto route = wire::Map().set("id", id).set("points", r.points).set("watch", r.watch).set("arrived", r.arrived);
     say("routes", route.set("actions", actions).set("stuck", r.stuck));

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <random>
@@ -131,10 +130,8 @@ private:
                 continue;
             }
             const bool was_ready = status() == Status::ready;
-            try {
-                match_.receive(event->data);
-            } catch (const std::exception& error) {
-                return lose(std::string("the server sent something that is not a Sparring message: ") + error.what());
+            if (const auto problem = match_.try_receive(event->data)) {
+                return lose("the server sent something that is not a Sparring message: " + *problem);
             }
             heard_at_ = Clock::now();
             if (was_ready && match_.moving()) return lose("the server is draining");

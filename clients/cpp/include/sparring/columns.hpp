@@ -67,7 +67,7 @@ inline std::optional<std::string> write_columns(const std::vector<BotState>& sta
     bots.required("yaw", &BotState::yaw);
     bots.required("pitch", &BotState::pitch);
     bots.required("eye", &BotState::eye);
-    if (!actors || bots.any([](const BotState& state) { return state.target_id >= 0; })) {
+    if (!actors || bots.any([](const BotState& state) { return state.target_id != -1; })) {
         bots.required("target_id", &BotState::target_id);
         bots.required("target", &BotState::target);
         bots.required("visible", &BotState::visible);
@@ -104,20 +104,30 @@ inline std::optional<std::string> write_columns(const std::vector<BotState>& sta
 }
 
 // Each bot's actions for the ticks after the reply's own, in order.
-inline std::map<Id, std::vector<Action>> read_plans(const msgpack::object& reply) {
+inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
     using Numbers = std::vector<double>;
-    const auto ids = get<std::vector<Id>>(reply, "id");
-    const auto button = [&](const char* name) { return get_or(reply, name, std::vector<bool>(ids.size())); };
-    const auto yaw = get<Numbers>(reply, "yaw"), pitch = get<Numbers>(reply, "pitch");
-    const auto plan_yaw = get<std::vector<Numbers>>(reply, "plan_yaw");
-    const auto plan_pitch = get<std::vector<Numbers>>(reply, "plan_pitch");
-    const auto forward = get<Numbers>(reply, "move_forward"), right = get<Numbers>(reply, "move_right");
+    const auto ids = reply.get<std::vector<Id>>("id");
+    const auto button = [&](const char* name) { return reply.get_or(name, std::vector<bool>(ids.size())); };
+    const auto yaw = reply.get<Numbers>("yaw"), pitch = reply.get<Numbers>("pitch");
+    const auto plan_yaw = reply.get<std::vector<Numbers>>("plan_yaw");
+    const auto plan_pitch = reply.get<std::vector<Numbers>>("plan_pitch");
+    const auto forward = reply.get<Numbers>("move_forward"), right = reply.get<Numbers>("move_right");
     const auto fire = button("fire"), sights = button("aim_down_sights"), crouch = button("crouch");
     const auto jump = button("jump"), sprint = button("sprint");
-    const auto target_id = get_or(reply, "target_id", std::vector<Id>(ids.size(), -1));
-    const auto skill = get_or(reply, "skill", std::vector<std::optional<double>>(ids.size()));
+    const auto target_id = reply.get_or("target_id", std::vector<Id>(ids.size(), -1));
+    const auto skill = reply.get_or("skill", std::vector<std::optional<double>>(ids.size()));
+
+    const auto whole = [&](const auto&... columns) { return ((columns.size() >= ids.size()) && ...); };
+    if (!whole(yaw, pitch, plan_yaw, plan_pitch, forward, right, fire, sights, crouch, jump, sprint, target_id,
+               skill)) {
+        reply.fail("a column is too short");
+    }
+    for (std::size_t row = 0; reply.ok() && row < ids.size(); ++row) {
+        if (plan_pitch[row].size() < plan_yaw[row].size()) reply.fail("plan_pitch is too short");
+    }
 
     std::map<Id, std::vector<Action>> plans;
+    if (!reply.ok()) return plans;
     for (std::size_t row = 0; row < ids.size(); ++row) {
         Action action{true,         yaw.at(row),    pitch.at(row),  forward.at(row), right.at(row),
                       fire.at(row), sights.at(row), crouch.at(row), jump.at(row),    sprint.at(row)};
@@ -134,9 +144,16 @@ inline std::map<Id, std::vector<Action>> read_plans(const msgpack::object& reply
     return plans;
 }
 
-inline Fault read_fault(const msgpack::object& error) {
-    return {get<std::string>(error, "code"), get<std::string>(error, "message"),
-            get_or(error, "id", std::optional<Id>())};
+inline Fault read_fault(const Reader& error) {
+    return {error.get<std::string>("code"), error.get<std::string>("message"), error.get_or("id", std::optional<Id>())};
+}
+
+// None if any is malformed.
+inline std::vector<Fault> read_faults(const Reader& reply) {
+    std::vector<Fault> faults;
+    for (const auto& error : reply.entries("errors")) faults.push_back(read_fault(error));
+    if (!reply.ok()) faults.clear();
+    return faults;
 }
 
 }  // namespace sparring::wire

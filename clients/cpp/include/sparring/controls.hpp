@@ -23,13 +23,14 @@ public:
 
     const wire::Map& fields() const { return fields_; }
 
-private:
+    // A key by its name in the protocol.
     template <class T>
     WeaponOptions& set(const char* name, const T& value) {
         fields_.set(name, value);
         return *this;
     }
 
+private:
     wire::Map fields_;
 };
 
@@ -53,7 +54,7 @@ public:
 
     // nullopt clears each of these.
     Controls& weapon(const std::optional<WeaponOptions>& held) {
-        return held ? set("weapon", held->fields()) : set("weapon", msgpack::type::nil_t());
+        return held ? set("weapon", held->fields()) : set("weapon", std::nullopt);
     }
     Controls& team(std::optional<Id> number) { return set("team", number); }
     Controls& field_of_view_deg(std::optional<double> angle) { return set("field_of_view_deg", angle); }
@@ -73,13 +74,14 @@ public:
         return thresholds_.empty() ? fields_ : wire::Map(fields_).set("thresholds", thresholds_);
     }
 
-private:
+    // A control by its name in the protocol.
     template <class T>
     Controls& set(const char* name, const T& value) {
         fields_.set(name, value);
         return *this;
     }
 
+private:
     wire::Map fields_, thresholds_;
 };
 

@@ -20,10 +20,13 @@ public:
 
     std::int64_t next_serial() const { return next_serial_; }
 
-    void fit(const msgpack::object& welcome) {
-        const auto model = wire::get<msgpack::object>(welcome, "model");
-        window_s_ = wire::get<double>(model, "window") / wire::get<double>(model, "frame_rate");
-        max_ticks_ = wire::get_or(wire::get<msgpack::object>(welcome, "limits"), "max_replay_ticks", max_ticks_);
+    void fit(const wire::Reader& welcome) {
+        const auto model = welcome.child("model");
+        const double window_s = model.get<double>("window") / model.get<double>("frame_rate");
+        const auto max_ticks = welcome.child("limits").get_or("max_replay_ticks", max_ticks_);
+        if (!welcome.ok()) return;
+        window_s_ = window_s;
+        max_ticks_ = max_ticks;
     }
 
     // A tick replaces any from its number on, so that a replay always rises.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -64,23 +65,21 @@ public:
     // The game has closed the client.
     void finish() { recording_.finish(); }
 
-    // Throws if the frame is not a Sparring message.
-    void receive(std::string_view frame) {
-        const auto handle = wire::decode(frame);
-        const auto& message = handle.get();
-        const auto type = wire::get<std::string>(message, "type");
-        if (type == "welcome") return start(message);
-        if (type == "error") return take_error(message);
-        if (type == "actions") return take_actions(message);
-        if (type == "blocked" || type == "linked" || type == "freed") return take_change_reply(message);
-        if (type == "spawned" || type == "configured" || type == "despawned" || type == "navigating") {
-            roster_.take_control_reply(message);
-        } else if (type == "draining" && status_ == Status::ready) {
-            status_ = Status::connecting;
-            backoff_ = Backoff::after_drain();
-            recording_.abandon();
-        }
+    // Returns why the frame is not a Sparring message, if it is not. The connection must then be dropped.
+    std::optional<std::string> try_receive(std::string_view frame) {
+        const auto value = wire::Decoder::parse(frame);
+        if (!value) return "it is not msgpack";
+        std::string problem;
+        take_message(wire::Reader(*value, problem));
+        if (problem.empty()) return std::nullopt;
+        return problem;
     }
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    void receive(std::string_view frame) {
+        if (const auto problem = try_receive(frame)) throw std::runtime_error(*problem);
+    }
+#endif
 
     void spawn(Id id, const Controls& controls, std::optional<Id> seed) {
         const auto fields = seed ? controls.fields().set("seed", *seed) : controls.fields();
@@ -152,13 +151,31 @@ public:
 private:
     static constexpr std::size_t max_kept_faults = 1000;
 
-    void start(const msgpack::object& welcome) {
+    void take_message(const wire::Reader& message) {
+        const auto type = message.get<std::string>("type");
+        if (!message.ok()) return;
+        if (type == "welcome") return start(message);
+        if (type == "error") return take_error(message);
+        if (type == "actions") return take_actions(message);
+        if (type == "blocked" || type == "linked" || type == "freed") return take_change_reply(message);
+        if (type == "spawned" || type == "configured" || type == "despawned" || type == "navigating") {
+            roster_.take_control_reply(message);
+        } else if (type == "draining" && status_ == Status::ready) {
+            status_ = Status::connecting;
+            backoff_ = Backoff::after_drain();
+            recording_.abandon();
+        }
+    }
+
+    void start(const wire::Reader& welcome) {
         history_.fit(welcome);
         recording_.fit(welcome);
-        maps_ = wire::read_maps(welcome);
+        auto maps = wire::read_maps(welcome);
+        const auto features = welcome.get<std::vector<std::string>>("features");
+        if (!welcome.ok()) return;
+        maps_ = std::move(maps);
         replay_due_ = false;
-        for (const auto& name : wire::get<std::vector<std::string>>(welcome, "features"))
-            replay_due_ |= name == "replay";
+        for (const auto& name : features) replay_due_ |= name == "replay";
         status_ = Status::ready;
         backoff_ = Backoff();
         answered_tick_ = applied_tick_ = -1;
@@ -176,9 +193,8 @@ private:
         send_control(map_changes_[change_id]);
     }
 
-    void take_change_reply(const msgpack::object& reply) {
-        for (const auto& error : wire::entries(reply, "errors")) {
-            const auto fault = wire::read_fault(error);
+    void take_change_reply(const wire::Reader& reply) {
+        for (const auto& fault : wire::read_faults(reply)) {
             report({fault.code, fault.message, std::nullopt, fault.id});
         }
     }
@@ -206,25 +222,28 @@ private:
         send_(message.set("applied_tick", applied_tick_ < tick ? applied_tick_ : tick - 1).bytes());
     }
 
-    void take_actions(const msgpack::object& reply) {
-        answered_tick_ = wire::get<Tick>(reply, "tick");
+    void take_actions(const wire::Reader& reply) {
+        const auto tick = reply.get<Tick>("tick");
+        if (!reply.ok()) return;
+        answered_tick_ = tick;
         backoff_ = Backoff::after_loss();
-        count_answered(answered_tick_ >= roster_.sent_tick ? unanswered_ : 1 + wire::get<int>(reply, "skipped"));
+        count_answered(answered_tick_ >= roster_.sent_tick ? unanswered_ : 1 + reply.get<int>("skipped"));
         roster_.take_actions(answered_tick_, reply);
         recording_.answered(reply);
     }
 
-    void take_error(const msgpack::object& error) {
+    void take_error(const wire::Reader& error) {
         auto fault = wire::read_fault(error);
+        if (!error.ok()) return;
         for (const char* code : {"unauthorized", "unsupported_protocol", "unknown_model", "bad_message"}) {
             if (status_ != Status::connecting || fault.code != code) continue;
             status_ = Status::refused;
             refusal_ = fault;
         }
         roster_.crowded |= fault.code == "rate_limited";
-        count_answered(1 + wire::get_or(error, "skipped", 0));
+        count_answered(1 + error.get_or("skipped", 0));
         if (!moving()) report(std::move(fault));
-        if (wire::find(error, "tick")) recording_.answered(error);
+        if (error.has("tick")) recording_.answered(error);
     }
 
     void count_answered(int ticks) { unanswered_ = ticks < unanswered_ ? unanswered_ - ticks : 0; }

@@ -74,22 +74,21 @@ inline Map write_link(Id change_id, const std::string& kind, const Vector& start
     return message("link").set_list_of_one("links", link);
 }
 
-inline Route read_route(const msgpack::object& entry) {
-    Route route{get<std::vector<Vector>>(entry, "points"), get<std::optional<Vector>>(entry, "watch"),
-                get<bool>(entry, "arrived")};
-    for (const auto& action : entries(entry, "actions")) {
-        route.actions.push_back({get<std::string>(action, "kind"), get<std::size_t>(action, "point"),
-                                 get<Vector>(action, "start"), get<Vector>(action, "end")});
+inline Route read_route(const Reader& entry) {
+    Route route{entry.get<std::vector<Vector>>("points"), entry.get<std::optional<Vector>>("watch"),
+                entry.get<bool>("arrived")};
+    for (const auto& action : entry.entries("actions")) {
+        route.actions.push_back({action.get<std::string>("kind"), action.get<std::size_t>("point"),
+                                 action.get<Vector>("start"), action.get<Vector>("end")});
     }
-    const auto* error = find(entry, "error");
-    route.stuck = error && get<std::string>(*error, "code") == "stuck";
+    route.stuck = entry.has("error") && entry.child("error").get<std::string>("code") == "stuck";
     return route;
 }
 
-inline std::vector<MapInfo> read_maps(const msgpack::object& welcome) {
+inline std::vector<MapInfo> read_maps(const Reader& welcome) {
     std::vector<MapInfo> maps;
-    for (const auto& map : entries(welcome, "maps")) {
-        maps.push_back({get<std::string>(map, "name"), get<std::vector<std::string>>(map, "regions")});
+    for (const auto& map : welcome.entries("maps")) {
+        maps.push_back({map.get<std::string>("name"), map.get<std::vector<std::string>>("regions")});
     }
     return maps;
 }

@@ -32,9 +32,9 @@ public:
     }
 
     // A fifth of the server's burst is left for a replay and for control messages.
-    void fit(const msgpack::object& welcome) {
-        const auto limits = wire::get<msgpack::object>(welcome, "limits");
-        const auto burst = wire::get_or(limits, "max_message_burst", smallest_burst);
+    void fit(const wire::Reader& welcome) {
+        const auto limits = welcome.child("limits");
+        const auto burst = limits.get_or("max_message_burst", smallest_burst);
         max_unanswered_ = static_cast<int>(std::clamp<std::int64_t>(burst, 0, default_burst) * 4 / 5);
     }
 
@@ -45,11 +45,12 @@ public:
     }
 
     // An error does not say which message it refuses, so a refused tick shows as one that a later reply lacks.
-    void answered(const msgpack::object& reply) {
-        const auto tick = wire::get<Tick>(reply, "tick");
-        const auto skipped = wire::get_or(reply, "skipped", 0);
+    void answered(const wire::Reader& reply) {
+        const auto tick = reply.get<Tick>("tick");
+        const auto skipped = reply.get_or("skipped", 0);
         std::set<Id> at_fault;
-        for (const auto& error : wire::entries(reply, "errors")) at_fault.insert(wire::get<Id>(error, "id"));
+        for (const auto& error : reply.entries("errors")) at_fault.insert(error.get<Id>("id"));
+        if (!reply.ok()) return;
         const auto own = std::find_if(sent_.begin(), sent_.end(), [&](const Sent& each) { return each.tick == tick; });
         for (auto later_ticks = own == sent_.end() ? -1 : own - sent_.begin(); later_ticks >= 0; --later_ticks) {
             if (later_ticks > skipped) {

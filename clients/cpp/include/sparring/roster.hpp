@@ -104,7 +104,7 @@ public:
         for (auto& [id, bot] : bots_) bring_back(id, bot);
     }
 
-    void take_actions(Tick tick, const msgpack::object& reply) {
+    void take_actions(Tick tick, const wire::Reader& reply) {
         for (auto& [id, plan] : wire::read_plans(reply)) {
             auto* bot = find(id);
             if (!bot || tick <= bot->born_after) continue;
@@ -112,14 +112,13 @@ public:
             bot->plan_tick = tick;
             bot->plan = std::move(plan);
         }
-        for (const auto& error : wire::entries(reply, "errors")) take_tick_error(tick, wire::read_fault(error));
-        for (const auto& entry : wire::entries(reply, "routes")) take_route(tick, wire::get<Id>(entry, "id"), entry);
+        for (auto& fault : wire::read_faults(reply)) take_tick_error(tick, std::move(fault));
+        for (const auto& entry : reply.entries("routes")) take_route(tick, entry.get<Id>("id"), entry);
     }
 
-    void take_control_reply(const msgpack::object& reply) {
-        if (wire::find(reply, "seeds")) take_seeds(reply);
-        for (const auto& error : wire::entries(reply, "errors")) {
-            auto fault = wire::read_fault(error);
+    void take_control_reply(const wire::Reader& reply) {
+        if (reply.has("seeds")) take_seeds(reply);
+        for (auto& fault : wire::read_faults(reply)) {
             crowded |= fault.code == "capacity";
             // An expiry is left to the bot's next tick, whose number tells which life it is about.
             if (fault.code != "expired") report_(std::move(fault));
@@ -148,21 +147,24 @@ private:
         report_(std::move(fault));
     }
 
-    void take_route(Tick tick, Id id, const msgpack::object& entry) {
+    void take_route(Tick tick, Id id, const wire::Reader& entry) {
         auto* bot = find(id);
         if (!bot || tick <= bot->ordered_after) return;
         const bool was_stuck = bot->route && bot->route->stuck;
-        bot->route = wire::read_route(entry);
-        const auto* error = wire::find(entry, "error");
+        auto route = wire::read_route(entry);
+        if (!entry.ok()) return;
+        bot->route = std::move(route);
         // Every route says `stuck` for as long as that lasts, and only the first is a fault.
-        if (!error || (was_stuck && bot->route->stuck)) return;
+        if (!entry.has("error") || (was_stuck && bot->route->stuck)) return;
         if (!bot->route->stuck) bot->route.reset();
-        report_({wire::get<std::string>(*error, "code"), wire::get<std::string>(*error, "message"), id});
+        const auto fault = wire::read_fault(entry.child("error"));
+        if (entry.ok()) report_({fault.code, fault.message, id});
     }
 
-    void take_seeds(const msgpack::object& reply) {
-        const auto ids = wire::get<std::vector<Id>>(reply, "ids"), seeds = wire::get<std::vector<Id>>(reply, "seeds");
-        for (std::size_t row = 0; row < ids.size(); ++row) {
+    void take_seeds(const wire::Reader& reply) {
+        const auto ids = reply.get<std::vector<Id>>("ids"), seeds = reply.get<std::vector<Id>>("seeds");
+        if (seeds.size() < ids.size()) reply.fail("seeds is too short");
+        for (std::size_t row = 0; reply.ok() && row < ids.size(); ++row) {
             if (auto* bot = find(ids[row])) bot->spawn.set("seed", seeds.at(row));
         }
     }

@@ -9,7 +9,12 @@
 
 namespace sparring {
 
+// Define SPARRING_WIDE_IDS for the whole program, or for none of it.
+#ifdef SPARRING_WIDE_IDS
+using Id = std::int64_t;
+#else
 using Id = std::int32_t;
+#endif
 using Tick = std::int64_t;
 using Vector = std::array<double, 3>;
 

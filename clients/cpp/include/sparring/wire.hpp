@@ -1,14 +1,21 @@
-// Writing and reading msgpack maps.
+// Writing msgpack maps.
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <msgpack.hpp>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "decode.hpp"
+#include "encode.hpp"
+#include "reader.hpp"
+
+// A program that is set up for msgpack-cxx may count on getting it from here, wherever that does no harm.
+#if defined(MSGPACK_NO_BOOST) && defined(__cpp_exceptions) && !defined(check) && !defined(_WIN32)
+#if __has_include(<msgpack.hpp>)
+#include "msgpack_cxx.hpp"
+#endif
+#endif
 
 namespace sparring::wire {
 
@@ -24,40 +31,41 @@ public:
         values_[key] = value.bytes();
         return *this;
     }
-    Map& set_list_of_one(const std::string& key, const Map& value) {
-        values_[key] = "\x91" + value.bytes();
+    Map& set(const std::string& key, const std::vector<Map>& values) {
+        Encoder out;
+        out.start_list(values.size());
+        for (const auto& value : values) out.bytes.append(value.bytes());
+        values_[key] = out.bytes;
         return *this;
     }
+    Map& set_list_of_one(const std::string& key, const Map& value) { return set(key, std::vector<Map>{value}); }
     Map& update(const Map& newer) {
         for (const auto& [key, value] : newer.values_) values_[key] = value;
         return *this;
     }
     bool empty() const { return values_.empty(); }
     bool has(const std::string& key) const { return values_.count(key) > 0; }
-    // nullopt if it is absent or nil.
+    // nullopt if it is absent or not a number.
     std::optional<double> number(const std::string& key) const {
         if (!has(key)) return std::nullopt;
-        const auto& value = values_.at(key);
-        return msgpack::unpack(value.data(), value.size())->as<std::optional<double>>();
+        const auto value = Decoder::parse(values_.at(key));
+        if (value && value->kind == Value::Kind::integer) return static_cast<double>(value->integer);
+        if (value && value->kind == Value::Kind::real) return value->real;
+        return std::nullopt;
     }
 
     std::string bytes() const {
-        Buffer out;
-        msgpack::packer<Buffer>(out).pack_map(static_cast<std::uint32_t>(values_.size()));
+        Encoder out;
+        out.start_map(values_.size());
         for (const auto& [key, value] : values_) out.bytes.append(encode(key)).append(value);
         return out.bytes;
     }
 
 private:
-    struct Buffer {
-        std::string bytes;
-        void write(const char* data, std::size_t size) { bytes.append(data, size); }
-    };
-
     template <class T>
     static std::string encode(const T& value) {
-        Buffer out;
-        msgpack::pack(out, value);
+        Encoder out;
+        out.put(value);
         return out.bytes;
     }
 
@@ -65,39 +73,5 @@ private:
 };
 
 inline Map message(const std::string& type) { return Map().set("type", type); }
-
-// The limits keep a corrupt length from reserving gigabytes.
-inline msgpack::object_handle decode(std::string_view frame) {
-    const auto size = frame.size();
-    return msgpack::unpack(frame.data(), size, nullptr, nullptr,
-                           msgpack::unpack_limit(size, size, size, size, size, 32));
-}
-
-inline const msgpack::object* find(const msgpack::object& map, std::string_view key) {
-    if (map.type != msgpack::type::MAP) throw std::runtime_error("expected a map");
-    for (std::uint32_t i = 0; i < map.via.map.size; ++i) {
-        const auto& [name, value] = map.via.map.ptr[i];
-        if (name.type == msgpack::type::STR && key == std::string_view(name.via.str.ptr, name.via.str.size))
-            return &value;
-    }
-    return nullptr;
-}
-
-template <class T>
-T get(const msgpack::object& map, std::string_view key) {
-    if (const auto* value = find(map, key)) return value->as<T>();
-    throw std::runtime_error(std::string(key) + " is missing");
-}
-
-template <class T>
-T get_or(const msgpack::object& map, std::string_view key, T otherwise) {
-    const auto* value = find(map, key);
-    return value ? value->as<T>() : otherwise;
-}
-
-// A list that may be absent.
-inline std::vector<msgpack::object> entries(const msgpack::object& map, std::string_view key) {
-    return get_or(map, key, std::vector<msgpack::object>());
-}
 
 }  // namespace sparring::wire
