@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from sparring.local import local_server
-from tests.clients import golden
+from tests.clients import golden, slow_transport
 from tests.clients.processes import run_javascript
 
 GOLDEN = """
@@ -58,12 +58,24 @@ answer(given.map(({ options, events }) => {
 
 @pytest.fixture(scope="module")
 def outcomes():
-    return dict(zip((case["name"] for case in golden.CASES), run_javascript(GOLDEN, golden.CASES), strict=True))
+    cases = golden.CASES + golden.PACING
+    return dict(zip((case["name"] for case in cases), run_javascript(GOLDEN, cases), strict=True))
 
 
 @golden.each_case
 def test_it_matches_the_golden_messages(case, outcomes):
     golden.check(case, outcomes[case["name"]])
+
+
+@golden.each_pacing_case
+def test_it_paces_as_the_golden_messages_do(case, outcomes):
+    golden.check(case, outcomes[case["name"]])
+
+
+def test_bots_are_served_at_one_message_a_wake(url):
+    cases = [slow_transport.play(url, schedule) for schedule in slow_transport.UNREAL]
+    for case, outcomes in zip(cases, run_javascript(GOLDEN, cases), strict=True):
+        golden.check(case, outcomes)
 
 
 def test_a_frozen_server_blocks_nothing_and_is_given_up_on():

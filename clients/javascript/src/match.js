@@ -4,6 +4,7 @@ import { Backoff, QUICK_WAITS_S } from "./backoff.js";
 import { Bot } from "./bot.js";
 import { plannedAction, toColumns } from "./columns.js";
 import { History } from "./history.js";
+import { Pacing } from "./pacing.js";
 import { BACKLOG, NO_CONNECTION, Recording, REFUSED } from "./recording.js";
 
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"];
@@ -22,6 +23,7 @@ export class Match {
   #send;
   #maxUnanswered;
   #history;
+  #pacing;
   #backoff = new Backoff();
   #bots = new Map();
   /** The message that made each block and link. */
@@ -38,6 +40,7 @@ export class Match {
   constructor({ max_unanswered_ticks = 256, plan_ticks = 8, ...hello }, send) {
     this.#hello = { type: "hello", protocol: 1, plan_ticks, ...hello };
     [this.#maxUnanswered, this.#send, this.#history] = [max_unanswered_ticks, send, new History(hello.tick_rate)];
+    this.#pacing = new Pacing(hello.tick_rate, plan_ticks);
   }
 
   get awaitsServer() {
@@ -74,7 +77,8 @@ export class Match {
     if (message.type === "actions") {
       this.#takePlans(message);
       this.recording.answered(message);
-      return [...this.#takeTickErrors(message), ...this.#takeRoutes(message)];
+      const late = this.#pacing.answered(message.tick, this.#unanswered.length);
+      return [...this.#takeTickErrors(message), ...this.#takeRoutes(message), ...late];
     }
     if (message.type === "welcome") this.#begin(message);
     if (message.type === "draining" && this.status === "ready") {
@@ -136,12 +140,16 @@ export class Match {
       throw error;
     }
     this.#history.keep(tick, time, columns);
+    this.#pacing.stepped(tick);
     const limit = Math.max(this.#maxUnanswered, people.length ? this.recording.maxUnanswered : 0);
-    if (this.status === "ready" && this.#unanswered.length < limit) {
-      this.#sendTick(tick, time, columns);
-      this.recording.sent(tick, people, this.#unanswered.length);
-    } else {
+    if (this.status !== "ready" || this.#unanswered.length >= limit) {
       this.recording.lose(tick, people, this.status === "ready" ? BACKLOG : NO_CONNECTION);
+    } else if (!people.length && this.#pacing.holds(states, this.#unanswered.length)) {
+      this.#pacing.hold(states);
+    } else {
+      const merged = this.#pacing.release(states, Boolean(actors));
+      this.#sendTick(tick, time, merged === states ? columns : toColumns(merged, actors));
+      this.recording.sent(tick, people, this.#unanswered.length);
     }
     this.#appliedTick = this.#answeredTick;
     const actions = columns.id.map((id) => [id, plannedAction(this.#bots.get(id)?.plan, tick)]);
@@ -165,7 +173,7 @@ export class Match {
     this.#replayDue = welcome.features.includes("replay");
     [this.status, this.welcome, this.#backoff] = ["ready", welcome, new Backoff()];
     this.#sentTick = this.#answeredTick = this.#appliedTick = -1;
-    [this.#unanswered, this.#crowded] = [[], false];
+    [this.#unanswered, this.#crowded, this.#pacing] = [[], false, this.#pacing.forNextConnection()];
     for (const change of inOrderOfId(this.#mapChanges)) this.#control(change);
     for (const bot of inOrderOfId(this.#bots)) this.#bringBack(bot);
   }
