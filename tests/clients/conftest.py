@@ -107,13 +107,11 @@ def csharp(tmp_path_factory):
     return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in names))
 
 
-@pytest.fixture(scope="session")
-def godot(tmp_path_factory):
+def godot_sdk(tmp_path_factory, *engine):
     project = shutil.copytree(CLIENTS / "godot", tmp_path_factory.mktemp("godot") / "project")
-    shutil.copy(DRIVERS / "golden.gd", project)
-    shutil.copy(DRIVERS / "changes.gd", project)
-    shutil.copy(RECORD / "record.gd", project)
-    command = [program("godot3-server"), "--path", project, "-s"]
+    for script in DRIVERS.rglob("*.gd"):
+        shutil.copy(script, project)
+    command = [*engine, "--path", project, "-s"]
 
     def replay(cases):
         (project / "cases.json").write_text(json.dumps(cases))
@@ -130,6 +128,16 @@ def godot(tmp_path_factory):
         return run(*command, "changes.gd", f"--url={url}").decode().splitlines()
 
     return SimpleNamespace(example=example, replay=replay, record=record, changes=changes, project=project)
+
+
+@pytest.fixture(scope="session")
+def godot(tmp_path_factory):
+    return godot_sdk(tmp_path_factory, program("godot3-server"))
+
+
+@pytest.fixture(scope="session")
+def godot4(tmp_path_factory):
+    return godot_sdk(tmp_path_factory, program("godot"), "--headless", "--no-header")
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ from tests.support.wire import eventually, match
 
 pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
 
-SDKS = ["python", "cpp", "csharp", "godot", "javascript"]
+SDKS = ["python", "cpp", "csharp", "godot", "godot4", "javascript"]
 WINDOW_TICKS = 64
 """The compact model's 32 frames at 30 Hz, in the examples' ticks."""
 
@@ -92,14 +92,14 @@ def test_behind_a_balancer_a_drain_is_no_fault_and_the_next_replica_takes_the_fi
             assert [line for line in example.process.stdout if "bots served" not in line] == []
 
 
-@pytest.mark.parametrize("name", ["python", "csharp", "godot", "javascript"])
+@pytest.mark.parametrize("name", ["python", "csharp", "godot", "godot4", "javascript"])
 def test_tls_is_spoken_to_a_trusted_server_only(request, name, tls):
     sdk = request.getfixturevalue(name)
     with running(sdk, tls.url) as example:
         example.says("^disconnected: wss:")
     trust = dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), str(tls.ca_file))
-    if name == "godot":
-        (sdk.project / "override.cfg").write_text(f'[network]\nssl/certificates="{tls.ca_file}"\n')
+    if setting := {"godot": "ssl/certificates", "godot4": "tls/certificate_bundle_override"}.get(name):
+        (sdk.project / "override.cfg").write_text(f'[network]\n{setting}="{tls.ca_file}"\n')
     with running(sdk, tls.url, **trust) as example:
         example.says("^3 of 3 bots served")
 
@@ -119,7 +119,8 @@ def test_a_frozen_server_blocks_no_frame_and_counts_as_lost(sdks):
 
 def test_a_wrong_token_ends_the_game_with_the_cause_and_the_right_one_plays(sdk, locked_url):
     with running(sdk, locked_url, token="shut") as example:
-        example.says("^unauthorized: token: missing or wrong")
+        # Godot 4 drops a message that arrives together with the close, which leaves only the code.
+        example.says("^unauthorized: (token: missing or wrong|the server refused the hello)")
         assert example.process.wait() == 1
     with running(sdk, locked_url, token="open") as example:
         example.says("^3 of 3 bots served")

@@ -22,7 +22,7 @@ TICKS = 1024
 ENDED = "person 0 is not being recorded: the connection ended before the server answered"
 
 
-@pytest.fixture(params=["cpp", "csharp", "godot", "javascript"])
+@pytest.fixture(params=["cpp", "csharp", "godot", "godot4", "javascript"])
 def sdk(request):
     return request.getfixturevalue(request.param)
 

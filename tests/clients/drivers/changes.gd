@@ -2,14 +2,15 @@
 extends SceneTree
 
 var client = preload("res://addons/sparring/client.gd").new()
+var engine = load("res://engine_%d.gd" % Engine.get_version_info()["major"])
 var refusals = 0
 
 
 func _initialize():
-	client.connect("faulted", self, "say_fault")
-	client.connect("change_refused", self, "say_refusal")
+	engine.listen(client, "faulted", self, "say_fault")
+	engine.listen(client, "change_refused", self, "say_refusal")
 	client.open(OS.get_cmdline_args()[-1].trim_prefix("--url="), {"tick_rate": 30})
-	client.block(1, PoolVector3Array([Vector3(-1, 2, -10), Vector3(-5, 5, -11)]))
+	client.block(1, engine.packed_points([Vector3(-1, 2, -10), Vector3(-5, 5, -11)]))
 	client.block(2, "Nowhere")
 	client.link(3, "ladder", Vector3(), Vector3(0, 900, 0), {"both_ways": true})
 	client.block(4, "Nowhere")
@@ -24,7 +25,7 @@ func _initialize():
 
 
 func say_fault(code, _message, id):
-	print("signal faulted %s %s" % [code, id])
+	print("signal faulted %s %s" % [code, "Null" if id == null else id])
 
 
 func say_refusal(code, _message, change_id):

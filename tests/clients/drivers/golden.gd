@@ -3,13 +3,14 @@ extends SceneTree
 
 const Columns = preload("res://addons/sparring/columns.gd")
 const Session = preload("res://addons/sparring/session.gd")
-const Socket = preload("res://addons/sparring/socket_3.gd")
+const WideIds = preload("res://addons/sparring/wide_ids.gd")
+
+var engine = load("res://engine_%d.gd" % Engine.get_version_info()["major"])
+var socket = load("res://addons/sparring/socket_%d.gd" % Engine.get_version_info()["major"])
 
 
 func _initialize():
-	var file = File.new()
-	file.open("res://cases.json", File.READ)
-	for golden in Socket.decode(file.get_as_text()):
+	for golden in socket.decode(WideIds.quoted(engine.read("res://cases.json"), ["sees", "hears", "hurt_by"])):
 		play_case(golden)
 	quit()
 
@@ -56,15 +57,27 @@ func play(session, event):
 		"despawn":
 			session.bots.despawn(int(event["id"]))
 		"step":
+			for row in event["states"] + event.get("actors", []):
+				make_ids_integers(row)
 			for state in event["states"]:
 				state["eye"] = Vector3(state["eye"][0], state["eye"][1], state["eye"][2])
 				if state.has("sees"):
-					state["sees"] = PoolIntArray(state["sees"])
+					state["sees"] = engine.packed_ids(state["sees"])
 				say_route(int(state["id"]), session.bots.route(int(state["id"])))
 			for actor in event.get("actors", []):
 				actor["position"] = Vector3(actor["position"][0], actor["position"][1], actor["position"][2])
 			for action in session.step(int(event["tick"]), event["states"], event.get("time"), event.get("actors")):
 				say("actions", action)
+
+
+# As a game has them.
+func make_ids_integers(row):
+	for key in row:
+		if key in ["id", "target_id", "hurt_by"]:
+			row[key] = int(row[key])
+		elif key in ["sees", "hears"]:
+			for i in range(row[key].size()):
+				row[key][i] = int(row[key][i])
 
 
 func change_map(session, change):
@@ -97,4 +110,4 @@ func say_route(id, route):
 
 
 func say(key, value):
-	print(Socket.encode({key: value}))
+	print(socket.encode({key: value}))

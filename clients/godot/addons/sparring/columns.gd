@@ -47,7 +47,7 @@ static func _transpose(rows, required, defaults, columns):
 # The column holds ids, or lists of them.
 static func _names_anyone(column):
 	for value in column:
-		if (value.size() > 0 if value is Array else int(value) >= 0):
+		if (value.size() > 0 if value is Array else int(value) != -1):
 			return true
 	return false
 

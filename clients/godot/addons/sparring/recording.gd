@@ -48,7 +48,7 @@ func answered(reply):
 			lose(tick, people, REFUSED)
 		else:
 			_count_at_fault(people, reply.get("errors", []))
-	_end_before(reply["tick"])
+	_end_before(int(reply["tick"]))
 
 
 func lose(tick, people, cause):
@@ -77,7 +77,7 @@ func finish():
 func _count_at_fault(people, errors):
 	for id in people:
 		for error in errors:
-			if error["id"] == id:
+			if int(error["id"]) == id:
 				unrecorded_ticks += 1
 				break
 

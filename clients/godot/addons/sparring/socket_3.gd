@@ -1,6 +1,7 @@
 # Everything that is particular to Godot 3: one websocket, JSON and the clock.
 extends Reference
 
+const WideIds = preload("wide_ids.gd")
 const BUFFER_KIB = 4096  # the default of 64 is too small for a large match's replies
 const MAX_PACKETS = 8192
 
@@ -18,7 +19,7 @@ static func encode(message):
 
 
 static func decode(text):
-	return JSON.parse(text).result
+	return JSON.parse(WideIds.quoted(text)).result
 
 
 func open(url):

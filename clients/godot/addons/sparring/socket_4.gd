@@ -1,6 +1,7 @@
-# Everything that is particular to Godot 4: one websocket, JSON and the clock. It has not been run in Godot 4.
+# Everything that is particular to Godot 4: one websocket, JSON and the clock.
 extends RefCounted
 
+const WideIds = preload("wide_ids.gd")
 const BUFFER_BYTES = 4 << 20  # the default of 64 KiB is too small for a large match's replies
 const MAX_PACKETS = 8192
 const HELLO_REFUSED = 1008
@@ -20,7 +21,7 @@ static func encode(message):
 
 
 static func decode(text):
-	return JSON.parse_string(text)
+	return JSON.parse_string(WideIds.quoted(text))
 
 
 func open(url):

@@ -2,11 +2,12 @@
 extends SceneTree
 
 var client = preload("res://addons/sparring/client.gd").new()
+var engine = load("res://engine_%d.gd" % Engine.get_version_info()["major"])
 
 
 func _initialize():
 	var args = OS.get_cmdline_args()[-1].trim_prefix("--given=").split(",")
-	client.connect("faulted", self, "say_fault")
+	engine.listen(client, "faulted", self, "say_fault")
 	client.open(args[0], {"tick_rate": 30})
 	var states = []
 	for id in range(1 + int(args[3])):
@@ -16,7 +17,7 @@ func _initialize():
 	while client.get_status() != "ready":
 		wait_a_frame()
 	print("ready")
-	while not File.new().file_exists(args[1]):
+	while not engine.exists(args[1]):
 		wait_a_frame()
 	for tick in range(int(args[2])):
 		client.step(tick, states)
