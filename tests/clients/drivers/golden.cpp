@@ -1,4 +1,6 @@
 // Plays the golden cases on stdin, and writes each event's outcome to stdout. Both are msgpack.
+#define SPARRING_WIDE_IDS
+
 #include <iostream>
 #include <iterator>
 #include <sparring/match.hpp>

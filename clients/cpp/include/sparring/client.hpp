@@ -17,7 +17,7 @@
 
 namespace sparring {
 
-// Use it from one thread. Only closing it waits for the network, and only for people's ticks.
+// Use it from one thread. Only closing it, and the calls that say so, wait for the network.
 class Client {
 public:
     Client(const Options& options, std::unique_ptr<Transport> transport)
@@ -87,6 +87,33 @@ public:
         return match_.step(tick, states, time, actors);
     }
 
+    // Send this tick and wait for its reply, so that seeded bots repeat exactly. With no connection it does not wait,
+    // but when the server drains it waits for the move and asks the next server.
+    Reply step_and_wait(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {},
+                        const ActorStates& actors = {}, double wait_s = 10) {
+        const auto give_up = after(wait_s);
+        update();
+        bool in_time = true;
+        do {
+            update_while([&] { return match_.moving() || (ready() && !match_.has_room()); }, give_up);
+            match_.ask(tick, states, time, actors);
+            in_time = update_while([&] { return match_.asking(); }, give_up) && Clock::now() < give_up;
+        } while (!match_.answered() && match_.moving() && in_time && !closed_);
+
+        Reply reply{match_.choose_actions(tick, states), std::nullopt};
+        if (match_.answered()) return reply;
+        reply.unanswered = in_time ? "a message was refused: see the faults" : "the server did not answer in time";
+        if (!ready()) reply.unanswered = "there is no connection";
+        return reply;
+    }
+
+    // Whether the status is `ready` within `wait_s`. A refusal ends the wait.
+    bool wait_until_ready(double wait_s = 10) {
+        update();
+        update_while([&] { return status() == Status::connecting; }, after(wait_s));
+        return ready();
+    }
+
     // Keep the connection going. `step` does this too, so call it only on frames with no tick, as in a pause.
     void update() {
         if (!open_) {
@@ -104,7 +131,7 @@ public:
 
     // Wait up to `wait_s` for the server to answer people's ticks, count the rest as unrecorded, and hang up for good.
     void close(double wait_s = 10) {
-        const auto give_up = Clock::now() + std::chrono::duration<double>(wait_s);
+        const auto give_up = after(wait_s);
         while (awaits_recording()) {
             take_events();
             if (Clock::now() >= give_up) break;
@@ -118,7 +145,27 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
+    using Deadline = std::chrono::time_point<Clock, std::chrono::duration<double>>;
 
+    static Deadline after(double wait_s) { return Deadline(Clock::now()) + std::chrono::duration<double>(wait_s); }
+
+    // Returns whether the condition ended in time.
+    template <class Condition>
+    bool update_while(Condition condition, Deadline give_up) {
+        while (condition()) {
+            const std::chrono::duration<double> left = give_up - Clock::now();
+            if (closed_ || left.count() <= 0) return false;
+            if (open_) {
+                transport_->await_event(left.count() < 0.1 ? left.count() : 0.1);
+            } else {
+                std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            }
+            update();
+        }
+        return true;
+    }
+
+    bool ready() const { return status() == Status::ready; }
     bool silent() const { return Clock::now() - heard_at_ > std::chrono::seconds(10); }
 
     void take_events() {

@@ -25,7 +25,7 @@ public:
 
     // A key by its name in the protocol.
     template <class T>
-    WeaponOptions& set(const char* name, const T& value) {
+    WeaponOptions& set(const std::string& name, const T& value) {
         fields_.set(name, value);
         return *this;
     }
@@ -76,7 +76,7 @@ public:
 
     // A control by its name in the protocol.
     template <class T>
-    Controls& set(const char* name, const T& value) {
+    Controls& set(const std::string& name, const T& value) {
         fields_.set(name, value);
         return *this;
     }

@@ -16,6 +16,7 @@
 #include "controls.hpp"
 #include "history.hpp"
 #include "navigation.hpp"
+#include "pacing.hpp"
 #include "recording.hpp"
 #include "roster.hpp"
 #include "types.hpp"
@@ -32,7 +33,8 @@ public:
           roster_(
               options_.tick_rate, [this](std::string control) { send_control(std::move(control)); },
               [this](Fault fault) { report(std::move(fault)); }),
-          recording_([this](Fault fault) { report(std::move(fault)); }) {}
+          recording_([this](Fault fault) { report(std::move(fault)); }),
+          pacing_(options_.tick_rate, options_.plan_ticks) {}
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
 
@@ -119,15 +121,20 @@ public:
 
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time,
                              const ActorStates& actors = {}) {
-        auto message = wire::stamped("tick", tick, time);
-        const auto people = roster_.people(states);
-        if (const auto problem = wire::write_columns(states, actors, message)) {
-            report({"invalid_state", *problem, std::nullopt});
-            recording_.lose(tick, people, detail::Recording::refused);
-        } else {
-            history_.keep(tick, time, states, actors);
-            offer_tick(tick, message, people);
-        }
+        offer_tick(tick, states, time, actors, /*waiting=*/false);
+        return choose_actions(tick, states);
+    }
+
+    // A waiting step is `ask`, then taking messages in for as long as `asking`, and then `choose_actions`.
+    bool has_room() const { return unanswered_ < options_.max_unanswered_ticks; }
+    void ask(Tick tick, const std::vector<BotState>& states, std::optional<double> time, const ActorStates& actors) {
+        asked_tick_ = tick;
+        answer_ = offer_tick(tick, states, time, actors, /*waiting=*/true) ? Answer::awaited : Answer::refused;
+    }
+    bool asking() const { return answer_ == Answer::awaited && status_ == Status::ready; }
+    bool answered() const { return answer_ == Answer::given; }
+
+    std::vector<Action> choose_actions(Tick tick, const std::vector<BotState>& states) {
         applied_tick_ = answered_tick_;
         std::vector<Action> actions;
         for (const auto& state : states) {
@@ -149,6 +156,8 @@ public:
     }
 
 private:
+    enum class Answer { awaited, given, refused };
+
     static constexpr std::size_t max_kept_faults = 1000;
 
     void take_message(const wire::Reader& message) {
@@ -180,6 +189,7 @@ private:
         backoff_ = Backoff();
         answered_tick_ = applied_tick_ = -1;
         unanswered_ = 0;
+        pacing_ = pacing_.for_next_connection();
         for (const auto& change : map_changes_) send_(change.second);
         roster_.move_to_new_connection();
     }
@@ -199,14 +209,34 @@ private:
         }
     }
 
-    void offer_tick(Tick tick, wire::Map& message, const std::vector<Id>& people) {
-        if (status_ != Status::ready) return recording_.lose(tick, people, detail::Recording::no_connection);
+    // Returns whether it was sent.
+    bool offer_tick(Tick tick, const std::vector<BotState>& states, std::optional<double> time,
+                    const ActorStates& actors, bool waiting) {
+        auto message = wire::stamped("tick", tick, time);
+        const auto people = roster_.people(states);
+        if (const auto problem = wire::write_columns(states, actors, message)) {
+            report({"invalid_state", *problem, std::nullopt});
+            recording_.lose(tick, people, detail::Recording::refused);
+            return false;
+        }
+        history_.keep(tick, time, states, actors);
+        if (!waiting) pacing_.stepped(tick);
+        const bool ready = status_ == Status::ready;
         const bool room_for_people = !people.empty() && unanswered_ < recording_.max_unanswered();
-        if (unanswered_ >= options_.max_unanswered_ticks && !room_for_people) {
-            return recording_.lose(tick, people, detail::Recording::backlog);
+        if (!ready || !(has_room() || room_for_people)) {
+            recording_.lose(tick, people, ready ? detail::Recording::backlog : detail::Recording::no_connection);
+            return false;
+        }
+        if (!waiting && people.empty() && pacing_.holds(states, unanswered_)) {
+            pacing_.hold(states);
+            return false;
+        }
+        if (const auto merged = pacing_.release(states, actors.has_value())) {
+            wire::write_columns(*merged, actors, message);
         }
         send_tick(tick, message);
         recording_.sent(tick, people, unanswered_);
+        return true;
     }
 
     void send_tick(Tick tick, wire::Map& message) {
@@ -224,11 +254,14 @@ private:
 
     void take_actions(const wire::Reader& reply) {
         const auto tick = reply.get<Tick>("tick");
+        if (tick < 0) reply.fail("tick is negative");
         if (!reply.ok()) return;
         answered_tick_ = tick;
         backoff_ = Backoff::after_loss();
         count_answered(answered_tick_ >= roster_.sent_tick ? unanswered_ : 1 + reply.get<int>("skipped"));
         roster_.take_actions(answered_tick_, reply);
+        if (reply.ok() && tick == asked_tick_) answer_ = Answer::given;
+        if (pacing_.answered(tick, unanswered_)) report({"late_replies", detail::Pacing::late_replies, std::nullopt});
         recording_.answered(reply);
     }
 
@@ -240,6 +273,7 @@ private:
             status_ = Status::refused;
             refusal_ = fault;
         }
+        if (answer_ == Answer::awaited) answer_ = Answer::refused;
         roster_.crowded |= fault.code == "rate_limited";
         count_answered(1 + error.get_or("skipped", 0));
         if (!moving()) report(std::move(fault));
@@ -253,6 +287,7 @@ private:
     History history_;
     detail::Roster roster_;
     detail::Recording recording_;
+    detail::Pacing pacing_;
     Backoff backoff_;
     Status status_ = Status::connecting;
     std::optional<Fault> refusal_;
@@ -262,6 +297,8 @@ private:
     Tick answered_tick_ = -1, applied_tick_ = -1;
     int unanswered_ = 0;
     bool replay_due_ = false;
+    Tick asked_tick_ = -1;
+    Answer answer_ = Answer::refused;
 };
 
 }  // namespace sparring

@@ -1,12 +1,14 @@
 // The client's view of a websocket. Implement it to use an engine's own.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
+#include <thread>
 
 namespace sparring {
 
-// Every call comes from the game's thread, and none may block.
+// Every call comes from the game's thread, and none but `await_event` may block.
 class Transport {
 public:
     struct Event {
@@ -24,6 +26,8 @@ public:
     virtual std::optional<Event> poll() = 0;
     // Drop the connection, along with its unsent messages and its events.
     virtual void close() = 0;
+    // Only for the client's calls that wait: return within about `wait_s`, or sooner if there may be an event.
+    virtual void await_event(double /*wait_s*/) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }
 };
 
 }  // namespace sparring

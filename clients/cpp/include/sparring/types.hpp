@@ -72,6 +72,12 @@ struct Action {
     std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
 };
 
+// What came of a waiting step.
+struct Reply {
+    std::vector<Action> actions;
+    std::optional<std::string> unanswered;  // why, if the actions are only those of a step that does not wait
+};
+
 // An error about one bot, or one block or link, or with neither id about a whole message or the connection.
 struct Fault {
     std::string code, message;
