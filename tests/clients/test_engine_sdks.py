@@ -38,7 +38,7 @@ def served(states, actions):
             assert (action, held) == (still, []), "a bot with no plan keeps its view and releases everything"
 
 
-@pytest.fixture(scope="module", params=["cpp", "csharp", "godot", "godot4"])
+@pytest.fixture(scope="module", params=["cpp", "csharp", "mono", "godot", "godot4"])
 def played(request):
     """Each case's outcomes by its name, from one run of the driver, since starting it costs more than a case."""
     records = iter(request.getfixturevalue(request.param).replay(golden.CASES))

@@ -24,13 +24,15 @@ for (var tick = 0; tick < seconds * TickRate && client.Status != Status.Refused;
 
     var actions = client.Step(tick, bots);
     // A game would run its own behaviour tree for a bot that is not Served.
-    foreach (var (bot, action) in bots.Zip(actions)) (bot.Yaw, bot.Pitch) = (action.Yaw, action.Pitch);
+    for (var i = 0; i < count; i++) (bots[i].Yaw, bots[i].Pitch) = (actions[i].Yaw, actions[i].Pitch);
 
     if (tick % 30 == 0)
     {
-        var error = bots.Average(bot => double.Hypot(Math.IEEERemainder(bearing * 180 / Math.PI - bot.Yaw, 360), bot.Pitch));
+        var error = bots.Average(bot => Hypot(Math.IEEERemainder(bearing * 180 / Math.PI - bot.Yaw, 360), bot.Pitch));
         Console.WriteLine($"{actions.Count(action => action.Served)} of {count} bots served, {error:F1} degrees off");
     }
     Thread.Sleep(1000 / TickRate);
 }
 return client.Status == Status.Refused ? 1 : 0;
+
+static double Hypot(double x, double y) => Math.Sqrt(x * x + y * y);

@@ -1,5 +1,4 @@
 // Plays the golden cases on stdin, and writes each event's outcome to stdout. Both are msgpack.
-using System.Text.Json;
 using Sparring;
 using Map = System.Collections.Generic.Dictionary<string, object>;
 
@@ -14,7 +13,7 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
     foreach (Map e in (List<object>)golden["events"])
     {
         var bot = (Map)e.GetValueOrDefault("bot");
-        var id = Convert.ToInt32((bot ?? e).GetValueOrDefault("id"));
+        var id = Convert.ToInt64((bot ?? e).GetValueOrDefault("id"));
         switch (e["do"])
         {
             case "open": match.Opened(); break;
@@ -25,26 +24,29 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
             case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
             case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
             case "navigate":
-                var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary();
+                var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary(pair => pair.Key, pair => pair.Value);
                 match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
                 break;
             case "despawn": match.Bots.Despawn(id); break;
             case "block" or "link": ChangeMap(match.MapChanges, (Map)e["change"]); break;
-            case "free": match.MapChanges.Free(id); break;
+            case "free": match.MapChanges.Free((int)id); break;
             case "step":
                 var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
                 var actors = ((List<object>)e.GetValueOrDefault("actors"))?.Select(Read<ActorState>).ToArray();
                 foreach (var state in states)
                 {
-                    if (match.Bots.Route(state.Id) is not Route route) continue;
-                    Say("routes", new Map(Fields(route)) { ["id"] = state.Id, ["actions"] = route.Actions.Select(Fields).ToArray() });
+                    if (match.Bots.Route(state.WholeId) is not Route route) continue;
+                    Say("routes", new Map(Fields(route)) { ["id"] = state.WholeId, ["actions"] = route.Actions.Select(Fields).ToArray() });
                 }
                 try
                 {
                     var actions = match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"), actors);
                     foreach (var action in actions) Say("actions", Fields(action));
                     // A game reuses its lists and its actors, which must not change a replay.
-                    foreach (var state in states) Array.Clear(state.Sees as int[] ?? []);
+                    foreach (var list in states.Select(state => state.Sees as Array ?? state.Sees64 as Array ?? Array.Empty<int>()))
+                    {
+                        Array.Clear(list, 0, list.Length);
+                    }
                     foreach (var actor in actors ?? []) actor.Position = default;
                 }
                 catch (ArgumentException error)
@@ -62,9 +64,25 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
 
 void Say(string key, object value) => output.Write(MsgPack.Encode(new Map { [key] = value }));
 
-static string Snake(string name) => JsonNamingPolicy.SnakeCaseLower.ConvertName(name);
+static string Snake(string name) => string.Concat(name.Select(c => char.IsUpper(c) ? "_" + char.ToLowerInvariant(c) : $"{c}")).TrimStart('_');
 
-static Map Fields(object value) => value.GetType().GetFields().ToDictionary(f => Snake(f.Name), f => f.GetValue(value));
+static string Pascal(string name) => string.Concat(name.Split('_').Select(word => char.ToUpperInvariant(word[0]) + word.Substring(1)));
+
+static bool IsWide(object ids) => ids is List<object> list ? list.Any(IsWide) : ids is long id && id != (int)id;
+
+// An id is reported from its int field, unless it is too wide for that, which must then say nobody.
+static Map Fields(object value)
+{
+    var fields = value.GetType().GetFields().ToDictionary(f => Snake(f.Name), f => f.GetValue(value));
+    foreach (var name in new[] { "id", "target_id" })
+    {
+        if (!fields.Remove(name + "64", out var whole)) continue;
+        var narrow = (long?)(int?)fields[name];
+        if (IsWide(whole) ? narrow is not (null or -1) : narrow != (long?)whole) throw new Exception($"{narrow} stands for {whole}");
+        fields[name] = whole;
+    }
+    return fields;
+}
 
 static (float, float, float) Point(object point) => Route.ReadPoint((List<object>)point);
 
@@ -81,9 +99,10 @@ static T Read<T>(object map) where T : new()
     var result = new T();
     foreach (var (name, value) in (Map)map)
     {
-        var field = typeof(T).GetFields().Single(f => Snake(f.Name) == name);
+        var field = typeof(T).GetField(Pascal(name) + (IsWide(value) ? "64" : ""));
         field.SetValue(result, value is not List<object> list
             ? Convert.ChangeType(value, Nullable.GetUnderlyingType(field.FieldType) ?? field.FieldType)
+            : IsWide(list) ? list.Cast<long>().ToArray()
             : name is "sees" or "hears" ? list.Select(Convert.ToInt32).ToArray()
             : name is "walls" ? list.Select(Convert.ToSingle).ToArray()
             : list[0] is string ? list.Cast<string>().ToArray() : Point(list));

@@ -46,19 +46,30 @@ namespace Sparring
         bool Silent => NowS - heardAtS > SilenceS;
 
         /// <summary>Add a bot, or start a live one afresh.</summary>
-        public void Spawn(int id, Controls controls = null, int? seed = null) => match.Spawn(id, controls, seed);
+        public void Spawn(long id, Controls controls = null, int? seed = null) => match.Spawn(id, controls, seed);
         /// <summary>Start an episode of a person, whose states a recording server stores.</summary>
         /// <remarks>A person's only controls are Team, FieldOfViewDeg and Weapon.</remarks>
-        public void SpawnPlayer(int id, string player, Controls controls = null) => match.SpawnPlayer(id, player, controls);
-        public void Configure(int id, Controls controls) => match.Bots.Configure(id, controls);
-        public void Despawn(int id) => match.Bots.Despawn(id);
+        public void SpawnPlayer(long id, string player, Controls controls = null) => match.SpawnPlayer(id, player, controls);
+        public void Configure(long id, Controls controls) => match.Bots.Configure(id, controls);
+        public void Despawn(long id) => match.Bots.Despawn(id);
 
-        public void Navigate(int id, string region, NavigationOptions options = null) => match.Bots.Navigate(id, region, options);
-        public void Navigate(int id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
+        public void Navigate(long id, string region, NavigationOptions options = null) => match.Bots.Navigate(id, region, options);
+        public void Navigate(long id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
             match.Bots.Navigate(id, point, options);
-        public void StopNavigating(int id) => match.Bots.Navigate(id, null, null);
+        public void StopNavigating(long id) => match.Bots.Navigate(id, null, null);
         /// <summary>The newest route for the bot's present order, or null until there is one.</summary>
-        public Route Route(int id) => match.Bots.Route(id);
+        public Route Route(long id) => match.Bots.Route(id);
+
+        // The same for int ids, so that each still converts to a delegate such as Action<int>.
+        public void Spawn(int id, Controls controls = null, int? seed = null) => Spawn((long)id, controls, seed);
+        public void SpawnPlayer(int id, string player, Controls controls = null) => SpawnPlayer((long)id, player, controls);
+        public void Configure(int id, Controls controls) => Configure((long)id, controls);
+        public void Despawn(int id) => Despawn((long)id);
+        public void Navigate(int id, string region, NavigationOptions options = null) => Navigate((long)id, region, options);
+        public void Navigate(int id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
+            Navigate((long)id, point, options);
+        public void StopNavigating(int id) => StopNavigating((long)id);
+        public Route Route(int id) => Route((long)id);
 
         /// <summary>Close a region. It replaces any block or link with its id.</summary>
         public void Block(int changeId, string region, string map = null) => match.MapChanges.Block(changeId, region, map);

@@ -10,12 +10,12 @@ namespace Sparring
     {
         static readonly (string, Func<BotState, object>)[] Required =
         {
-            ("id", s => s.Id), ("yaw", s => s.Yaw), ("pitch", s => s.Pitch), ("eye", s => s.Eye),
+            ("id", s => s.WholeId), ("yaw", s => s.Yaw), ("pitch", s => s.Pitch), ("eye", s => s.Eye),
         };
 
         static readonly (string, Func<BotState, object>)[] Target =
         {
-            ("target_id", s => s.TargetId), ("target", s => s.Target), ("visible", s => s.Visible),
+            ("target_id", s => s.WholeTargetId), ("target", s => s.Target), ("visible", s => s.Visible),
         };
 
         static readonly (string, Func<BotState, object>)[] Optional =
@@ -31,7 +31,7 @@ namespace Sparring
 
         static readonly (string, Func<ActorState, object>)[] ActorRequired =
         {
-            ("id", a => a.Id), ("team", a => a.Team), ("position", a => a.Position),
+            ("id", a => a.Id64 ?? a.Id), ("team", a => a.Team), ("position", a => a.Position),
         };
 
         static readonly (string, Func<ActorState, object>)[] ActorOptional = { ("velocity", a => a.Velocity), ("height", a => a.Height) };
@@ -41,11 +41,12 @@ namespace Sparring
             var message = new Map { ["type"] = type, ["tick"] = tick };
             if (time != null) message["time"] = time;
             WriteRequired(message, states, Required);
-            if (actors == null || states.Any(s => s.TargetId >= 0)) WriteRequired(message, states, Target);
+            if (actors == null || states.Any(s => s.WholeTargetId != -1)) WriteRequired(message, states, Target);
             WriteOptional(message, states, Optional, "bots");
-            if (actors != null || states.Any(s => s.Sees?.Count > 0)) message["sees"] = states.Select(s => Ids(s.Sees)).ToArray();
-            if (states.Any(s => s.Hears?.Count > 0)) message["hears"] = states.Select(s => Ids(s.Hears)).ToArray();
-            if (states.Any(s => s.HurtBy != -1)) message["hurt_by"] = states.Select(s => s.HurtBy).ToArray();
+            var (sees, hears) = (states.Select(s => s.WholeSees()).ToArray(), states.Select(s => s.WholeHears()).ToArray());
+            if (actors != null || sees.Any(ids => ids.Length > 0)) message["sees"] = sees;
+            if (hears.Any(ids => ids.Length > 0)) message["hears"] = hears;
+            if (states.Any(s => s.WholeHurtBy != -1)) message["hurt_by"] = states.Select(s => s.WholeHurtBy).ToArray();
             if (actors == null) return message;
             var columns = new Map();
             WriteRequired(columns, actors, ActorRequired);
@@ -54,7 +55,7 @@ namespace Sparring
             return message;
         }
 
-        static int[] Ids(IEnumerable<int> actors) => actors?.ToArray() ?? Array.Empty<int>();
+        public static int? Narrow(long? id) => id is >= int.MinValue and <= int.MaxValue ? (int)id : null;
 
         static void WriteRequired<Row>(Map columns, IReadOnlyList<Row> rows, (string, Func<Row, object>)[] fields)
         {
@@ -79,6 +80,7 @@ namespace Sparring
             bool Held(string button) => reply.ContainsKey(button) && (bool)Cell(button);
 
             List<object> yaws = (List<object>)Cell("plan_yaw"), pitches = (List<object>)Cell("plan_pitch");
+            var targetId = reply.ContainsKey("target_id") ? (long)Cell("target_id") : -1;
             var plan = new BotAction[1 + yaws.Count];
             plan[0] = new BotAction
             {
@@ -92,7 +94,8 @@ namespace Sparring
                 Crouch = Held("crouch"),
                 Jump = Held("jump"),
                 Sprint = Held("sprint"),
-                TargetId = reply.ContainsKey("target_id") ? Convert.ToInt32(Cell("target_id")) : -1,
+                TargetId64 = targetId,
+                TargetId = Narrow(targetId) ?? -1,
                 Skill = reply.ContainsKey("skill") && Cell("skill") is { } skill ? Convert.ToSingle(skill) : null,
             };
             for (var late = 1; late < plan.Length; late++)
@@ -111,7 +114,7 @@ namespace Sparring
         public static Fault ReadFault(Map error)
         {
             error.TryGetValue("id", out var id);
-            return new Fault((string)error["code"], (string)error["message"], (int?)(long?)id);
+            return new Fault((long?)id, (string)error["code"], (string)error["message"]);
         }
     }
 }

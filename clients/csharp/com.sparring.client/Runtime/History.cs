@@ -36,9 +36,9 @@ namespace Sparring
         }
 
         /// <summary>The ticks before the newest, with only the states that are wanted, by id and serial.</summary>
-        public IEnumerable<Map> Replay(Func<int, long, bool> wanted) =>
+        public IEnumerable<Map> Replay(Func<long, long, bool> wanted) =>
             from frame in frames.SkipLast(1)
-            let kept = frame.States.Where(state => wanted(state.Id, frame.Serial)).ToArray()
+            let kept = frame.States.Where(state => wanted(state.WholeId, frame.Serial)).ToArray()
             where kept.Length > 0
             select Columns.Write("replay", frame.Tick, frame.Time, kept, frame.Actors);
     }

@@ -14,12 +14,14 @@ namespace Sparring
         readonly Action<byte[]> send;
         readonly History history;
         Backoff backoff = new Backoff();
+        Pacing pacing;
         long answeredTick = -1, appliedTick = -1, unanswered;
         bool replayDue;
 
         public Match(Options options, Action<byte[]> send)
         {
             (this.options, this.send, history) = (options, send, new History(options.TickRate));
+            pacing = new Pacing(options);
             Bots = new Roster(options.TickRate, SendControl, Faults);
             MapChanges = new MapChanges(SendControl, Faults);
             Recording = new Recording(Faults);
@@ -76,14 +78,14 @@ namespace Sparring
             }
         }
 
-        public void Spawn(int id, Controls controls, int? seed)
+        public void Spawn(long id, Controls controls, int? seed)
         {
             var fields = controls?.ToMap() ?? new Map();
             if (seed != null) fields["seed"] = seed;
             Bots.Spawn(id, fields, history.NextSerial);
         }
 
-        public void SpawnPlayer(int id, string player, Controls controls) =>
+        public void SpawnPlayer(long id, string player, Controls controls) =>
             Bots.Spawn(id, new Map(controls?.ToMap() ?? new Map()) { ["player"] = player }, history.NextSerial);
 
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time, IReadOnlyList<ActorState> actors)
@@ -100,19 +102,25 @@ namespace Sparring
                 throw;
             }
             history.Keep(tick, time, states, actors);
+            pacing.Stepped(tick);
             var limit = Math.Max(options.MaxUnansweredTicks, people.Length > 0 ? Recording.MaxUnanswered : 0);
-            if (Status == Status.Ready && unanswered < limit)
+            if (Status != Status.Ready || unanswered >= limit)
             {
+                Recording.Lose(tick, people, Status == Status.Ready ? Recording.Backlog : Recording.NoConnection);
+            }
+            else if (people.Length == 0 && pacing.Holds(states, unanswered))
+            {
+                pacing.Hold(states);
+            }
+            else
+            {
+                if (pacing.Release(states, actors != null) is { } merged) message = Columns.Write("tick", tick, time, merged, actors);
                 if (replayDue) SendReplay();
                 message["applied_tick"] = Math.Min(appliedTick, tick - 1);
                 send(MsgPack.Encode(message));
                 Bots.SentTick = Math.Max(Bots.SentTick, tick);
                 unanswered++;
                 Recording.Sent(tick, people, unanswered);
-            }
-            else
-            {
-                Recording.Lose(tick, people, Status == Status.Ready ? Recording.Backlog : Recording.NoConnection);
             }
             appliedTick = answeredTick;
             return states.Select(state => Bots.ActionFor(tick, state)).ToArray();
@@ -124,7 +132,7 @@ namespace Sparring
             Recording.Fit(welcome);
             Maps = Columns.Entries(welcome, "maps").Select(entry => new MapInfo(entry)).ToArray();
             replayDue = ((List<object>)welcome["features"]).Contains("replay");
-            (Status, backoff, unanswered) = (Status.Ready, new Backoff(), 0);
+            (Status, backoff, pacing, unanswered) = (Status.Ready, new Backoff(), pacing.ForNextConnection(), 0);
             answeredTick = appliedTick = -1;
             MapChanges.MoveToNewConnection();
             Bots.MoveToNewConnection();
@@ -146,6 +154,7 @@ namespace Sparring
             (answeredTick, backoff) = ((long)reply["tick"], Backoff.AfterLoss());
             unanswered = answeredTick >= Bots.SentTick ? 0 : Math.Max(unanswered - 1 - (long)reply["skipped"], 0);
             Bots.TakeActions(answeredTick, reply);
+            if (pacing.Answered(answeredTick, unanswered)) Faults.Enqueue(Pacing.LateReplies);
             Recording.Answered(reply);
         }
 

@@ -28,6 +28,7 @@ namespace Sparring
                 case null: output.WriteByte(0xc0); break;
                 case bool flag: output.WriteByte(flag ? (byte)0xc3 : (byte)0xc2); break;
                 case int number: WriteTagged(output, 0xd2, number, 4); break;
+                case long number when number == (int)number: WriteTagged(output, 0xd2, number, 4); break;
                 case long number: WriteTagged(output, 0xd3, number, 8); break;
                 case float number: WriteTagged(output, 0xca, BitConverter.SingleToInt32Bits(number), 4); break;
                 case double number: WriteTagged(output, 0xcb, BitConverter.DoubleToInt64Bits(number), 8); break;

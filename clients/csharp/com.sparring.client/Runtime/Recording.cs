@@ -14,8 +14,8 @@ namespace Sparring
 
         readonly Queue<Fault> faults;
         // Each tick that no reply has accounted for.
-        readonly Queue<(long Tick, int[] People)> sent = new();
-        readonly SortedDictionary<int, (long Ticks, long LastTick)> losses = new();
+        readonly Queue<(long Tick, long[] People)> sent = new();
+        readonly SortedDictionary<long, (long Ticks, long LastTick)> losses = new();
 
         public Recording(Queue<Fault> faults) => this.faults = faults;
 
@@ -31,7 +31,7 @@ namespace Sparring
             MaxUnanswered = Math.Min(burst, DefaultBurst) * 4 / 5;
         }
 
-        public void Sent(long tick, int[] people, long unanswered)
+        public void Sent(long tick, long[] people, long unanswered)
         {
             sent.Enqueue((tick, people));
             // The server refuses every tick, so no reply comes.
@@ -42,7 +42,7 @@ namespace Sparring
         public void Answered(Map reply)
         {
             var (tick, skipped) = ((long)reply["tick"], (long)reply.GetValueOrDefault("skipped", 0L));
-            var atFault = Columns.Entries(reply, "errors").Select(error => Convert.ToInt32(error["id"]));
+            var atFault = Columns.Entries(reply, "errors").Select(error => (long)error["id"]);
             var earlier = sent.TakeWhile(each => each.Tick != tick).Count();
             for (var laterTicks = earlier == sent.Count ? -1 : earlier; laterTicks >= 0; laterTicks--)
             {
@@ -52,7 +52,7 @@ namespace Sparring
             EndBefore(tick);
         }
 
-        public void Lose(long tick, int[] people, string cause)
+        public void Lose(long tick, long[] people, string cause)
         {
             foreach (var id in people)
             {
@@ -90,6 +90,6 @@ namespace Sparring
             }
         }
 
-        void Report(int id, string message) => faults.Enqueue(new Fault("unrecorded", message, id));
+        void Report(long id, string message) => faults.Enqueue(new Fault(id, "unrecorded", message));
     }
 }

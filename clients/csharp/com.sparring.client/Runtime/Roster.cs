@@ -32,7 +32,7 @@ namespace Sparring
         readonly double tickRate;
         readonly Action<Map> send;
         readonly Queue<Fault> faults;
-        readonly SortedDictionary<int, Bot> bots = new SortedDictionary<int, Bot>();
+        readonly SortedDictionary<long, Bot> bots = new SortedDictionary<long, Bot>();
 
         public Roster(double tickRate, Action<Map> send, Queue<Fault> faults) =>
             (this.tickRate, this.send, this.faults) = (tickRate, send, faults);
@@ -41,20 +41,21 @@ namespace Sparring
         /// <summary>This server has turned away something that it may take later.</summary>
         public bool Crowded { get; set; }
 
-        public Route Route(int id) => bots.TryGetValue(id, out var bot) ? bot.Route : null;
+        public Route Route(long id) => bots.TryGetValue(id, out var bot) ? bot.Route : null;
 
-        public bool Replays(int id, long serial) =>
+        public bool Replays(long id, long serial) =>
             bots.TryGetValue(id, out var bot) && serial >= bot.FirstSerial && !bot.Spawn.ContainsKey("player");
 
-        public int[] People(IReadOnlyList<BotState> states) =>
-            states.Select(state => state.Id).Where(id => bots.TryGetValue(id, out var bot) && bot.Spawn.ContainsKey("player")).ToArray();
+        public long[] People(IReadOnlyList<BotState> states) =>
+            states.Select(state => state.WholeId)
+                .Where(id => bots.TryGetValue(id, out var bot) && bot.Spawn.ContainsKey("player")).ToArray();
 
         public BotAction ActionFor(long tick, BotState state) =>
-            bots.TryGetValue(state.Id, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
+            bots.TryGetValue(state.WholeId, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
                 ? bot.Plan[tick - bot.PlanTick]
-                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch, TargetId = -1 };
+                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch, TargetId = -1, TargetId64 = -1 };
 
-        public void Spawn(int id, Map fields, long firstSerial)
+        public void Spawn(long id, Map fields, long firstSerial)
         {
             var life = new Bot { Spawn = fields, FirstSerial = firstSerial, Steered = fields.GetValueOrDefault("kill_share") != null };
             BringBack(id, life);
@@ -63,7 +64,7 @@ namespace Sparring
             bots[id] = life;
         }
 
-        public void Configure(int id, Controls controls)
+        public void Configure(long id, Controls controls)
         {
             var fields = controls.ToMap();
             if (bots.TryGetValue(id, out var bot))
@@ -76,7 +77,7 @@ namespace Sparring
         }
 
         /// <summary>The goal is a region's name, a point, or null to stop.</summary>
-        public void Navigate(int id, object goal, NavigationOptions settings)
+        public void Navigate(long id, object goal, NavigationOptions settings)
         {
             var order = (settings ?? new NavigationOptions()).ToOrder(goal);
             if (bots.TryGetValue(id, out var bot))
@@ -86,7 +87,7 @@ namespace Sparring
             SendBot("navigate", id, order);
         }
 
-        public void Despawn(int id)
+        public void Despawn(long id)
         {
             bots.Remove(id);
             send(new Map { ["type"] = "despawn", ["ids"] = new[] { id } });
@@ -103,23 +104,23 @@ namespace Sparring
             var ids = (List<object>)reply["id"];
             for (var row = 0; row < ids.Count; row++)
             {
-                if (!bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot) || tick <= bot.BornAfter) continue;
+                if (!bots.TryGetValue((long)ids[row], out var bot) || tick <= bot.BornAfter) continue;
                 (bot.PlanTick, bot.Plan) = (tick, ReadPlan(reply, row));
                 if (bot.Steered && tick > bot.SkillAfter) bot.Skill = bot.Plan[0].Skill ?? bot.Skill;
             }
             foreach (var error in Entries(reply, "errors")) TakeTickError(tick, ReadFault(error));
-            foreach (var entry in Entries(reply, "routes")) TakeRoute(tick, Convert.ToInt32(entry["id"]), entry);
+            foreach (var entry in Entries(reply, "routes")) TakeRoute(tick, (long)entry["id"], entry);
         }
 
         void TakeTickError(long tick, Fault fault)
         {
-            var due = bots.TryGetValue(fault.Id ?? -1, out var bot) && tick - bot.BornAfter >= (Crowded ? tickRate : 1);
+            var due = bots.TryGetValue(fault.Id64 ?? -1, out var bot) && tick - bot.BornAfter >= (Crowded ? tickRate : 1);
             if (fault.Code == "expired" && !due) return;
-            if (due && (fault.Code == "expired" || (fault.Code == "unknown_bot" && Crowded))) BringBack(fault.Id.Value, bot);
+            if (due && (fault.Code == "expired" || (fault.Code == "unknown_bot" && Crowded))) BringBack(fault.Id64.Value, bot);
             faults.Enqueue(fault);
         }
 
-        void TakeRoute(long tick, int id, Map entry)
+        void TakeRoute(long tick, long id, Map entry)
         {
             if (!bots.TryGetValue(id, out var bot) || tick <= bot.OrderedAfter) return;
             var wasStuck = bot.Route is { Stuck: true };
@@ -127,7 +128,7 @@ namespace Sparring
             // Every route says `stuck` for as long as that lasts, and only the first is a fault.
             if (entry.GetValueOrDefault("error") is not Map error || (wasStuck && bot.Route.Stuck)) return;
             if (!bot.Route.Stuck) bot.Route = null;
-            faults.Enqueue(new Fault((string)error["code"], (string)error["message"], id));
+            faults.Enqueue(new Fault(id, (string)error["code"], (string)error["message"]));
         }
 
         public void TakeControlReply(Map reply)
@@ -146,11 +147,11 @@ namespace Sparring
             List<object> ids = (List<object>)reply["ids"], seeds = (List<object>)reply["seeds"];
             for (var row = 0; row < ids.Count; row++)
             {
-                if (bots.TryGetValue(Convert.ToInt32(ids[row]), out var bot)) bot.Spawn["seed"] = seeds[row];
+                if (bots.TryGetValue((long)ids[row], out var bot)) bot.Spawn["seed"] = seeds[row];
             }
         }
 
-        void BringBack(int id, Bot bot)
+        void BringBack(long id, Bot bot)
         {
             bot.BornAfter = bot.OrderedAfter = bot.SkillAfter = SentTick;
             SendBot("spawn", id, bot.Spawn);
@@ -160,7 +161,7 @@ namespace Sparring
             if (bot.Order != null) SendBot("navigate", id, bot.Order);
         }
 
-        void SendBot(string type, int id, Map fields)
+        void SendBot(string type, long id, Map fields)
         {
             fields["id"] = id;
             send(new Map { ["type"] = type, ["bots"] = new[] { fields } });

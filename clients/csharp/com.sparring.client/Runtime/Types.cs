@@ -1,4 +1,6 @@
 // What a game gives the client and gets from it. Angles and positions are in the game's own convention.
+// An id is any integer but -1, which is nobody. Each int field for one has a twin, ending in 64, for ids that need a long.
+using System;
 using System.Collections.Generic;
 using System.Linq;
 
@@ -35,19 +37,34 @@ namespace Sparring
         /// <summary>Actors' ids; null is nobody. It sees those with a clear line to its eye, in any direction.</summary>
         public IReadOnlyCollection<int> Sees, Hears;
         public int HurtBy = -1;
+        /// <summary>If given, it is used in place of its int twin.</summary>
+        public long? Id64, TargetId64, HurtBy64;
+        /// <summary>If given, it is used in place of its int twin.</summary>
+        public IReadOnlyCollection<long> Sees64, Hears64;
+
+        internal long WholeId => Id64 ?? Id;
+        internal long WholeTargetId => TargetId64 ?? TargetId;
+        internal long WholeHurtBy => HurtBy64 ?? HurtBy;
+        internal long[] WholeSees() => Whole(Sees64, Sees);
+        internal long[] WholeHears() => Whole(Hears64, Hears);
 
         internal BotState Copy()
         {
             var copy = (BotState)MemberwiseClone();
-            (copy.Walls, copy.Sees, copy.Hears) = (Walls?.ToArray(), Sees?.ToArray(), Hears?.ToArray());
+            (copy.Walls, copy.Sees64, copy.Hears64) = (Walls?.ToArray(), WholeSees(), WholeHears());
             return copy;
         }
+
+        static long[] Whole(IEnumerable<long> wide, IEnumerable<int> narrow) =>
+            (wide ?? narrow?.Select(id => (long)id))?.ToArray() ?? Array.Empty<long>();
     }
 
     /// <summary>Someone who can be fought or hit. A nullable field is given for all of a tick's actors or none.</summary>
     public sealed class ActorState
     {
         public int Id;
+        /// <summary>If given, it is used in place of Id.</summary>
+        public long? Id64;
         /// <summary>The body's centre.</summary>
         public (float X, float Y, float Z) Position;
         /// <summary>-1 is no team.</summary>
@@ -69,6 +86,8 @@ namespace Sparring
         public bool Fire, AimDownSights, Crouch, Jump, Sprint;
         public int LateTicks;
         /// <summary>Whom it fights or watches for, in a tick with actors, or else -1.</summary>
+        public long TargetId64;
+        /// <summary>TargetId64, or -1 if that does not fit.</summary>
         public int TargetId;
         /// <summary>Its present skill, while any bot of the reply has a KillShare.</summary>
         public float? Skill;
@@ -78,13 +97,17 @@ namespace Sparring
     public sealed class Fault
     {
         public readonly string Code, Message;
+        public readonly long? Id64;
+        /// <summary>Id64, or null if that does not fit.</summary>
         public readonly int? Id;
         /// <summary>The block or link that was refused.</summary>
         public readonly int? ChangeId;
 
-        public Fault(string code, string message, int? id = null) => (Code, Message, Id) = (code, message, id);
+        public Fault(string code, string message, int? id = null) => (Code, Message, Id, Id64) = (code, message, id, id);
 
         public Fault(string code, string message, int? id, int? changeId) : this(code, message, id) => ChangeId = changeId;
+
+        internal Fault(long? id, string code, string message) : this(code, message, Columns.Narrow(id)) => Id64 = id;
 
         public override string ToString() => $"{Code}: {Message}";
     }

@@ -3,6 +3,7 @@
 const Backoff = preload("backoff.gd")
 const Columns = preload("columns.gd")
 const History = preload("history.gd")
+const Pacing = preload("pacing.gd")
 const Recording = preload("recording.gd")
 const Roster = preload("roster.gd")
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"]
@@ -22,6 +23,7 @@ var _applied_tick = -1
 var _unanswered = 0
 var _backoff = Backoff.new()
 var _history = History.new()
+var _pacing = Pacing.new(INF, 0, 0)  # each welcome makes another
 var _replay_due = false
 var _map_changes = {}  # the message that made each block and link
 
@@ -113,12 +115,19 @@ func step(tick, states, time, actors = null):
 		recording.lose(tick, people, Recording.REFUSED)
 	else:
 		_history.keep(header, header.get("time", float(tick) / bots.tick_rate), columns)
+		_pacing.stepped(tick)
 		var limit = max(_max_unanswered, recording.max_unanswered if people.size() > 0 else 0)
-		if status == "ready" and _unanswered < limit:
+		if status != "ready" or _unanswered >= limit:
+			recording.lose(tick, people, Recording.BACKLOG if status == "ready" else Recording.NO_CONNECTION)
+		elif people.size() == 0 and _pacing.holds(states, _unanswered):
+			_pacing.hold(states)
+		else:
+			var merged = _pacing.release(states, actors != null)
+			if merged != null:
+				columns = {}
+				Columns.write(merged, actors, columns)
 			_send_tick(tick, Columns.merged(columns, header))
 			recording.sent(tick, people, _unanswered)
-		else:
-			recording.lose(tick, people, Recording.BACKLOG if status == "ready" else Recording.NO_CONNECTION)
 	_applied_tick = _answered_tick
 	var actions = []
 	for state in states:
@@ -147,6 +156,7 @@ func _start(welcome):
 	_answered_tick = -1
 	_applied_tick = -1
 	_unanswered = 0
+	_pacing = Pacing.new(bots.tick_rate, _hello["plan_ticks"], _pacing.window)
 	var change_ids = _map_changes.keys()
 	change_ids.sort()
 	for change_id in change_ids:
@@ -172,6 +182,8 @@ func _take_actions(reply):
 	_backoff.restart(Backoff.AFTER_LOSS)
 	_unanswered = 0 if _answered_tick >= bots.sent_tick else max(_unanswered - 1 - reply["skipped"], 0)
 	bots.take_actions(_answered_tick, reply)
+	if _pacing.answered(_answered_tick, _unanswered):
+		bots.report("late_replies", Pacing.LATE_REPLIES)
 	recording.answered(reply)
 
 
