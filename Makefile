@@ -1,7 +1,9 @@
 PYTHON ?= python3
 ARGS ?=
 CORE := $(wildcard server/core/*.cpp)
-CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp)
+CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp clients/c/src/*.?pp)
+C := clients/c/example.c tests/clients/drivers/c/scenes.c
+TIDY := .venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy
 BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
 HEADERS = $(shell .venv-dev/bin/python -c \
 	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
@@ -30,9 +32,10 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
 	.venv-dev/bin/lint-imports
-	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP)
+	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP) $(C) clients/c/include/sparring.h
 	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -P 4 -I {} \
-		.venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy {} -- -std=c++17 -Iserver/core $(HEADERS)
+		$(TIDY) {} -- -std=c++17 -Iserver/core -Iclients/c/include -Iclients/cpp/include $(HEADERS)
+	$(TIDY) --header-filter=clients/c/include/ $(C) -- -std=c99 -Iclients/c/include
 
 # Python itself is not built with the sanitizers, so their run-time library is loaded ahead of it.
 sanitize: .venv-sanitize/installed

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import msgpack
@@ -15,6 +16,7 @@ import pytest
 from sparring.local import local_server
 from tests.clients.golden import CLIENTS
 from tests.clients.processes import node
+from tests.clients.roslyn import RUNTIME, compile_csharp
 from tests.support.tools import lacking, program
 
 DRIVERS = CLIENTS.parent / "tests" / "clients" / "drivers"
@@ -76,12 +78,11 @@ def build_cpp(build):
         lacking("the msgpack-cxx and Boost headers are not installed")
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
     run(cmake, "-S", source, "-B", build, CXX=compiler, CXXFLAGS=" ".join(strict))
-    # As in Unreal, which has no RTTI and no Boost.
-    flags = ["-std=c++17", "-fno-rtti", "-DMSGPACK_NO_BOOST", f"-I{source}/include", "-includesparring/client.hpp"]
+    flags = [*strict, "-std=c++17", f"-I{source}/include"]
     with ThreadPoolExecutor() as pool:
         example = pool.submit(run, cmake, "--build", build)
-        run(compiler, *strict, *flags, DRIVERS / "golden.cpp", "-o", build / "golden")
-        run(compiler, *strict, *flags, "-frtti", "-pthread", RECORD / "record.cpp", "-o", build / "record")
+        run(compiler, *flags, "-fno-rtti", "-DMSGPACK_NO_BOOST", DRIVERS / "golden.cpp", "-o", build / "golden")
+        run(compiler, *flags, "-pthread", RECORD / "record.cpp", "-o", build / "record")
         example.result()
 
 
@@ -89,6 +90,24 @@ def build_cpp(build):
 def cpp(tmp_path_factory):
     build = built_once(tmp_path_factory, build_cpp)
     return msgpack_sdk([build / "example"], [build / "golden"], [build / "record"])
+
+
+def build_c(build):
+    source, cmake, strict = CLIENTS / "c", program("cmake"), ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    flags = {"CXX": program("g++"), "CXXFLAGS": " ".join(strict), "CFLAGS": " ".join([*strict, "-std=c99"])}
+    run(cmake, "-S", source, "-B", build, "-DCMAKE_BUILD_TYPE=None", **flags)
+    run(cmake, "--build", build)
+    inputs = [f"-I{source}/include", DRIVERS / "c" / "scenes.c", build / "libsparring_static.a"]
+    run(program("gcc"), *strict, "-std=c99", *inputs, "-lstdc++", "-lm", "-pthread", "-o", build / "scenes")
+
+
+@pytest.fixture(scope="session")
+def c(tmp_path_factory):
+    """The example has the shared library, and `scenes` the static one."""
+    build = built_once(tmp_path_factory, build_c)
+    return SimpleNamespace(
+        example=lambda url: [build / "example", url, SECONDS], scenes=build / "scenes", library=build / "libsparring.so"
+    )
 
 
 def build_csharp(build):
@@ -105,6 +124,22 @@ def csharp(tmp_path_factory):
     build, dotnet = built_once(tmp_path_factory, build_csharp), program("dotnet")
     names = "Example", "Golden", "Record"
     return msgpack_sdk(*([dotnet, build / "bin" / name / "debug" / f"{name}.dll"] for name in names))
+
+
+def build_mono(build):
+    libraries = Path(program("mono")).resolve().parents[1] / "lib" / "mono" / "4.5"
+    references = [libraries / f"{name}.dll" for name in ("mscorlib", "System", "System.Core")]
+    implied = "System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Threading"
+    (build / "Usings.cs").write_text("".join(f"global using {name};" for name in implied))
+    for name, source in ("example", CLIENTS / "csharp" / "Example" / "Program.cs"), ("golden", DRIVERS / "Golden.cs"):
+        compile_csharp(build / f"{name}.exe", [*RUNTIME, build / "Usings.cs", source], references)
+
+
+@pytest.fixture(scope="session")
+def mono(tmp_path_factory):
+    """The C# SDK on the runtime that Unity's descends from."""
+    build = built_once(tmp_path_factory, build_mono)
+    return msgpack_sdk([program("mono"), build / "example.exe"], [program("mono"), build / "golden.exe"], None)
 
 
 def godot_sdk(tmp_path_factory, *engine):

@@ -18,7 +18,7 @@ from tests.support.wire import eventually, match
 
 pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
 
-SDKS = ["python", "cpp", "csharp", "godot", "godot4", "javascript"]
+SDKS = ["python", "c", "cpp", "csharp", "mono", "godot", "godot4", "javascript"]
 WINDOW_TICKS = 64
 """The compact model's 32 frames at 30 Hz, in the examples' ticks."""
 
