@@ -27,6 +27,7 @@ OF_PLAY := $(patsubst %,tests/serving/test_%.py,aiming controls strokes styles)
 test-asyncio: .venv-dev/installed
 	PYTHONPATH=$(CURDIR)/tests/support/no_uvloop $(MAKE) test ARGS="tests/serving $(addprefix --ignore=,$(OF_PLAY)) $(ARGS)"
 
+# C's bit flags are macros, since an enum of C99 is signed.
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .
 	.venv-dev/bin/ruff format --check .
@@ -35,7 +36,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP) $(C) clients/c/include/sparring.h
 	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -P 4 -I {} \
 		$(TIDY) {} -- -std=c++17 -Iserver/core -Iclients/c/include -Iclients/cpp/include $(HEADERS)
-	$(TIDY) --header-filter=clients/c/include/ $(C) -- -std=c99 -Iclients/c/include
+	$(TIDY) --checks=-modernize-macro-to-enum --header-filter=clients/c/include/ $(C) -- -std=c99 -Iclients/c/include
 
 # Python itself is not built with the sanitizers, so their run-time library is loaded ahead of it.
 sanitize: .venv-sanitize/installed

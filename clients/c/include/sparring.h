@@ -122,13 +122,11 @@ int sparring_awaits_recording(sparring_client* client);
 
 // Bits of `given`, which says which optional fields are filled in. Each is given for all of a tick's bots (or all of
 // its actors) or for none. The first ten are true or false, by the same bit of `flags`.
-// NOLINTBEGIN(modernize-macro-to-enum): an enum of C99 is signed
 #define SPARRING_FIRE 0x1U
 #define SPARRING_AIM_DOWN_SIGHTS 0x2U
 #define SPARRING_CROUCH 0x4U
 #define SPARRING_JUMP 0x8U
 #define SPARRING_SPRINT 0x10U
-// NOLINTBEGIN(modernize-macro-to-enum): an enum of C99 is signed
 #define SPARRING_FIRED 0x20U
 #define SPARRING_PROJECTILE 0x40U
 #define SPARRING_HIT 0x80U
@@ -145,7 +143,6 @@ int sparring_awaits_recording(sparring_client* client);
 #define SPARRING_HEIGHT 0x40000U   // an actor's
 #define SPARRING_TIME 0x80000U     // a tick's
 #define SPARRING_ACTORS 0x100000U  // a tick's: an empty list says that nobody is there
-// NOLINTEND(modernize-macro-to-enum)
 
 // One bot, or one recorded person, at one tick.
 typedef struct sparring_state {
