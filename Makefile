@@ -7,7 +7,8 @@ TIDY := .venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy
 BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
 HEADERS = $(shell .venv-dev/bin/python -c \
 	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
-PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
+# More workers than two cores, since tests often wait for a server or a timer.
+PARALLEL := --numprocesses 3 --dist loadfile
 NEEDS_COMPILER = @command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null \
 	|| { echo "Sparring needs a C++17 compiler: install g++ (Linux) or Xcode's command line tools (macOS)." >&2; exit 1; }
 

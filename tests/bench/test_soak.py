@@ -3,12 +3,14 @@
 import json
 
 import numpy as np
+import pytest
 
 from sparring_bench.mischief import MISDEEDS
 from sparring_bench.script import Load
 from sparring_bench.soak import SAMPLES, check_memory, run_soak
 
 
+@pytest.mark.slow
 def test_a_short_soak_meets_every_kind_of_client_and_leaks_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr("sparring_bench.soak.EMPTYING_S", 60)
     run_soak("compact", Load(seconds=1.5), capacity_bots=30, workers=1, max_missed_share=1, folder=tmp_path)

@@ -159,6 +159,7 @@ def test_one_bots_fault_spares_the_others_and_a_refused_tick_spares_the_match(ur
     assert client.status == "closed"
 
 
+@pytest.mark.slow
 def test_it_installs_and_plays_without_the_servers_packages(url, tmp_path):
     source = shutil.copytree(golden.CLIENTS / "python", tmp_path / "source")
     site = tmp_path / "site"

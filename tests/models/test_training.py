@@ -161,7 +161,7 @@ def test_a_held_out_player_gets_a_style_later_and_never_changes_the_network(reco
     assert after[0].style.vector == pytest.approx(before[0].style.vector, abs=1e-3)
     assert after[1].style.vector != pytest.approx(before[0].style.vector, abs=0.01)
     old, new = (checkpoint.read_tensors(each / "bundle" / "weights.safetensors") for each in (first, second))
-    assert [name for name in old if not old[name].equal(new[name])] == ["identity_buttons", "identity_style"]
+    assert {name for name in old if not old[name].equal(new[name])} == {"identity_buttons", "identity_style"}
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ def test_a_fine_tuned_walker_has_the_studios_players_and_speed_and_keeps_its_bas
     assert (manifest.maps, manifest.credits) == ([*base.maps, "halls"], base.credits)
 
 
+@pytest.mark.slow
 def test_bots_take_the_longer_way_that_people_took_but_only_on_the_map_of_that_name(tuned, halls):
     with local_server("--walker", tuned, "--map", halls, "--map", f"{halls}&name=other", UNTHROTTLED) as (url, _):
         assert far_share(url, "halls", "unity", matches=3) > 0.5  # about 0.75

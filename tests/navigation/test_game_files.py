@@ -198,6 +198,7 @@ def test_a_damaged_file_is_read_or_refused_in_little_memory(name, data):
     assert peak < 200e6
 
 
+@pytest.mark.slow
 def test_ladders_lead_to_the_high_places_of_de_nuke(maps_folder):
     level = load_map(str(maps_folder / "csgo_de_nuke.nav"))
     climbing, walking = (labels == np.bincount(labels).argmax() for labels in (islands(level), islands(level, False)))

@@ -67,6 +67,7 @@ def test_a_stray_face_leaves_sight_on_the_rest_as_it_was(load):
     assert strayed.sight[np.ix_(*[strayed.points[:, 0] < 99] * 2)].sum() == alone.sight.sum() < alone.sight.size
 
 
+@pytest.mark.slow
 def test_a_town_of_500_m_loads_in_metres_with_wider_cells():
     level = load_map(str(data_folder("maps", "other people's maps") / "floors_City.obj"))
     assert level.frame.units_per_metre == 1

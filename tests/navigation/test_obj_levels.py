@@ -210,6 +210,7 @@ def test_a_real_level_is_crossed_with_no_move_through_its_faces(name, start, end
     assert not cross_faces(read_faces(path.read_bytes()).corners, *waists).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "y_up"), [("de_dust2", False), ("de_mirage", True)])
 def test_a_counter_strike_2_mesh_without_its_links_still_joins_where_people_stood(load, name, y_up):
     parquet = pytest.importorskip("pyarrow.parquet")
