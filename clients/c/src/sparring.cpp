@@ -20,7 +20,7 @@ using namespace sparring_c;
 
 struct sparring_client {
     explicit sparring_client(const Options& options)
-        : sdk(options, std::make_unique<WebSocket>(Address::parse(options.url))) {}
+        : sdk(options, std::make_unique<WebSocket>(read_address(options.url))) {}
 
     void keep(const Step& step, const std::vector<Action>& chosen) {
         actions.clear();

@@ -39,26 +39,15 @@ std::string printable(std::string_view words) {
 
 }  // namespace
 
-Address Address::parse(const std::string& url) {
+Address read_address(const std::string& url) {
     if (url.rfind("wss://", 0) == 0) {
         throw std::invalid_argument(
             "url: this library has no TLS, so give it a ws:// address, such as a local proxy's");
     }
-    const std::string scheme = "ws://";
-    const auto slash = url.find('/', scheme.size());
     const bool plain = std::all_of(url.begin(), url.end(), [](char each) { return each > ' ' && each <= '~'; });
-    if (plain && url.rfind(scheme, 0) == 0 && slash != std::string::npos) {
-        const auto authority = url.substr(scheme.size(), slash - scheme.size());
-        const auto colon = authority.find_last_of(":]");
-        const bool has_port = colon != std::string::npos && authority[colon] == ':';
-        auto host = has_port ? authority.substr(0, colon) : authority;
-        if (host.size() > 2 && host.front() == '[' && host.back() == ']') {
-            host = host.substr(1, host.size() - 2);
-        }
-        const auto port = has_port ? authority.substr(colon + 1) : "80";
-        if (!host.empty() && is_port(port)) {
-            return {authority, host, port, url.substr(slash)};
-        }
+    const auto address = detail::split_url(url);
+    if (plain && address && !address->host.empty() && is_port(address->port)) {
+        return *address;
     }
     throw std::invalid_argument("url: " + printable(url) + " is not like ws://host:port/v1/play");
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <sparring/address.hpp>
 #include <sparring/transport.hpp>
 #include <string>
 #include <string_view>
@@ -14,12 +15,10 @@
 
 namespace sparring_c {
 
-struct Address {
-    std::string authority, host, port, path;
+using detail::Address;
 
-    // Throws std::invalid_argument.
-    static Address parse(const std::string& url);
-};
+// Throws std::invalid_argument.
+Address read_address(const std::string& url);
 
 class WebSocket final : public Transport {
 public:

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "address.hpp"
 #include "transport.hpp"
 
 namespace sparring {
@@ -49,19 +50,14 @@ private:
         explicit Connection(boost::asio::io_context& io) : resolver(io), socket(io) {}
 
         void open(const std::string& url) {
-            const std::string scheme = "ws://";
-            const auto slash = url.find('/', scheme.size());
-            if (url.rfind(scheme, 0) != 0 || slash == std::string::npos) {
+            const auto address = detail::split_url(url);
+            if (!address) {
                 return events.push_back(
                     {Event::Kind::closed, "BeastTransport needs an address like ws://host:port/v1/play"});
             }
-            authority = url.substr(scheme.size(), slash - scheme.size());
-            path = url.substr(slash);
-            const auto colon = authority.find_last_of(":]");
-            const bool has_port = colon != std::string::npos && authority[colon] == ':';
-            auto host = has_port ? authority.substr(0, colon) : authority;
-            if (host.size() > 2 && host.front() == '[') host = host.substr(1, host.size() - 2);
-            resolver.async_resolve(host, has_port ? authority.substr(colon + 1) : "80",
+            authority = address->authority;
+            path = address->path;
+            resolver.async_resolve(address->host, address->port,
                                    [self = shared_from_this()](Error error, const Tcp::resolver::results_type& found) {
                                        if (self->survives(error)) self->connect(found);
                                    });
