@@ -15,19 +15,13 @@ import pytest
 
 from sparring.local import local_server
 from tests.clients.golden import CLIENTS
-from tests.clients.processes import node
+from tests.clients.processes import node, run
 from tests.clients.roslyn import RUNTIME, compile_csharp
 from tests.support.tools import lacking, program
 
 DRIVERS = CLIENTS.parent / "tests" / "clients" / "drivers"
 RECORD = DRIVERS / "record"
 SECONDS = "600"
-
-
-def run(*command, stdin=b"", **env):
-    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | env, timeout=600)
-    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
-    return done.stdout
 
 
 def built_once(tmp_path_factory, build):

@@ -42,6 +42,12 @@ def follow(client, ticks, id=7):
     return actions
 
 
+def run(*command, stdin=b"", timeout_s=600, **env):
+    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | env, timeout=timeout_s)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout
+
+
 def node(*arguments):
     return [program("node"), "--experimental-websocket", "--no-warnings", *arguments]
 

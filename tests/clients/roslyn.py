@@ -1,10 +1,9 @@
 """The .NET SDK's C# compiler, aimed at other class libraries than its own, as Unity aims it."""
 
-import os
-import subprocess
 from pathlib import Path
 
 from tests.clients.golden import CLIENTS
+from tests.clients.processes import run
 from tests.support.tools import program
 
 PACKAGE = CLIENTS / "csharp" / "com.sparring.client"
@@ -18,6 +17,4 @@ def in_dotnet(pattern):
 def compile_csharp(output, sources, references, *options):
     command = [program("dotnet"), in_dotnet("sdk/*/Roslyn/bincore/csc.dll"), "-nologo", "-nostdlib", "-warnaserror"]
     command += [*options, *(f"-reference:{path}" for path in references), f"-out:{output}", *sources]
-    env = os.environ | {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, env=env, timeout=600)
-    assert done.returncode == 0, done.stdout + done.stderr
+    run(*command, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")

@@ -15,7 +15,7 @@ from sparring.local import local_server
 from sparring.protocol.columns import BUTTONS
 from sparring_client import Actor, BotState, Client
 from tests.clients.golden import CLIENTS, WELCOME
-from tests.clients.processes import mock_server, running, same_port
+from tests.clients.processes import mock_server, run, running, same_port
 from tests.support.process import frozen
 from tests.support.tools import program
 from tests.support.walking import write_map
@@ -24,9 +24,7 @@ pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
 
 
 def output(*command):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.splitlines()
+    return run(*command, timeout_s=120).decode().splitlines()
 
 
 @pytest.fixture(scope="module")

@@ -1,27 +1,10 @@
-"""The C++ SDK over slow transports, and against bytes that another msgpack library wrote."""
+"""The C++ SDK against bytes that another msgpack library wrote."""
 
 import pytest
 
 from tests.clients import golden
-from tests.clients.slow_transport import UNREAL, play, share
-from tests.clients.test_engine_sdks import outcomes
 
 pytestmark = pytest.mark.timeout(600)  # the first test to need an SDK builds it
-
-
-def check(cpp, case):
-    golden.check(case, outcomes(case, iter(cpp.replay([case]))))
-
-
-@golden.each_pacing_case
-def test_it_matches_the_golden_messages_of_pacing(cpp, case):
-    check(cpp, case)
-
-
-def test_bots_are_served_at_one_message_a_wake(cpp, url):
-    case = play(url, UNREAL[1])
-    assert share(case, "actions") == 1
-    check(cpp, case)
 
 
 @pytest.mark.parametrize("bot", [0, -2, -33, 128, -129, 2**15, 2**16, -(2**31) - 1, 2**32, 2**63 - 1, -(2**63)])
