@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20...3.31)
+cmake_minimum_required(VERSION 3.21...3.31)
 project(sparring_core LANGUAGES NONE)
 
 include(CheckLanguage)
@@ -37,3 +37,10 @@ else()
 endif()
 
 install(TARGETS _core LIBRARY DESTINATION sparring)
+
+# OpenArena's game module, for `sparring demo openarena`. The container's build has none of its source.
+set(openarena ${CMAKE_CURRENT_SOURCE_DIR}/../../clients/openarena)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND EXISTS ${openarena} AND NOT SPARRING_SANITIZE)
+  add_subdirectory(${openarena} openarena)
+  install(TARGETS qagame LIBRARY DESTINATION sparring/openarena)
+endif()

@@ -226,7 +226,7 @@ def openarena():
         with zipfile.ZipFile(path) as pack:
             files |= {Path(name).name: (path, name) for name in pack.namelist() if name.endswith((".aas", ".bsp"))}
     if not {"oa_dm4.aas", "oa_dm4.bsp", "sleekgrinder.aas"} <= files.keys():
-        lacking(f"OpenArena's maps are not in {OPENARENA}; .ci/install-maps installs them")
+        lacking(f"OpenArena's maps are not in {OPENARENA}; .ci/install-openarena installs them")
     return files
 
 

@@ -15,7 +15,7 @@ extern "C" {
 typedef struct sparring_client sparring_client;
 typedef int64_t sparring_id;
 
-enum { SPARRING_NOBODY = -1, SPARRING_ANY_SEED = -1, SPARRING_NO_TEAM = -1 };
+enum { SPARRING_NOBODY = -1, SPARRING_ANY_SEED = -1, SPARRING_NO_TEAM = -1, SPARRING_NO_WEAPON = -1 };
 
 // What a call returns, unless it says otherwise. What the server refuses comes later, as a fault.
 enum {
@@ -79,7 +79,7 @@ const sparring_fault* sparring_refusal(sparring_client* client);     // why the 
 enum { SPARRING_CLEAR = 0, SPARRING_NUMBER = 1, SPARRING_TEXT = 2, SPARRING_FLAG = 3 };
 
 // A control, by its name in the protocol. A dot names a part of one: "weapon.speed", "thresholds.fire", or
-// "identity.low" for a weight in a blend. This struct never changes.
+// "identity.low" for a weight in a blend. "weapons.5.speed" is of the carried weapon whose id is 5. This struct never changes.
 typedef struct sparring_control {
     const char* name;
     int32_t kind;
@@ -215,6 +215,7 @@ typedef struct sparring_action {
     uint64_t buttons;       // those held, from SPARRING_FIRE to SPARRING_SPRINT
     sparring_id target_id;  // whom it fights or watches for, in a tick with actors
     double skill;           // its present one while any bot of the reply has a kill_share, and otherwise -1
+    int32_t weapon;         // the id of the one to hold, for a bot with `weapons`; or SPARRING_NO_WEAPON
 } sparring_action;
 
 // Sends the tick, and chooses the best action so far for each state. It never waits.
@@ -244,6 +245,8 @@ static inline sparring_order sparring_order_init(const char* region) {
 }
 
 int sparring_navigate(sparring_client* client, sparring_id id, const sparring_order* order);
+// Lets the bot choose its own goals: items, and enemies that it has lost. The order's region and point are not read.
+int sparring_roam(sparring_client* client, sparring_id id, const sparring_order* order);
 int sparring_stop_navigating(sparring_client* client, sparring_id id);
 
 // A stretch of a route that takes more than walking.
@@ -272,13 +275,30 @@ typedef struct sparring_map {
 const sparring_route* sparring_route_of(sparring_client* client, sparring_id id);  // NULL until one is planned
 const sparring_map* sparring_map_at(sparring_client* client, size_t index);        // NULL past the last
 
-// Each replaces any block or link with its id. `map` is NULL for the server's first, and a place is three numbers.
+// Each replaces any block, link or item with its id. `map` is NULL for the server's first, and a place is three numbers.
 int sparring_block(sparring_client* client, sparring_id change_id, const char* region, const char* map);
 int sparring_block_box(sparring_client* client, sparring_id change_id, const double* corner, const double* opposite,
                        const char* map);
 // `kind` is ladder, jump, drop, jump_pad, teleporter or lift.
 int sparring_link(sparring_client* client, sparring_id change_id, const char* kind, const double* start,
                   const double* end, int both_ways, const char* map);
+
+// Something for roaming bots to pick up. Free its id when it has been taken.
+typedef struct sparring_item {
+    size_t size;
+    const char* kind;  // weapon, ammo, health or bonus
+    double position[3];
+    int32_t weapon;  // the id of the one that it is, or is ammunition for
+    double worth;
+    const char* map;
+} sparring_item;
+
+static inline sparring_item sparring_item_init(const char* kind) {
+    const sparring_item item = {sizeof item, kind, {0, 0, 0}, SPARRING_NO_WEAPON, 1, NULL};
+    return item;
+}
+
+int sparring_place_item(sparring_client* client, sparring_id change_id, const sparring_item* item);
 int sparring_free_change(sparring_client* client, sparring_id change_id);
 
 #ifdef __cplusplus

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,7 @@ constexpr std::size_t first_state_size = offsetof(sparring_state, walls) + 8 * s
 constexpr std::size_t first_actor_size = offsetof(sparring_actor, height) + sizeof(double);
 constexpr std::size_t first_tick_size = offsetof(sparring_tick, time) + sizeof(double);
 constexpr std::size_t first_order_size = offsetof(sparring_order, speed) + sizeof(double);
+constexpr std::size_t first_item_size = offsetof(sparring_item, map) + sizeof(const char*);
 
 template <class T>
 T* needed(T* pointer, const char* name) {
@@ -128,10 +130,22 @@ void set_control(Fields& fields, const std::string& key, const sparring_control&
     }
 }
 
+// Takes a control named weapons.ID.KEY.
+inline void set_weapon_key(std::map<int, WeaponOptions>& weapons, const std::string& name,
+                           const sparring_control& control) {
+    int id = 0;
+    const auto [end, error] = std::from_chars(name.data() + name.find('.') + 1, name.data() + name.size(), id);
+    if (error != std::errc() || *end != '.') {
+        throw std::invalid_argument(name + " must have a weapon's id and a key, as in weapons.5.speed");
+    }
+    set_control(weapons[id].id(id), end + 1, control);
+}
+
 // The server checks the names and values, so a new control needs no new library.
 inline Controls read_controls(const sparring_control* first, std::size_t count) {
     Controls controls;
     std::map<std::string, wire::Map> groups;
+    std::map<int, WeaponOptions> weapons;
     for (const auto& control : read_list(first, count, "controls")) {
         const std::string name = needed(control.name, "a control's name");
         const auto dot = name.find('.');
@@ -141,6 +155,8 @@ inline Controls read_controls(const sparring_control* first, std::size_t count) 
         }
         if (dot == std::string::npos) {
             set_control(controls, name, control);
+        } else if (whole == "weapons") {
+            set_weapon_key(weapons, name, control);
         } else if (whole != "thresholds") {
             set_control(groups[whole], name.substr(dot + 1), control);
         } else if (control.kind == SPARRING_NUMBER) {
@@ -152,7 +168,10 @@ inline Controls read_controls(const sparring_control* first, std::size_t count) 
     for (const auto& [name, parts] : groups) {
         controls.set(name, parts);
     }
-    return controls;
+    std::vector<WeaponOptions> carried;
+    std::transform(weapons.begin(), weapons.end(), std::back_inserter(carried),
+                   [](const auto& each) { return each.second; });
+    return carried.empty() ? controls : controls.weapons(carried);
 }
 
 inline bool has(std::uint64_t bits, std::uint64_t bit) { return (bits & bit) != 0; }

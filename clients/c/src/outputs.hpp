@@ -27,7 +27,8 @@ inline sparring_action write_action(Id id, const Action& action) {
             action.move_right,
             buttons,
             action.target_id,
-            action.skill.value_or(-1)};
+            action.skill.value_or(-1),
+            action.weapon};
 }
 
 class FaultView {

@@ -195,6 +195,10 @@ int sparring_navigate(sparring_client* client, sparring_id id, const sparring_or
     });
 }
 
+int sparring_roam(sparring_client* client, sparring_id id, const sparring_order* order) {
+    return with(client, [&](Client& sdk) { sdk.roam(id, read_order(order).second); });
+}
+
 int sparring_stop_navigating(sparring_client* client, sparring_id id) {
     return with(client, [&](Client& sdk) { sdk.stop_navigating(id); });
 }
@@ -229,6 +233,15 @@ int sparring_link(sparring_client* client, sparring_id change_id, const char* ki
     return with(client, [&](Client& sdk) {
         sdk.link(change_id, needed(kind, "kind"), read_vector(needed(start, "start")), read_vector(needed(end, "end")),
                  {both_ways != 0, read_optional(map)});
+    });
+}
+
+int sparring_place_item(sparring_client* client, sparring_id change_id, const sparring_item* item) {
+    return with(client, [&](Client& sdk) {
+        const auto given = read_struct(item, first_item_size, "item");
+        sdk.place_item(change_id, needed(given.kind, "kind"), read_vector(given.position),
+                       {only_if(given.weapon != SPARRING_NO_WEAPON, given.weapon), given.worth,
+                        read_optional(given.map)});
     });
 }
 

@@ -9,6 +9,7 @@ from sparring.cli import server_options
 from sparring.logs import log_to_stderr
 from sparring.settings import Settings
 from sparring_demo.doom.cli import doom
+from sparring_demo.openarena.cli import openarena
 
 commands = click.Group()
 
@@ -32,3 +33,4 @@ def demo(**options: Any) -> None:
 
 
 demo.add_command(doom)
+demo.add_command(openarena)

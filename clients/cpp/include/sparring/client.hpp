@@ -58,6 +58,8 @@ public:
     void navigate(Id id, const Goal& goal, const NavigationOptions& options = {}) {
         match_.navigate(id, goal, options);
     }
+    // Let the bot choose its own goals: items, and enemies that it has lost.
+    void roam(Id id, const NavigationOptions& options = {}) { match_.navigate(id, std::nullopt, options); }
     void stop_navigating(Id id) { match_.stop_navigating(id); }
     // The newest route for the bot's present order, once there is one.
     std::optional<Route> route(Id id) const { return match_.route(id); }
@@ -77,7 +79,11 @@ public:
               const LinkOptions& options = {}) {
         match_.link(change_id, kind, start, end, options);
     }
-    // Remove a block or a link. It is not named `free`, which debug allocators define as a macro.
+    // Say that a weapon, ammo, health or a bonus lies there, until its id is freed.
+    void place_item(Id change_id, const std::string& kind, const Vector& position, const ItemOptions& options = {}) {
+        match_.place_item(change_id, kind, position, options);
+    }
+    // Remove a block, a link or an item. It is not named `free`, which debug allocators define as a macro.
     void free_change(Id change_id) { match_.free_change(change_id); }
 
     // Send this tick, and return the best action so far for each state's next one, in the same order.

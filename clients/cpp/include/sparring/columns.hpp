@@ -116,10 +116,11 @@ inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
     const auto jump = button("jump"), sprint = button("sprint");
     const auto target_id = reply.get_or("target_id", std::vector<Id>(ids.size(), -1));
     const auto skill = reply.get_or("skill", std::vector<std::optional<double>>(ids.size()));
+    const auto weapon = reply.get_or("weapon", std::vector<int>(ids.size(), -1));
 
     const auto whole = [&](const auto&... columns) { return ((columns.size() >= ids.size()) && ...); };
     if (!whole(yaw, pitch, plan_yaw, plan_pitch, forward, right, fire, sights, crouch, jump, sprint, target_id,
-               skill)) {
+               skill, weapon)) {
         reply.fail("a column is too short");
     }
     for (std::size_t row = 0; reply.ok() && row < ids.size(); ++row) {
@@ -133,6 +134,7 @@ inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
                       fire.at(row), sights.at(row), crouch.at(row), jump.at(row),    sprint.at(row)};
         action.target_id = target_id.at(row);
         action.skill = skill.at(row);
+        action.weapon = weapon.at(row);
         auto& plan = plans[ids[row]] = {action};
         for (std::size_t later = 0; later < plan_yaw.at(row).size(); ++later) {
             action.yaw = plan_yaw[row][later];

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "types.hpp"
 #include "wire.hpp"
@@ -20,6 +21,12 @@ public:
     WeaponOptions& gravity(double units_a_second_squared) { return set("gravity", units_a_second_squared); }
     WeaponOptions& splash_radius(double distance) { return set("splash_radius", distance); }
     WeaponOptions& range(double distance) { return set("range", distance); }
+    // For one of several that the bot chooses among.
+    WeaponOptions& id(int number) { return set("id", number); }
+    WeaponOptions& damage(double a_shot) { return set("damage", a_shot); }
+    WeaponOptions& spread_deg(double angle) { return set("spread_deg", angle); }
+    WeaponOptions& draw_ms(double duration) { return set("draw_ms", duration); }
+    WeaponOptions& ammo(double fraction) { return set("ammo", fraction); }
 
     const wire::Map& fields() const { return fields_; }
 
@@ -50,6 +57,13 @@ public:
     Controls& threshold(const std::string& button, double fraction) {
         thresholds_.set(button, fraction);
         return *this;
+    }
+
+    // All that it carries, each with an `id`. An empty list clears them.
+    Controls& weapons(const std::vector<WeaponOptions>& carried) {
+        std::vector<wire::Map> all;
+        for (const auto& each : carried) all.push_back(each.fields());
+        return set("weapons", all);
     }
 
     // nullopt clears each of these.

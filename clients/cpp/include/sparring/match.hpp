@@ -92,7 +92,7 @@ public:
         roster_.spawn(id, controls.fields().set("player", player), /*person=*/true, history_.next_serial());
     }
 
-    void navigate(Id id, const Goal& goal, const NavigationOptions& options) {
+    void navigate(Id id, const std::optional<Goal>& goal, const NavigationOptions& options) {
         roster_.navigate(id, wire::write_order(goal, options));
     }
 
@@ -112,6 +112,10 @@ public:
     void link(Id change_id, const std::string& kind, const Vector& start, const Vector& end,
               const LinkOptions& options) {
         change_map(change_id, wire::write_link(change_id, kind, start, end, options));
+    }
+
+    void place_item(Id change_id, const std::string& kind, const Vector& position, const ItemOptions& options) {
+        change_map(change_id, wire::write_item(change_id, kind, position, options));
     }
 
     void free_change(Id change_id) {
@@ -166,7 +170,9 @@ private:
         if (type == "welcome") return start(message);
         if (type == "error") return take_error(message);
         if (type == "actions") return take_actions(message);
-        if (type == "blocked" || type == "linked" || type == "freed") return take_change_reply(message);
+        if (type == "blocked" || type == "linked" || type == "placed" || type == "freed") {
+            return take_change_reply(message);
+        }
         if (type == "spawned" || type == "configured" || type == "despawned" || type == "navigating") {
             roster_.take_control_reply(message);
         } else if (type == "draining" && status_ == Status::ready) {
@@ -292,7 +298,7 @@ private:
     Status status_ = Status::connecting;
     std::optional<Fault> refusal_;
     std::vector<MapInfo> maps_;
-    std::map<Id, std::string> map_changes_;  // the message that made each block and link
+    std::map<Id, std::string> map_changes_;  // the message that made each block, link and item
     std::deque<Fault> faults_;
     Tick answered_tick_ = -1, applied_tick_ = -1;
     int unanswered_ = 0;

@@ -1,4 +1,4 @@
-// Orders, blocks and links, and the routes and maps that the server describes. Lengths are in the game's units.
+// Orders, blocks, links and items, and the routes and maps that the server describes. Lengths are in the game's units.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +27,12 @@ struct LinkOptions {
     std::optional<std::string> map{};  // the server's first, if not given
 };
 
+struct ItemOptions {
+    std::optional<int> weapon{};  // the id of the one that it is, or is ammunition for
+    std::optional<double> worth{};
+    std::optional<std::string> map{};  // the server's first, if not given
+};
+
 // A stretch of a route that takes more than walking.
 struct RouteAction {
     std::string kind;       // a link's kind, or crouch
@@ -50,9 +56,14 @@ struct MapInfo {
 
 namespace wire {
 
-inline Map write_order(const Goal& goal, const NavigationOptions& options) {
+// With no goal, the bot roams.
+inline Map write_order(const std::optional<Goal>& goal, const NavigationOptions& options) {
     Map order;
-    std::visit([&](const auto& place) { order.set("goal", place); }, goal);
+    if (goal) {
+        std::visit([&](const auto& place) { order.set("goal", place); }, *goal);
+    } else {
+        order.set("roam", true);
+    }
     if (options.map) order.set("map", *options.map);
     if (options.team) order.set("team", *options.team);
     if (!options.enemy_spawns.empty()) order.set("enemy_spawns", options.enemy_spawns);
@@ -72,6 +83,14 @@ inline Map write_link(Id change_id, const std::string& kind, const Vector& start
     if (options.both_ways) link.set("both_ways", true);
     if (options.map) link.set("map", *options.map);
     return message("link").set_list_of_one("links", link);
+}
+
+inline Map write_item(Id change_id, const std::string& kind, const Vector& position, const ItemOptions& options) {
+    auto item = Map().set("id", change_id).set("kind", kind).set("position", position);
+    if (options.weapon) item.set("weapon", *options.weapon);
+    if (options.worth) item.set("worth", *options.worth);
+    if (options.map) item.set("map", *options.map);
+    return message("item").set_list_of_one("items", item);
 }
 
 inline Route read_route(const Reader& entry) {

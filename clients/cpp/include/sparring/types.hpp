@@ -70,6 +70,7 @@ struct Action {
     int late_ticks = 0;
     Id target_id = -1;              // whom it fights or watches for, in a tick with actors
     std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
+    int weapon = -1;                // the id of the one to hold, for a bot with `weapons`
 };
 
 // What came of a waiting step.

@@ -1,0 +1,1 @@
+"""OpenArena's own server, with the game module that hands its bots to Sparring."""

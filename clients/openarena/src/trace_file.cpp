@@ -1,0 +1,34 @@
+#include "trace_file.hpp"
+
+#include "senses.hpp"
+
+namespace openarena {
+
+TraceFile::TraceFile(const Engine& engine, const std::string& path) : engine_(engine) {
+    if (path.empty()) {
+        return;
+    }
+    file_.open(path);
+    if (!file_) {
+        engine.print("sparring_trace: cannot write " + path);
+    }
+    file_ << "time_ms,client,served,target,x,y,z,yaw,pitch,on_ground,health,armour,weapon,forward,right,up,fire\n";
+}
+
+void TraceFile::add(int time_ms, int client, const Command& command, const sparring_action* action) {
+    const Player& player = engine_.player(client);
+    if (!file_.is_open() || !is_alive(player)) {
+        return;
+    }
+    file_ << time_ms << ',' << client << ',' << (action != nullptr) << ','
+          << (action != nullptr ? action->target_id : sparring_id{SPARRING_NOBODY});
+    for (const float value :
+         {player.origin[0], player.origin[1], player.origin[2], player.view[kYaw], player.view[kPitch]}) {
+        file_ << ',' << value;
+    }
+    file_ << ',' << (player.standing_on != kNoEntity) << ',' << player.health << ',' << player.armour << ','
+          << player.weapon << ',' << +command.forward << ',' << +command.right << ',' << +command.up << ','
+          << (command.buttons & kAttackButton) << '\n';
+}
+
+}  // namespace openarena
