@@ -3,7 +3,12 @@ ARGS ?=
 CORE := $(wildcard server/core/*.cpp)
 CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp clients/c/src/*.?pp)
 C := clients/c/example.c tests/clients/drivers/c/scenes.c
+UNREAL := clients/unreal/Sparring/Source/Sparring
+STAND_INS := tests/clients/drivers/unreal
 TIDY := .venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy
+# Left out: what the engine's own macros, implicit conversions and unity builds go against.
+TIDY_UNREAL := $(TIDY) --header-filter='drivers/unreal/|unreal/Sparring/' \
+	--checks=-bugprone-macro-parentheses,-bugprone-suspicious-include,-misc-explicit-constructor
 BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
 HEADERS = $(shell .venv-dev/bin/python -c \
 	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
@@ -34,10 +39,15 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
 	.venv-dev/bin/lint-imports
-	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP) $(C) clients/c/include/sparring.h
+	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP) $(C) clients/c/include/sparring.h \
+		$(shell find $(UNREAL) $(STAND_INS) -name '*.h' -o -name '*.cpp')
 	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -P 4 -I {} \
 		$(TIDY) {} -- -std=c++17 -Iserver/core -Iclients/c/include -Iclients/cpp/include $(HEADERS)
 	$(TIDY) --checks=-modernize-macro-to-enum --header-filter=clients/c/include/ $(C) -- -std=c99 -Iclients/c/include
+	printf '%s\n' $(STAND_INS)/UnifiedSource.cpp $(STAND_INS)/engine/WebSocketsModule.cpp | xargs -P 2 -I {} \
+		$(TIDY_UNREAL) {} -- -std=c++20 -fno-exceptions -fno-rtti -Wshadow -Wundef -Werror \
+		$(addprefix -I,$(UNREAL)/Public $(UNREAL)/Private $(STAND_INS)/engine $(STAND_INS)/generated) \
+		$(addprefix -Iclients/,cpp/include cpp/unreal c/src)
 
 # Python itself is not built with the sanitizers, so their run-time library is loaded ahead of it.
 sanitize: .venv-sanitize/installed

@@ -1,0 +1,2 @@
+// The header tool's reflection data, which the stand-ins do without.
+#pragma once
