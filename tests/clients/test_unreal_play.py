@@ -266,6 +266,7 @@ def test_the_games_own_ai_has_the_bot_while_the_server_is_gone(start):
             game.do("damage bot enemy")
             game.until(lambda: "+fire" in game.events["bot"])
             assert (game.events["bot"][0], bot.brain_paused) == ("+served", True)
+            game.do("deinitialize")  # or the server would drain for this match
 
 
 def test_a_refusal_is_logged_and_the_environment_overrides_the_address(start, server):

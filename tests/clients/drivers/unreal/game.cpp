@@ -200,6 +200,7 @@ private:
         Player.Pawn = Level.Spawn<AShooter>(Name);
         Player.Pawn->TestLocation = Location;
         Player.Pawn->TestMovement = Level.AddComponent<UPawnMovementComponent>(Player.Pawn);
+        Player.Pawn->AddTickPrerequisiteComponent(Player.Pawn->TestMovement);  // bTickBeforeOwner
         Player.Controller->Possess(Player.Pawn);
     }
 
