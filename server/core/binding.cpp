@@ -16,12 +16,13 @@ namespace {
 // The protocol
 
 nb::list describe_columns() {
-    constexpr std::array kKinds{"integer", "number", "vector", "boolean"};
+    constexpr std::array kKinds{"integer", "number", "vector", "boolean", "integer"};
     nb::list columns;
+    std::size_t start = 0;
     for (const Column& column : kColumns) {
-        columns.append(nb::make_tuple(column.name, column.offset / sizeof(double),
-                                      kKinds.at(static_cast<std::size_t>(column.kind)), column.need == Need::kRequired,
-                                      column.low, column.high));
+        columns.append(nb::make_tuple(column.name, start, kKinds.at(static_cast<std::size_t>(column.kind)),
+                                      column.need == Need::kRequired, column.low, column.high));
+        start += width(column);
     }
     return columns;
 }
@@ -39,7 +40,7 @@ nb::list describe_unlisted(const Tick& tick) {
     nb::list unlisted;
     for (const Row& row : tick.rows) {
         if (row.senses.unlisted_id != kNobody) {
-            unlisted.append(nb::make_tuple(row.id, static_cast<std::int32_t>(row.senses.unlisted_id)));
+            unlisted.append(nb::make_tuple(row.id, row.senses.unlisted_id));
         }
     }
     return unlisted;
@@ -49,7 +50,7 @@ nb::list ids_in(const ActorSet& set, const Actors& actors) {
     nb::list ids;
     for (std::size_t place = 0; place < actors.size(); ++place) {
         if (set[place]) {
-            ids.append(static_cast<std::int32_t>(actors[place].id));
+            ids.append(actors[place].id);
         }
     }
     return ids;
@@ -61,16 +62,47 @@ nb::tuple senses_of_person(const Tick& tick, std::size_t row) {
 }
 
 nb::object states_of(const std::vector<Row>& rows) {
-    std::vector<State> states(rows.size());
-    std::transform(rows.begin(), rows.end(), states.begin(), [](const Row& row) { return row.state; });
+    std::vector<StateRow> states(rows.size());
+    std::transform(rows.begin(), rows.end(), states.begin(), [](const Row& row) {
+        const State& state = row.state;
+        return StateRow{static_cast<double>(row.id), static_cast<double>(state.target_id.actor), state,
+                        state.hurt_by ? static_cast<double>(*state.hurt_by) : kUnsent};
+    });
     return table_of(states);
 }
 
-void set_states(Tick& tick, const Table<State>& states) {
-    require(states.shape(0) == tick.rows.size(), "a tick has a state for each of its rows");
-    for (std::size_t row = 0; row < tick.rows.size(); ++row) {
-        tick.rows[row].state = row_of<State>(states, row);
+nb::list ids_of_people(const Tick& tick) {
+    nb::list ids;
+    for (const Row& row : tick.people) {
+        ids.append(nb::make_tuple(row.id, row.state.target_id.actor, row.state.hurt_by));
     }
+    return ids;
+}
+
+template <class Entry>
+std::vector<Id> ids_of(const std::vector<Entry>& entries) {
+    std::vector<Id> ids(entries.size());
+    std::transform(entries.begin(), entries.end(), ids.begin(), [](const Entry& entry) { return entry.id; });
+    return ids;
+}
+
+// An Actor as a row of a table.
+struct ActorRow {
+    double id;
+    double team;
+    Vector position;
+    Vector velocity;
+    double height;
+    double is_bot;
+};
+
+nb::object actors_of(const Tick& tick) {
+    std::vector<ActorRow> rows(tick.actors.size());
+    std::transform(tick.actors.begin(), tick.actors.end(), rows.begin(), [](const Actor& actor) {
+        return ActorRow{
+            static_cast<double>(actor.id), actor.team, actor.position, actor.velocity, actor.height, actor.is_bot};
+    });
+    return table_of(rows);
 }
 
 void bind_ticks(nb::module_& core) {
@@ -84,10 +116,10 @@ void bind_ticks(nb::module_& core) {
         .def("__init__",
              [](Convention* self, std::array<std::size_t, 3> axes, std::array<double, 3> signs, Cells<Angles> degrees,
                 double metres) { new (self) Convention{axes, signs, bit_cast<Angles>(degrees), metres}; })
-        .def("canonical", [](const Convention& convention, const Table<State>& table) {
-            std::vector<State> states = rows_of<State>(table);
-            for (State& state : states) {
-                state = to_canonical(convention, state);
+        .def("canonical", [](const Convention& convention, const Table<StateRow>& table) {
+            std::vector<StateRow> states = rows_of<StateRow>(table);
+            for (StateRow& state : states) {
+                make_canonical(convention, state.readings);
             }
             return table_of(states);
         });
@@ -103,14 +135,16 @@ void bind_ticks(nb::module_& core) {
         .def_prop_ro("time_s", [](const Tick& tick) { return tick.timing.time_s; })
         .def_prop_ro("has_time", [](const Tick& tick) { return tick.header.time_s.has_value(); })
         .def_prop_ro("lag", [](const Tick& tick) { return tick.timing.lag; })
-        .def_prop_rw(
-            "states", [](const Tick& tick) { return states_of(tick.rows); }, &set_states)
+        .def_prop_ro("ids", [](const Tick& tick) { return ids_of(tick.rows); })
+        .def_prop_ro("states", [](const Tick& tick) { return states_of(tick.rows); })
         .def_prop_ro("people",
                      [](const Tick& tick) { return tick.people.empty() ? nb::none() : states_of(tick.people); })
+        .def_prop_ro("ids_of_people", &ids_of_people)
         .def("senses_of_person", &senses_of_person)
         .def_ro("has_actors", &Tick::has_actors)
         .def_ro("has_walls", &Tick::has_walls)
-        .def_prop_ro("actors", [](const Tick& tick) { return table_of(tick.actors); })
+        .def_prop_ro("actors", &actors_of)
+        .def_prop_ro("actor_ids", [](const Tick& tick) { return ids_of(tick.actors); })
         .def_prop_ro("unlisted", &describe_unlisted)
         .def_prop_ro("faults", &describe_faults)
         .def_rw("binary", &Tick::binary)
@@ -130,7 +164,7 @@ void bind_ticks(nb::module_& core) {
         .def(nb::init<>())
         .def(
             "add",
-            [](Roster& roster, std::int32_t id, std::optional<std::size_t> slot, double now_s) {
+            [](Roster& roster, Id id, std::optional<std::size_t> slot, double now_s) {
                 add(roster, {id, slot, now_s});
             },
             "id"_a, "slot"_a.none(), "now_s"_a)
@@ -143,7 +177,7 @@ void bind_replies(const nb::module_& core) {
     using Views = Given<double, -1, -1, 2>;
     nb::class_<Actions>(core, "Actions")
         .def("__init__",
-             [](Actions* self, std::vector<std::int32_t> ids, const Views& views, const Table<Inputs>& inputs) {
+             [](Actions* self, std::vector<Id> ids, const Views& views, const Table<Inputs>& inputs) {
                  require(views.shape(1) >= 1 && views.shape(1) <= 1 + kMaxPlanTicks, "a plan is too short or too long");
                  new (self) Actions{static_cast<int>(views.shape(1) - 1),
                                     std::move(ids),
@@ -171,6 +205,16 @@ void bind_replies(const nb::module_& core) {
 
 // Features
 
+// A Frame as a row of a table.
+struct FrameRow {
+    StateRow state;
+    Angles view;
+    double elapsed_s;
+    double turning_s;
+    double lead_s;
+    double lift;
+};
+
 // A Sight as a row of a table.
 struct SightRow {
     Features features;
@@ -181,12 +225,13 @@ struct SightRow {
 };
 
 // A Memory's bytes are opaque to Python, which only ever zeroes them.
-nb::tuple observe_all(const Table<Memory>& memory_table, const Table<Frame>& frames) {
+nb::tuple observe_all(const Table<Memory>& memory_table, const Table<FrameRow>& frames) {
     require(memory_table.shape(0) == frames.shape(0), "each frame needs a memory");
     std::vector<Memory> memories = rows_of<Memory>(memory_table);
     std::vector<SightRow> rows(memories.size());
     for (std::size_t bot = 0; bot < rows.size(); ++bot) {
-        const auto frame = row_of<Frame>(frames, bot);
+        const auto row = row_of<FrameRow>(frames, bot);
+        const Frame frame{state_in(row.state), row.view, row.elapsed_s, row.turning_s, row.lead_s, row.lift};
         const Sight sight = observe(memories[bot], frame);
         rows[bot] = {features_of(frame, memories[bot], sight, {}),
                      sight.turn,
@@ -210,8 +255,9 @@ struct GlimpseRow {
     Angles error;
 };
 
-nb::tuple observe_clips(const Given<double, -1, -1, kStateCells>& states, const Given<double, -1, -1>& elapsed_s,
-                        const Given<double, -1, -1, kMaxSteps, 2>& turns, const Table<MouseRow>& mice) {
+nb::tuple observe_clips(const Given<double, -1, -1, sizeof(StateRow) / sizeof(double)>& states,
+                        const Given<double, -1, -1>& elapsed_s, const Given<double, -1, -1, kMaxSteps, 2>& turns,
+                        const Table<MouseRow>& mice) {
     const std::size_t clips = states.shape(0);
     const std::size_t frames = states.shape(1);
     require(elapsed_s.size() == clips * frames && turns.shape(0) == clips && turns.shape(1) == frames &&
@@ -227,7 +273,7 @@ nb::tuple observe_clips(const Given<double, -1, -1, kStateCells>& states, const 
         hand.step_s = mouse.step_s;
         hand.count_deg = mouse.count_deg;
         for (std::size_t row = clip * frames; row < (clip + 1) * frames; ++row) {
-            const auto state = row_of<State>(states, row);
+            const State state = state_in(row_of<StateRow>(states, row));
             const Frame frame{state, state.view, elapsed_s.data()[row], elapsed_s.data()[row], 0, 0};
             const Sight sight = observe(memory, frame);
             const Features seen = features_of(frame, memory, sight, hand);
@@ -383,11 +429,11 @@ Timing checked(const TimingRow& row) {
             static_cast<int>(row.plan_ticks)};
 }
 
-void begin_rows(Pool& pool, const Slots& slots, const Table<State>& states, const Table<TimingRow>& timings) {
+void begin_rows(Pool& pool, const Slots& slots, const Table<StateRow>& states, const Table<TimingRow>& timings) {
     require(states.shape(0) == slots.size() && timings.shape(0) == slots.size(),
             "each slot needs a state and a timing");
     for (std::size_t row = 0; row < slots.size(); ++row) {
-        begin_tick(pool, {0, static_cast<std::size_t>(slots(row)), row_of<State>(states, row), {}},
+        begin_tick(pool, {0, static_cast<std::size_t>(slots(row)), state_in(row_of<StateRow>(states, row)), {}},
                    checked(row_of<TimingRow>(timings, row)));
     }
 }
@@ -516,9 +562,9 @@ void bind_constants(const nb::module_& core) {
     core.attr("HAND_INPUTS") = kHandInputs;
     core.attr("HAND_WEIGHTS") = sizeof(HandWeights) / sizeof(float);
     core.attr("HAND_WIDTH") = kHandWidth;
+    core.attr("ID_RULE") = kIdRule;
     core.attr("MAX_ACTORS") = kMaxActors;
     core.attr("MAX_COORDINATE") = kMaxCoordinate;
-    core.attr("MAX_ID") = static_cast<std::int32_t>(kMaxId);
     core.attr("MAX_KEYS") = kMaxKeys;
     core.attr("MAX_PAIRS") = kMaxPairs;
     core.attr("MAX_PITCH_DEG") = kMaxPitchDeg;
@@ -530,6 +576,8 @@ void bind_constants(const nb::module_& core) {
     core.attr("MAX_TICK") = kMaxTick;
     core.attr("MIN_LOG_SPREAD") = kMinLogSpread;
     core.attr("MOVE_LEVELS") = nb::tuple(nb::cast(kMoveLevels));
+    core.attr("NOBODY") = kNobody;
+    core.attr("NOBODY_RULE") = kNobodyRule;
     core.attr("REGRESSED_TURN_DEG") = kRegressedTurnDeg;
     core.attr("STILL_DEG") = kStillDeg;
     core.attr("STYLE_WIDTH") = kStyleWidth;

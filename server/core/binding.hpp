@@ -49,6 +49,20 @@ std::vector<Struct> rows_of(const Array& table) {
     return rows;
 }
 
+// A row of Python's state table. Its ids are the nearest doubles, so a match never reads one back from it.
+struct StateRow {
+    double id = 0;
+    double target_id = 0;
+    Readings readings;
+    double hurt_by = 0;
+};
+
+inline Id id_in_cell(double cell) { return std::abs(cell) < 0x1p63 ? static_cast<Id>(cell) : kNobody; }
+
+inline State state_in(const StateRow& row) {
+    return {row.readings, {id_in_cell(row.target_id)}, id_in_cell(row.hurt_by)};
+}
+
 template <class Item>
 nb::object copy_out(const void* data, std::initializer_list<std::size_t> shape) {
     static const Item kNothing{};

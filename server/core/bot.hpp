@@ -49,7 +49,7 @@ struct History {
     Inputs earlier_inputs;                       // as they were before it
     std::array<std::uint8_t, kInputs> delays{};  // for how many of its ticks each stays as it was
     double fired = 0;                            // since the last frame
-    double firing_at_id = kNobody;               // whom the last frame saw
+    TargetId firing_at_id;                       // whom the last frame saw
     double lapse = 0;
     Memory memory;
     Hand hand;
@@ -67,7 +67,7 @@ struct History {
 struct Current {
     Timing timing;
     bool visible = false;
-    double in_sight_id = kNobody;  // which outlasts a short loss of it
+    TargetId in_sight_id;  // which outlasts a short loss of it
     Angles view_ahead;
     double elapsed_s = 0;  // since the last frame
     double tick_s = 0;     // as measured, in a game with no fixed tick

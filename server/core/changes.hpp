@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "floor.hpp"
+#include "id.hpp"
 
 namespace sparring {
 
@@ -23,8 +24,8 @@ struct Block {
 
 // One match's, on one map.
 struct Changes {
-    std::map<std::int32_t, Block> blocks;
-    std::map<std::int32_t, std::vector<Link>> links;
+    std::map<Id, Block> blocks;
+    std::map<Id, std::vector<Link>> links;
     std::uint64_t version = 0;
     // `refresh` works these out from the above.
     std::uint64_t refreshed = 0;

@@ -11,17 +11,13 @@ namespace sparring {
 namespace {
 
 bool is_about_target(const Column& column) {
-    return column.offset == offsetof(State, target) || column.offset == offsetof(State, target_velocity) ||
-           column.offset == offsetof(State, target_height);
+    return column.offset == offsetof(Readings, target) || column.offset == offsetof(Readings, target_velocity) ||
+           column.offset == offsetof(Readings, target_height);
 }
 
 void check_ids(Tick& tick) {
     tick.index.clear();
-    for (Row& row : tick.rows) {
-        if (!is_valid(kColumns[kIdColumn], row.state.id)) {
-            refuse("id", describe(row.state.id) + " is not a whole number from 0 to 2147483647");
-        }
-        row.id = static_cast<std::int32_t>(row.state.id);
+    for (const Row& row : tick.rows) {
         tick.index.emplace_back(row.id, 0);
     }
     std::sort(tick.index.begin(), tick.index.end());
@@ -32,12 +28,17 @@ void check_ids(Tick& tick) {
 }
 
 std::optional<Fault> first_fault(const Row& row, const Sent& sent) {
+    if (row.bad_id) {
+        return row.bad_id;
+    }
+    const Readings& readings = row.state;
     for (std::size_t number = 0; number < kColumns.size(); ++number) {
         const Column& column = kColumns[number];
-        if (!sent[number] || (row.state.target_id == kNobody && is_about_target(column))) {
+        if (!sent[number] || column.kind == Kind::kId ||
+            (row.state.target_id == kNoTarget && is_about_target(column))) {
             continue;
         }
-        if (const auto value = invalid_value(&row.state, column)) {
+        if (const auto value = invalid_value(&readings, column)) {
             return Fault{row.id, &column, *value};
         }
     }
@@ -48,16 +49,16 @@ std::optional<Fault> first_fault(const Row& row, const Sent& sent) {
 }
 
 bool names_target(const Column& column) {
-    return column.offset == offsetof(State, target_id) || column.offset == offsetof(State, target) ||
-           column.offset == offsetof(State, visible);
+    return &column == &kColumns[kTargetIdColumn] || column.offset == offsetof(Readings, target) ||
+           column.offset == offsetof(Readings, visible);
 }
-
-}  // namespace
 
 bool is_valid(const Column& column, double value) {
     const bool whole = column.kind == Kind::kInteger || column.kind == Kind::kBoolean;
     return value >= column.low && value <= column.high && (!whole || value == static_cast<std::int32_t>(value));
 }
+
+}  // namespace
 
 std::optional<double> invalid_value(const void* cells, const Column& column) {
     for (std::size_t axis = 0; axis < width(column); ++axis) {
@@ -90,11 +91,10 @@ void check_required(const Sent& sent, bool describes_world) {
 }
 
 void start_rows(Tick& tick, std::size_t count) {
-    Cells<State> unsent;
+    Cells<Readings> unsent;
     unsent.fill(kUnsent);
     Row row;
-    row.state = bit_cast<State>(unsent);
-    row.state.target_id = kNobody;
+    row.state = {bit_cast<Readings>(unsent), kNoTarget, std::nullopt};
     row.state.visible = 0;
     tick.rows.assign(count, row);
     tick.people.clear();
@@ -111,12 +111,12 @@ void finish_rows(Tick& tick, const Sent& sent, const Convention& convention) {
             tick.faults.push_back(*fault);
             continue;
         }
-        if (row.state.target_id == kNobody) {
+        if (row.state.target_id == kNoTarget) {
             row.state.target = {};
             row.state.target_velocity = {kUnsent, kUnsent, kUnsent};
             row.state.target_height = kUnsent;
         }
-        row.state = to_canonical(convention, row.state);
+        make_canonical(convention, row.state);
         if (row.senses.walls) {
             for (double& distance : *row.senses.walls) {
                 distance *= convention.metres;

@@ -15,13 +15,18 @@
 namespace sparring {
 
 constexpr double kMaxCoordinate = 1e9;
+constexpr double kMaxFloatId = 0x1p53 - 1;  // a larger float stands for several integers
 
-enum class Kind : std::uint8_t { kInteger, kNumber, kVector, kBoolean, kRays };
+// For a client's errors.
+constexpr std::string_view kIdRule = "an id: a signed 64-bit integer, or a whole float below 2^53 in size";
+constexpr std::string_view kNobodyRule = "-1 means nobody, so nothing may have it as its id";
+
+enum class Kind : std::uint8_t { kInteger, kNumber, kVector, kBoolean, kId, kRays };
 enum class Need : std::uint8_t { kOptional, kRequired };
 
 struct Column {
     std::string_view name;
-    std::size_t offset = 0;  // in its struct, in bytes
+    std::size_t offset = 0;  // in its struct, in bytes; a column of ids has none
     Kind kind = Kind::kNumber;
     Need need = Need::kOptional;
     double low = -kMaxCoordinate;
@@ -32,39 +37,43 @@ constexpr Column flag(std::string_view name, std::size_t offset, Need need = Nee
     return {name, offset, Kind::kBoolean, need, 0, 1};
 }
 
-constexpr Column button(std::string_view name, std::size_t number) {
-    return flag(name, offsetof(State, inputs.buttons) + number * sizeof(double));
+constexpr Column id_column(std::string_view name, Need need) {
+    return {name, 0, Kind::kId, need, -kMaxFloatId, kMaxFloatId};
 }
 
-// In the order of a State's fields.
+constexpr Column button(std::string_view name, std::size_t number) {
+    return flag(name, offsetof(Readings, inputs.buttons) + number * sizeof(double));
+}
+
+// In the order of the cells of Python's state table.
 inline constexpr std::array kColumns{
-    Column{"id", offsetof(State, id), Kind::kInteger, Need::kRequired, 0, kMaxId},
-    Column{"target_id", offsetof(State, target_id), Kind::kInteger, Need::kRequired, kNobody, kMaxId},
-    Column{"yaw", offsetof(State, view.yaw), Kind::kNumber, Need::kRequired},
-    Column{"pitch", offsetof(State, view.pitch), Kind::kNumber, Need::kRequired},
-    Column{"eye", offsetof(State, eye), Kind::kVector, Need::kRequired},
-    Column{"target", offsetof(State, target), Kind::kVector, Need::kRequired},
-    Column{"velocity", offsetof(State, velocity), Kind::kVector},
-    Column{"target_velocity", offsetof(State, target_velocity), Kind::kVector},
-    Column{"target_height", offsetof(State, target_height), Kind::kNumber, Need::kOptional, 1e-9},
-    Column{"recoil_yaw", offsetof(State, recoil.yaw)},
-    Column{"recoil_pitch", offsetof(State, recoil.pitch)},
-    flag("visible", offsetof(State, visible), Need::kRequired),
-    flag("projectile", offsetof(State, projectile)),
-    Column{"move_forward", offsetof(State, inputs.forward), Kind::kNumber, Need::kOptional, -1.001, 1.001},
-    Column{"move_right", offsetof(State, inputs.right), Kind::kNumber, Need::kOptional, -1.001, 1.001},
+    id_column("id", Need::kRequired),
+    id_column("target_id", Need::kRequired),
+    Column{"yaw", offsetof(Readings, view.yaw), Kind::kNumber, Need::kRequired},
+    Column{"pitch", offsetof(Readings, view.pitch), Kind::kNumber, Need::kRequired},
+    Column{"eye", offsetof(Readings, eye), Kind::kVector, Need::kRequired},
+    Column{"target", offsetof(Readings, target), Kind::kVector, Need::kRequired},
+    Column{"velocity", offsetof(Readings, velocity), Kind::kVector},
+    Column{"target_velocity", offsetof(Readings, target_velocity), Kind::kVector},
+    Column{"target_height", offsetof(Readings, target_height), Kind::kNumber, Need::kOptional, 1e-9},
+    Column{"recoil_yaw", offsetof(Readings, recoil.yaw)},
+    Column{"recoil_pitch", offsetof(Readings, recoil.pitch)},
+    flag("visible", offsetof(Readings, visible), Need::kRequired),
+    flag("projectile", offsetof(Readings, projectile)),
+    Column{"move_forward", offsetof(Readings, inputs.forward), Kind::kNumber, Need::kOptional, -1.001, 1.001},
+    Column{"move_right", offsetof(Readings, inputs.right), Kind::kNumber, Need::kOptional, -1.001, 1.001},
     button("fire", kFire),
     button("aim_down_sights", 1),
     button("crouch", 2),
     button("jump", 3),
     button("sprint", 4),
-    flag("fired", offsetof(State, events.fired)),
-    flag("hit", offsetof(State, events.hit)),
-    flag("kill", offsetof(State, events.kill)),
-    flag("died", offsetof(State, events.died)),
-    Column{"health", offsetof(State, health), Kind::kNumber, Need::kOptional, 0, 1},
-    Column{"feet", offsetof(State, feet), Kind::kVector},
-    Column{"hurt_by", offsetof(State, hurt_by), Kind::kInteger, Need::kOptional, kNobody, kMaxId},
+    flag("fired", offsetof(Readings, events.fired)),
+    flag("hit", offsetof(Readings, events.hit)),
+    flag("kill", offsetof(Readings, events.kill)),
+    flag("died", offsetof(Readings, events.died)),
+    Column{"health", offsetof(Readings, health), Kind::kNumber, Need::kOptional, 0, 1},
+    Column{"feet", offsetof(Readings, feet), Kind::kVector},
+    id_column("hurt_by", Need::kOptional),
 };
 constexpr std::size_t kIdColumn = 0;
 constexpr std::size_t kTargetIdColumn = 1;
@@ -82,9 +91,7 @@ constexpr std::size_t width(const Column& column) {
     return column.kind == Kind::kVector ? 3 : 1;
 }
 
-bool is_valid(const Column& column, double value);
-
-// The first of the column's values in this struct that is not.
+// The first of the column's values in this struct that it may not hold.
 std::optional<double> invalid_value(const void* cells, const Column& column);
 
 // Refuse the message for a fault in one of its fields.

@@ -15,12 +15,12 @@ constexpr double kOnTargetDeg = 2;
 }  // namespace
 
 void delay_reaction(const Controls& controls, Attention& attention, State& state, double time_s) {
-    const double seen_id = state.visible > 0 ? state.target_id : kNobody;
+    const TargetId seen_id = state.visible > 0 ? state.target_id : kNoTarget;
     if (seen_id != attention.seen_id) {
         attention.seen_id = seen_id;
         attention.seen_since_s = time_s;
     }
-    if (seen_id >= 0 && time_s - attention.seen_since_s < controls.reaction_s) {
+    if (seen_id != kNoTarget && time_s - attention.seen_since_s < controls.reaction_s) {
         state.target_id = attention.watched_id;
         state.target = attention.watched;
         state.target_velocity = {};

@@ -36,9 +36,9 @@ struct Controls {
 
 // What the controls carry from one frame to the next.
 struct Attention {
-    double seen_id = kNobody;
+    TargetId seen_id;
     double seen_since_s = 0;
-    double watched_id = kNobody;
+    TargetId watched_id;
     Vector watched;
     double spray_s = 0;
     double unused_s = 0;  // for how long it has been on this target since it last fired

@@ -28,7 +28,7 @@ Vector to_game(const Convention& convention, Vector vector) {
     return {game[0], game[1], game[2]};
 }
 
-State to_canonical(const Convention& convention, State state) {
+void make_canonical(const Convention& convention, Readings& state) {
     state.view = wrap(to_canonical(convention, state.view));
     state.view.pitch = std::clamp(state.view.pitch, -90.0, 90.0);
     state.recoil = to_canonical(convention, state.recoil);
@@ -38,7 +38,6 @@ State to_canonical(const Convention& convention, State state) {
     state.target_velocity = to_canonical(convention, state.target_velocity);
     state.feet = to_canonical(convention, state.feet);
     state.target_height *= convention.metres;
-    return state;
 }
 
 }  // namespace sparring

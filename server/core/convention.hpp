@@ -18,7 +18,7 @@ struct Convention {
 Vector to_canonical(const Convention& convention, Vector vector);
 
 // Whole turns are dropped, and a pitch past vertical becomes vertical.
-State to_canonical(const Convention& convention, State state);
+void make_canonical(const Convention& convention, Readings& state);
 
 Vector to_game(const Convention& convention, Vector vector);
 

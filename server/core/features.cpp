@@ -154,7 +154,7 @@ Sight observe(Memory& memory, const Frame& frame) {
     const State& state = frame.state;
     Sight sight;
     sight.fresh = !memory.started;
-    sight.has_target = state.target_id >= 0;
+    sight.has_target = state.target_id != kNoTarget;
     sight.same_target = memory.started && sight.has_target && state.target_id == memory.target_id;
     sight.visible = sight.has_target && state.visible > 0;
     sight.projectile = state.projectile > 0;

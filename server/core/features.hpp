@@ -33,7 +33,7 @@ struct Memory {
     Angles turn;
     Vector eye;
     Vector target;
-    double target_id = 0;
+    TargetId target_id;
     double slowest_m_s = 0;  // the target, over roughly the last second
     double fastest_m_s = 0;
     double sight_s = 0;  // since the target came into sight, or left it

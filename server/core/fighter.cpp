@@ -33,8 +33,8 @@ bool may_fire(const Bot& bot) {
 
 void note_target(Bot& bot, const Model& model, const State& state) {
     Current& current = bot.current;
-    current.visible = state.visible > 0 && state.target_id != kNobody;
-    current.in_sight_id = current.visible ? state.target_id : kNobody;
+    current.visible = state.visible > 0 && state.target_id != kNoTarget;
+    current.in_sight_id = current.visible ? state.target_id : kNoTarget;
     if (has_habits(model)) {
         current.in_sight_id = note_glimpse(bot.history.glimpse, state, current.timing.time_s);
     }
@@ -49,7 +49,7 @@ void note_target(Bot& bot, const Model& model, const State& state) {
 void attend(Bot& bot, const Model& model, Frame& frame) {
     History& history = bot.history;
     const double time_s = bot.current.timing.time_s;
-    if (has_habits(model) && bot.current.in_sight_id != kNobody) {
+    if (has_habits(model) && bot.current.in_sight_id != kNoTarget) {
         keep_in_sight(history.glimpse, frame.state);
     }
     delay_reaction(bot.controls, history.attention, frame.state, time_s);
@@ -119,8 +119,8 @@ bool endangers_friend(const Bot& bot, const Row& row, const Tick& tick) {
     }
     const double splash_m = bot.controls.weapon ? bot.controls.weapon->splash_m : 0;
     const auto [shot, intended] = coming_shots(bot);
-    return endangers_friend(tick.actors, row.state.id, *team, row.state.eye, shot, splash_m) ||
-           endangers_friend(tick.actors, row.state.id, *team, row.state.eye, intended, splash_m);
+    return endangers_friend(tick.actors, row.id, *team, row.state.eye, shot, splash_m) ||
+           endangers_friend(tick.actors, row.id, *team, row.state.eye, intended, splash_m);
 }
 
 bool pull_trigger(Bot& bot, bool wanted, bool friend_in_danger) {
@@ -137,7 +137,7 @@ bool pull_trigger(Bot& bot, bool wanted, bool friend_in_danger) {
 
 bool is_engaged(const Bot& bot) {
     const Body& body = bot.footwork.body;
-    return bot.current.in_sight_id != kNobody || (body.enemy && is_retreating(bot.controls.tactics, body));
+    return bot.current.in_sight_id != kNoTarget || (body.enemy && is_retreating(bot.controls.tactics, body));
 }
 
 }  // namespace sparring

@@ -62,12 +62,12 @@ const Navigator* nearest_in_group(const Navigator& bot, bool ahead) {
 }
 
 // Groups give way as one, to the group with the lowest id in it. Whoever has arrived gives way to anyone.
-std::int64_t rank_of(const Navigator& bot) {
-    std::int64_t rank = bot.id;
+std::pair<bool, Id> rank_of(const Navigator& bot) {
+    Id rank = bot.id;
     for (const Navigator* mate : bot.team->members) {
-        rank = shares_goal(bot, *mate) ? std::min<std::int64_t>(rank, mate->id) : rank;
+        rank = shares_goal(bot, *mate) ? std::min(rank, mate->id) : rank;
     }
-    return rank + (bot.trip.arrived ? 0x1'0000'0000 : 0);
+    return {bot.trip.arrived, rank};
 }
 
 // Where teammates who are not yielding are about to walk.

@@ -40,12 +40,12 @@ double yaw_slack_deg(double pitch_deg, double radius_deg) {
 
 }  // namespace
 
-double note_glimpse(Glimpse& glimpse, const State& state, double time_s) {
+TargetId note_glimpse(Glimpse& glimpse, const State& state, double time_s) {
     if (state.visible > 0 && is_somebody(state.target_id)) {
         glimpse = {state.target_id, time_s, state.target};
     }
     const bool other = is_somebody(state.target_id) && state.target_id != glimpse.id;
-    return other || time_s - glimpse.seen_s > kGlimpseS ? kNobody : glimpse.id;
+    return other || time_s - glimpse.seen_s > kGlimpseS ? kNoTarget : glimpse.id;
 }
 
 void keep_in_sight(const Glimpse& glimpse, State& state) {
@@ -60,7 +60,7 @@ void keep_in_sight(const Glimpse& glimpse, State& state) {
 
 void look_about(Idling& idling, Frame& frame, double pushed_deg, double time_s, std::uint64_t seed) {
     State& state = frame.state;
-    if (state.target_id != kNobody) {
+    if (state.target_id != kNoTarget) {
         idling = {};
         return;
     }
@@ -80,7 +80,7 @@ void look_about(Idling& idling, Frame& frame, double pushed_deg, double time_s, 
     }
     idling.looking = idling.looking || std::abs(frame.view.pitch) > kLevelDeg;
     if (idling.looking) {
-        state.target_id = kFirstPlaceId + 1 + static_cast<double>(idling.glances % 2);
+        state.target_id = glanced_place(idling.glances);
         state.target = state.eye + direction(idling.place) * kPlaceM;
         state.target_velocity = state.velocity;
         state.target_height = kPlaceHeightM;

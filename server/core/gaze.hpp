@@ -11,13 +11,13 @@ namespace sparring {
 
 // The last sight of a target, to tide the bot over a short loss of it.
 struct Glimpse {
-    double id = kNobody;
+    TargetId id;
     double seen_s = kNever;
     Vector target;
 };
 
 // On every tick. Returns whom the bot takes to be in sight.
-double note_glimpse(Glimpse& glimpse, const State& state, double time_s);
+TargetId note_glimpse(Glimpse& glimpse, const State& state, double time_s);
 
 // For a frame on which the bot takes the glimpse's target to be in sight.
 void keep_in_sight(const Glimpse& glimpse, State& state);

@@ -83,7 +83,7 @@ std::int64_t tick_number_in(std::string_view field, const Item& item, std::int64
     const double number = item.type == Type::kNil ? kUnsent : number_in(field, item);
     const bool in_range = number >= static_cast<double>(low) && number <= static_cast<double>(kMaxTick);
     // As a double, 2^53 + 1 would round into the range.
-    if (!in_range || number != std::floor(number) || item.size > static_cast<std::uint64_t>(kMaxTick)) {
+    if (!in_range || number != std::floor(number) || (number > 0 && item.size > static_cast<std::uint64_t>(kMaxTick))) {
         refuse(field, "it must be a whole number from " + std::to_string(low) + " to " + std::to_string(kMaxTick));
     }
     return static_cast<std::int64_t>(number);
@@ -120,11 +120,39 @@ std::size_t count_bots(std::string_view ids, std::size_t max_bots) {
     return count;
 }
 
+// Nothing, if the row is at fault for it.
+std::optional<Id> take_other_id(IdColumn& ids, Row& row, std::size_t column) {
+    const Item entry = take_id(ids);
+    const auto id = id_in(ids.name, entry);
+    if (!id && !row.bad_id) {
+        row.bad_id = Fault{row.id, &kColumns[column], entry.number};
+    }
+    return id;
+}
+
+void read_ids(Tick& tick, std::size_t column, std::string_view value) {
+    IdColumn ids = open_ids(kColumns[column], value, tick.rows.size(), "bot");
+    for (Row& row : tick.rows) {
+        if (column == kIdColumn) {
+            row.id = somebody_in(ids.name, take_id(ids));
+        } else if (column == kTargetIdColumn) {
+            row.state.target_id = {take_other_id(ids, row, column).value_or(kNobody)};
+        } else {
+            row.state.hurt_by = take_other_id(ids, row, column);
+        }
+    }
+}
+
 void read_states(Tick& tick, const Fields& fields) {
-    const Destination states{tick.rows.empty() ? nullptr : &tick.rows[0].state, sizeof(Row), tick.rows.size(), "bot"};
+    Readings* first = tick.rows.empty() ? nullptr : &tick.rows[0].state;
     for (std::size_t number = 0; number < kColumns.size(); ++number) {
-        if (fields.sent[number]) {
-            read_column(states, kColumns[number], fields.columns[number]);
+        if (!fields.sent[number]) {
+            continue;
+        }
+        if (kColumns[number].kind == Kind::kId) {
+            read_ids(tick, number, fields.columns[number]);
+        } else {
+            read_column({first, sizeof(Row), tick.rows.size(), "bot"}, kColumns[number], fields.columns[number]);
         }
     }
 }

@@ -50,7 +50,8 @@ Item signed_integer(std::uint64_t value, unsigned bytes) {
     if (value < sign) {
         return integer(value);
     }
-    return {Type::kInteger, -static_cast<double>(sign - (value - sign)), 0, {}};
+    const std::uint64_t magnitude = sign - (value - sign);
+    return {Type::kInteger, -static_cast<double>(magnitude), ~magnitude + 1, {}};
 }
 
 // The forms whose size or value follows the tag.
@@ -99,6 +100,14 @@ void put_shortest(Writer& writer, unsigned tag, unsigned bytes, std::uint64_t va
     put(writer, tag, value, bytes);
 }
 
+void put_negative(Writer& writer, std::uint64_t bits) {
+    unsigned form = 0;
+    while (~bits >> ((8U << form) - 1) != 0) {
+        ++form;
+    }
+    put(writer, kInt8 + form, bits, 1U << form);
+}
+
 }  // namespace
 
 std::string_view name_of(Type type) {
@@ -145,8 +154,13 @@ void Writer::raw(std::string_view bytes) { at = std::copy(bytes.begin(), bytes.e
 
 void Writer::boolean(bool value) { put(*this, value ? kTrue : kFalse); }
 
-void Writer::integer(std::uint64_t value) {
-    value < kFixMap ? put(*this, value) : put_shortest(*this, kUint8, 1, value);
+void Writer::integer(std::int64_t value) {
+    const auto bits = static_cast<std::uint64_t>(value);
+    if (value >= -32 && value < kFixMap) {
+        put(*this, bits & 0xffU);
+    } else {
+        value < 0 ? put_negative(*this, bits) : put_shortest(*this, kUint8, 1, bits);
+    }
 }
 
 void Writer::number(double value) { put(*this, kFloat64, bit_cast<std::uint64_t>(value), 8); }

@@ -13,7 +13,7 @@ enum class Type : std::uint8_t { kNil, kBoolean, kInteger, kFloat, kString, kBin
 struct Item {
     Type type = Type::kNil;
     double number = 0;       // of a boolean, an integer or a float
-    std::uint64_t size = 0;  // of a list or a map; and exactly, of an integer that is not negative
+    std::uint64_t size = 0;  // of a list or a map; and an integer's exact bits, in two's complement
     std::string_view bytes;  // of a string or a bin
 };
 
@@ -29,7 +29,7 @@ struct Writer {
 
     void raw(std::string_view bytes);
     void boolean(bool value);
-    void integer(std::uint64_t value);
+    void integer(std::int64_t value);
     void number(double value);
     void string(std::string_view text);
     void bin_head(std::size_t bytes);

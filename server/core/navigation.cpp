@@ -26,7 +26,7 @@ constexpr double kSearchAgainS = 0.25;
 constexpr double kWatchSize = 0.03;
 constexpr double kRestingDeg = 1;
 
-Navigator* find(Navigation& navigation, std::int32_t id) {
+Navigator* find(Navigation& navigation, Id id) {
     const auto found = navigation.bots.find(id);
     return found == navigation.bots.end() ? nullptr : &found->second;
 }
@@ -67,7 +67,7 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
         timing.free_running && !was_away ? std::clamp(elapsed_s, kShortestTickS, kLongestTickS) : timing.tick_s;
     bot.feet = feet;
     bot.eye = state.eye;
-    bot.has_target = state.target_id != kNobody && (state.visible > 0 || !ladder_view(bot));
+    bot.has_target = state.target_id != kNoTarget && (state.visible > 0 || !ladder_view(bot));
     bot.footing = locate(ground_of(bot), feet, bot.footing);
     if (was_away || bot.engaged || !has_way(bot)) {
         restart_steps(bot, state.view.yaw);
@@ -153,7 +153,7 @@ void guide_view(Navigator& bot, Row& row, double frame_s) {
     }
     bot.watch = bot.eye + direction({steps.gait.yaw_deg, steps.pitch_deg}) * steps.view_m;
     if (!bot.has_target) {
-        state.target_id = kFirstPlaceId;
+        state.target_id = kPlaceOnRoute;
         state.target = *bot.watch;
         state.target_velocity = sent_or(state.velocity, bot.legs.velocity);
         state.target_height = kWatchSize * steps.view_m;
@@ -179,7 +179,7 @@ Steering steer(Navigator& bot, double yaw_deg) {
 
 }  // namespace
 
-void give_order(Navigation& navigation, std::int32_t id, const std::string& site, std::int32_t team, Order order) {
+void give_order(Navigation& navigation, Id id, const std::string& site, std::int32_t team, Order order) {
     Site& on = navigation.sites.at(site);
     const auto old_team = navigation.teams.find({site, team});
     if (const Navigator* bot = find(navigation, id);
@@ -204,14 +204,14 @@ void give_order(Navigation& navigation, std::int32_t id, const std::string& site
     gather_spawns(*bot.team);
 }
 
-void set_manner(Navigation& navigation, std::int32_t id, const Manner& manner) {
+void set_manner(Navigation& navigation, Id id, const Manner& manner) {
     Navigator& bot = navigation.bots.at(id);
     const bool replanned = manner.urgency != bot.manner.urgency;
     bot.manner = manner;
     bot.trip.deadline_s = replanned ? bot.time_s + trip_time_s(bot) : bot.trip.deadline_s;
 }
 
-void forget(Navigation& navigation, std::int32_t id) {
+void forget(Navigation& navigation, Id id) {
     const Navigator* bot = find(navigation, id);
     if (bot == nullptr) {
         return;
@@ -291,14 +291,14 @@ void end_tick(Navigation& navigation, const Tick& tick, Actions& actions) {
 void add_routes(Navigation& navigation, std::string& fields) {
     std::array<Navigator*, kMostRoutes> owing{};
     std::size_t count = 0;
-    auto next = navigation.bots.upper_bound(navigation.last_routed);
+    auto next = navigation.last_routed ? navigation.bots.upper_bound(*navigation.last_routed) : navigation.bots.begin();
     for (std::size_t looked = 0; looked < navigation.bots.size() && count < kMostRoutes; ++looked, ++next) {
         next = next == navigation.bots.end() ? navigation.bots.begin() : next;
         if (next->second.owes_route) {
             owing[count++] = &next->second;
         }
     }
-    navigation.last_routed = count == kMostRoutes ? owing.back()->id : -1;
+    navigation.last_routed = count == kMostRoutes ? std::optional{owing.back()->id} : std::nullopt;
     if (count == 0) {
         return;
     }

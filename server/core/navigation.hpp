@@ -18,19 +18,19 @@ struct Navigation {
     WalkBatch* batch = nullptr;
     std::map<std::string, Site> sites;
     std::map<std::pair<std::string, std::int32_t>, Team> teams;
-    std::map<std::int32_t, Navigator> bots;
+    std::map<Id, Navigator> bots;
     Planner planner;
     std::uint64_t serials = 0;
-    std::int32_t last_routed = -1;
+    std::optional<Id> last_routed;
     // Of the bots' time on the move: all of it, and that in which the rules chose the direction.
     double going_s = 0;
     double ruled_s = 0;
 };
 
 // A bot that stays in its team keeps to its old way until it has a new one.
-void give_order(Navigation& navigation, std::int32_t id, const std::string& site, std::int32_t team, Order order);
-void set_manner(Navigation& navigation, std::int32_t id, const Manner& manner);
-void forget(Navigation& navigation, std::int32_t id);
+void give_order(Navigation& navigation, Id id, const std::string& site, std::int32_t team, Order order);
+void set_manner(Navigation& navigation, Id id, const Manner& manner);
+void forget(Navigation& navigation, Id id);
 
 // Whether the batch must be answered before the next tick begins.
 bool is_waiting(const Navigation& navigation);

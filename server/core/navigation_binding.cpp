@@ -8,8 +8,8 @@ namespace {
 using Point = Cells<Vector>;
 using SharedRegion = std::shared_ptr<const Region>;
 
-void order_bot(Navigation& navigation, std::int32_t id, const std::string& site, std::int32_t team,
-               const std::string& goal_name, const SharedRegion& region, const std::optional<Point>& point,
+void order_bot(Navigation& navigation, Id id, const std::string& site, std::int32_t team, const std::string& goal_name,
+               const SharedRegion& region, const std::optional<Point>& point,
                const std::vector<SharedRegion>& enemy_spawns, std::uint64_t seed, std::int64_t style, double top_m_s,
                double full_m_s) {
     const Ground& ground = *navigation.sites.at(site).ground;
@@ -29,13 +29,13 @@ void order_bot(Navigation& navigation, std::int32_t id, const std::string& site,
     give_order(navigation, id, site, team, std::move(order));
 }
 
-void free_part(Navigation& navigation, std::int32_t id) {
+void free_part(Navigation& navigation, Id id) {
     for (auto& [name, site] : navigation.sites) {
         site.changes.version += site.changes.blocks.erase(id) + site.changes.links.erase(id);
     }
 }
 
-void block(Navigation& navigation, std::int32_t id, const std::string& site, const SharedRegion& region,
+void block(Navigation& navigation, Id id, const std::string& site, const SharedRegion& region,
            const std::optional<std::array<Point, 2>>& box) {
     Site& on = navigation.sites.at(site);
     require(!region || region->areas.size() == on.ground->areas.size(), "a block's region is of its own map");
@@ -53,7 +53,7 @@ void block(Navigation& navigation, std::int32_t id, const std::string& site, con
     ++on.changes.version;
 }
 
-bool link(Navigation& navigation, std::int32_t id, const std::string& site, std::uint8_t kind, Point start, Point end,
+bool link(Navigation& navigation, Id id, const std::string& site, std::uint8_t kind, Point start, Point end,
           bool both_ways) {
     Site& on = navigation.sites.at(site);
     require(kind < static_cast<std::uint8_t>(Action::kDuck), "a link is of no known kind");
@@ -79,13 +79,13 @@ struct Drive {
 };
 
 // A tick with no aim model: each view goes straight where the walker looks.
-nb::object drive(Navigation& navigation, const Table<State>& states, double time_s, double tick_s) {
+nb::object drive(Navigation& navigation, const Table<StateRow>& states, double time_s, double tick_s) {
     require(std::isfinite(time_s) && tick_s >= kShortestTickS && tick_s <= kLongestTickS, "a timing is out of range");
     Tick tick;
     tick.timing.time_s = time_s;
     tick.timing.tick_s = tick_s;
-    for (const State& state : rows_of<State>(states)) {
-        tick.rows.push_back({static_cast<std::int32_t>(std::clamp(sent_or(state.id, 0), 0.0, kMaxId)), 0, state, {}});
+    for (const StateRow& row : rows_of<StateRow>(states)) {
+        tick.rows.push_back({id_in_cell(row.id), 0, state_in(row), {}});
     }
     begin_tick(navigation, tick);
     Actions actions;
@@ -161,7 +161,7 @@ void bind_navigation(const nb::module_& core) {
              "enemy_spawns"_a, "seed"_a, "style"_a, "top_m_s"_a, "full_m_s"_a)
         .def(
             "set_manner",
-            [](Navigation& navigation, std::int32_t id, double urgency, bool pushes, bool uses_keys) {
+            [](Navigation& navigation, Id id, double urgency, bool pushes, bool uses_keys) {
                 set_manner(navigation, id, {std::clamp(urgency, 0.0, 1.0), pushes, uses_keys});
             },
             "id"_a, "urgency"_a, "pushes"_a = false, "uses_keys"_a = false)

@@ -100,7 +100,7 @@ enum class Failure : std::uint8_t { kNone, kBotOffMap, kGoalOffMap, kNoWay };
 struct Team;
 
 struct Navigator {
-    std::int32_t id = 0;
+    Id id = 0;
     Team* team = nullptr;
     Order order;
     std::uint64_t serial = 0;

@@ -163,7 +163,7 @@ void sense(Perception& perception, const Moment& now, const Actor& actor, bool c
 
 void aim_at(State& state, const Contact& contact, double time_s) {
     const bool visible = contact.seen_s == time_s;
-    state.target_id = contact.id;
+    state.target_id = {contact.id};
     state.target = expected_position(contact, time_s);
     state.target_velocity = contact.velocity;
     state.target_height = contact.height_m;
@@ -192,7 +192,7 @@ void perceive(Perception& perception, const Observer& observer, Row& row, const 
         if (actor.id == state.hurt_by) {
             perception.hurt_by_a_bot = actor.is_bot > 0;
         }
-        if (actor.id != state.id && !is_friend(actor, observer.team)) {
+        if (actor.id != row.id && !is_friend(actor, observer.team)) {
             sense(perception, now, actor, row.senses.sees[place], row.senses.hears[place]);
         }
     }
@@ -200,19 +200,19 @@ void perceive(Perception& perception, const Observer& observer, Row& row, const 
     row.kill_was_of_a_bot = perception.fought_a_bot;
     row.death_was_by_a_bot = perception.hurt_by_a_bot;
 
-    if (state.target_id == kNobody) {
+    if (state.target_id == kNoTarget) {
         if (const Contact* chosen = choose_target(perception, state.eye, now.forward, observer.reaction_s)) {
             aim_at(state, *chosen, time_s);
             row.senses.perceived = true;
         }
     }
-    if (state.target_id != perception.target_id) {
+    if (state.target_id.actor != perception.target_id) {
         perception.chosen_s = time_s;
     }
-    if (const auto place = place_of(tick.actors, state.target_id)) {
+    if (const auto place = place_of(tick.actors, state.target_id.actor)) {
         perception.fought_a_bot = tick.actors[*place].is_bot > 0;
     }
-    row.target_id = perception.target_id = state.target_id;
+    row.target_id = perception.target_id = state.target_id.actor;
 }
 
 }  // namespace sparring

@@ -16,7 +16,7 @@ constexpr double kDefaultFieldOfViewDeg = 110;
 
 // An enemy that has been in view, been heard or done harm. Its times are the game's, of the last such moment.
 struct Contact {
-    double id = kNobody;
+    Id id = kNobody;
     Vector position;  // as believed at `placed_s`
     Vector velocity;
     double height_m = kUnsent;
@@ -36,7 +36,7 @@ struct Contact {
 struct Perception {
     std::array<Contact, 12> contacts{};
     double time_s = kNever;
-    double target_id = kNobody;
+    Id target_id = kNobody;
     double chosen_s = kNever;
     std::uint64_t draws = 0;
     bool fought_a_bot = false;  // whether its last target, and the last who hurt it, were the match's own bots

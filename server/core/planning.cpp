@@ -95,7 +95,7 @@ void take_way(const Planner& planner, Navigator& bot) {
     mind_hope(bot);
 }
 
-Navigator* longest_waiting(std::map<std::int32_t, Navigator>& bots) {
+Navigator* longest_waiting(std::map<Id, Navigator>& bots) {
     Navigator* first = nullptr;
     for (auto& [id, bot] : bots) {
         if (bot.needs_way && bot.footing && !bot.crossing && bot.time_s > bot.searched_s &&
@@ -162,7 +162,7 @@ double trip_time_s(const Navigator& bot) {
     return flat_out_s / (usual + haste * (haste > 0 ? 1 - usual : usual / 2));
 }
 
-void plan(Planner& planner, std::map<std::int32_t, Navigator>& bots, int budget) {
+void plan(Planner& planner, std::map<Id, Navigator>& bots, int budget) {
     while (budget > 0) {
         if (planner.bot) {
             Navigator& bot = bots.at(*planner.bot);

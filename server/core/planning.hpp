@@ -10,13 +10,13 @@ namespace sparring {
 // A match's. It holds memory only while it searches.
 struct Planner {
     Search search;
-    std::optional<std::int32_t> bot;
+    std::optional<Id> bot;
     std::uint64_t serial = 0;  // of the order that it is searching for
     std::optional<Footing> end;
 };
 
 // Search for the bots that need it, longest waiting first, for so many cells and patches.
-void plan(Planner& planner, std::map<std::int32_t, Navigator>& bots, int budget);
+void plan(Planner& planner, std::map<Id, Navigator>& bots, int budget);
 
 void fail(Navigator& bot, Failure failure);
 

@@ -122,7 +122,7 @@ void end_frames(Pool& pool) {
     batch.slots.clear();
 }
 
-void end_tick(Pool& pool, std::size_t slot, std::int32_t id, bool friend_in_danger) {
+void end_tick(Pool& pool, std::size_t slot, Id id, bool friend_in_danger) {
     Bot& bot = pool.bots.at(slot);
     const Timing& timing = bot.current.timing;
     check_timing(bot, timing);

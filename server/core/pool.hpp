@@ -49,7 +49,7 @@ bool begin_tick(Pool& pool, Tick& tick, std::size_t max_frames = kAllFrames);
 void end_frames(Pool& pool);
 
 // End one bot's tick, and add its row to `pool.actions`; or end a match's, whose rows replace them.
-void end_tick(Pool& pool, std::size_t slot, std::int32_t id, bool friend_in_danger = false);
+void end_tick(Pool& pool, std::size_t slot, Id id, bool friend_in_danger = false);
 void end_tick(Pool& pool, const Tick& tick);
 
 }  // namespace sparring

@@ -8,7 +8,7 @@
 
 namespace sparring {
 
-// A player at one footstep. Like a State, it is a row of a table. Its feet are kUnsent while the player is not in play.
+// A player at one footstep. It is a row of a table. Its feet are kUnsent while the player is not in play.
 struct Pose {
     Vector feet;
     double yaw_deg = 0;

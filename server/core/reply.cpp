@@ -42,13 +42,18 @@ struct ColumnWriter {
         }
     }
 
-    void id(std::int32_t value) {
-        if (packed) {
-            little_endian(static_cast<std::uint32_t>(value));
-        } else {
-            value < 0 ? out.raw("\xff") : out.integer(static_cast<std::uint64_t>(value));  // only ever -1
+    // A bin has int32s, so a column with a wider id is always a list.
+    template <class Entry, class IdOf>
+    void ids(std::string_view name, const std::vector<Entry>& entries, IdOf id_of) {
+        const auto fits = [&](const Entry& entry) { return id_of(entry) == static_cast<std::int32_t>(id_of(entry)); };
+        const bool as_bin = packed && std::all_of(entries.begin(), entries.end(), fits);
+        out.string(name);
+        as_bin ? out.bin_head(4 * entries.size()) : out.list_head(entries.size());
+        for (const Entry& entry : entries) {
+            as_bin ? little_endian(static_cast<std::uint32_t>(id_of(entry))) : out.integer(id_of(entry));
         }
     }
+
     void number(double value) {
         packed ? little_endian(bit_cast<std::uint32_t>(static_cast<float>(value))) : out.number(value);
     }
@@ -98,10 +103,7 @@ void write_inputs(ColumnWriter& writer, const Actions& actions, const ReplyForma
 
 void write_notes(ColumnWriter& writer, const Actions& actions) {
     if (actions.has_targets) {
-        writer.column("target_id", actions.notes.size(), 4);
-        for (const Notes& notes : actions.notes) {
-            writer.id(static_cast<std::int32_t>(notes.target_id));
-        }
+        writer.ids("target_id", actions.notes, [](const Notes& notes) { return notes.target_id; });
     }
     if (actions.has_skills) {
         writer.column("skill", actions.notes.size(), 4);
@@ -158,16 +160,13 @@ std::string_view pack_reply(std::string& buffer, const ReplyFormat& format, cons
     out.string("type");
     out.string("actions");
     out.string("tick");
-    out.integer(static_cast<std::uint64_t>(header.tick));
-    writer.column("id", rows, 4);
-    for (const std::int32_t id : actions.ids) {
-        writer.id(id);
-    }
+    out.integer(header.tick);
+    writer.ids("id", actions.ids, [](Id id) { return id; });
     write_views(writer, actions, format.convention);
     write_inputs(writer, actions, format);
     write_notes(writer, actions);
     out.string("skipped");
-    out.integer(static_cast<std::uint64_t>(header.skipped));
+    out.integer(header.skipped);
     out.string("server_ms");
     out.number(std::round(header.server_ms * 1000) / 1000);
     out.raw(more_entries);

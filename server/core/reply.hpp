@@ -15,7 +15,7 @@ namespace sparring {
 
 // What only some replies tell, and what navigation needs.
 struct Notes {
-    double target_id = kNobody;
+    Id target_id = kNobody;
     double skill = 0;
     bool engaged = false;
 };
@@ -23,7 +23,7 @@ struct Notes {
 // A row for each bot.
 struct Actions {
     int plan_ticks = 0;
-    std::vector<std::int32_t> ids;
+    std::vector<Id> ids;
     std::vector<Angles> views;  // canonical; 1 + plan_ticks to a row
     std::vector<Inputs> inputs;
     std::vector<Notes> notes;  // a match's ticks have them

@@ -5,12 +5,12 @@
 namespace sparring {
 namespace {
 
-std::vector<Member>::iterator place_of(Roster& roster, std::int32_t id) {
+std::vector<Member>::iterator place_of(Roster& roster, Id id) {
     return std::lower_bound(roster.members.begin(), roster.members.end(), id,
-                            [](const Member& member, std::int32_t wanted) { return member.id < wanted; });
+                            [](const Member& member, Id wanted) { return member.id < wanted; });
 }
 
-std::vector<Member>::iterator find(Roster& roster, std::int32_t id) {
+std::vector<Member>::iterator find(Roster& roster, Id id) {
     const auto place = place_of(roster, id);
     return place != roster.members.end() && place->id == id ? place : roster.members.end();
 }
@@ -22,14 +22,14 @@ void add(Roster& roster, const Member& member) {
     roster.members.insert(place_of(roster, member.id), member);
 }
 
-void remove(Roster& roster, std::int32_t id) {
+void remove(Roster& roster, Id id) {
     if (const auto member = find(roster, id); member != roster.members.end()) {
         roster.members.erase(member);
     }
 }
 
-std::vector<std::int32_t> idle_since(const Roster& roster, double time_s) {
-    std::vector<std::int32_t> ids;
+std::vector<Id> idle_since(const Roster& roster, double time_s) {
+    std::vector<Id> ids;
     for (const Member& member : roster.members) {
         if (member.named_s < time_s) {
             ids.push_back(member.id);
@@ -56,7 +56,7 @@ void assign_slots(Roster& roster, Tick& tick) {
     }
     tick.rows.resize(kept);
     for (Actor& actor : tick.actors) {
-        const auto member = find(roster, static_cast<std::int32_t>(actor.id));
+        const auto member = find(roster, actor.id);
         actor.is_bot = member != roster.members.end() && member->slot ? 1 : 0;
     }
 }

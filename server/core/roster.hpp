@@ -11,7 +11,7 @@
 namespace sparring {
 
 struct Member {
-    std::int32_t id = 0;
+    Id id = 0;
     std::optional<std::size_t> slot;  // a recorded person has none
     double named_s = 0;               // by the server's clock
 };
@@ -21,8 +21,8 @@ struct Roster {
 };
 
 void add(Roster& roster, const Member& member);
-void remove(Roster& roster, std::int32_t id);
-std::vector<std::int32_t> idle_since(const Roster& roster, double time_s);
+void remove(Roster& roster, Id id);
+std::vector<Id> idle_since(const Roster& roster, double time_s);
 
 // Give the tick's bots their slots. Its people move to `tick.people`, and ids that are not spawned to its faults.
 void assign_slots(Roster& roster, Tick& tick);

@@ -150,7 +150,7 @@ void write_actions(const PointWriter& write, const Route& route) {
         out.string("kind");
         out.string(kActionNames.at(static_cast<std::size_t>(action.kind)));
         out.string("point");
-        out.integer(action.point);
+        out.integer(static_cast<std::int64_t>(action.point));
         out.string("start");
         write(action.start);
         out.string("end");
@@ -170,7 +170,7 @@ void pack_route(std::string& buffer, const Navigator& bot, const Convention& con
     const PointWriter write{out, convention};
     out.map_head(4U + (has_error ? 1U : 0U) + (route.action_count > 0 ? 1U : 0U));
     out.string("id");
-    out.integer(static_cast<std::uint64_t>(bot.id));
+    out.integer(bot.id);
     out.string("points");
     out.list_head(route.count);
     std::for_each_n(route.points.begin(), route.count, write);

@@ -6,21 +6,17 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include "geometry.hpp"
+#include "id.hpp"
 
 namespace sparring {
 
 constexpr double kUnsent = std::numeric_limits<double>::quiet_NaN();
-constexpr double kNobody = -1;
 constexpr double kDefaultHeightM = 1.75;
 constexpr double kTeleportMS = 50;  // a position that moves faster than this has jumped, and gives no velocity
-
-// Past the ids that a game may use come those of places that the server has a bot watch. The first is navigation's.
-constexpr double kMaxId = 2147483647;
-constexpr double kFirstPlaceId = kMaxId + 1;
-inline bool is_somebody(double target_id) { return target_id >= 0 && target_id <= kMaxId; }
 
 // Buttons go by number. Only these have rules of their own, and a reply takes the names from its model.
 constexpr std::size_t kButtons = 5;
@@ -44,11 +40,9 @@ struct Events {
     double died = 0;
 };
 
-// Every field is a double, so that this is also a row of Python's state table. A flag is 0 or 1, and an optional
+// A state but for its ids. Every field is a double, as in Python's state table. A flag is 0 or 1, and an optional
 // column that the game left out is kUnsent.
-struct State {
-    double id = 0;
-    double target_id = kNobody;
+struct Readings {
     Angles view;
     Vector eye;
     Vector target;
@@ -62,11 +56,14 @@ struct State {
     Events events;
     double health = kUnsent;
     Vector feet{kUnsent, kUnsent, kUnsent};
-    double hurt_by = kUnsent;
 };
 
-constexpr std::size_t kStateCells = sizeof(State) / sizeof(double);
-static_assert(std::is_trivially_copyable_v<State> && std::is_standard_layout_v<State>);
+static_assert(std::is_trivially_copyable_v<Readings> && std::is_standard_layout_v<Readings>);
+
+struct State : Readings {
+    TargetId target_id;
+    std::optional<Id> hurt_by;
+};
 
 // A struct of doubles, or any other, as the numbers in a row of a table.
 template <class Struct>

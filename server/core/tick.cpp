@@ -21,7 +21,7 @@ void index_by_id(Tick& tick) {
 }
 
 // The bot's row or kAtFault, if the tick named it.
-std::optional<std::size_t> find(const Tick& tick, std::int32_t id) {
+std::optional<std::size_t> find(const Tick& tick, Id id) {
     const auto found = std::lower_bound(tick.index.begin(), tick.index.end(), std::pair{id, std::size_t{0}});
     return found != tick.index.end() && found->first == id ? std::optional{found->second} : std::nullopt;
 }
@@ -55,7 +55,7 @@ void merge(Tick& newer, const Tick& older) {
         } else if (*found != kAtFault) {
             State& state = newer.rows[*found].state;
             state.events = either(state, row.state);
-            state.hurt_by = state.hurt_by >= 0 ? state.hurt_by : row.state.hurt_by;
+            state.hurt_by = state.hurt_by.value_or(kNobody) != kNobody ? state.hurt_by : row.state.hurt_by;
             newer.rows[*found].senses.hears |= carry_over(row.senses.hears, older.actors, newer.actors);
         }
     }

@@ -32,25 +32,26 @@ struct Guide {
     double slack_deg = 0;  // within which the hand may rest
 };
 
-struct Row {
-    std::int32_t id = 0;
-    std::size_t slot = 0;
-    State state;
-    Senses senses;
-    // What perception made of those. Only it can tell a person from one of the match's own bots.
-    double target_id = kNobody;
-    bool kill_was_of_a_bot = false;
-    bool death_was_by_a_bot = false;
-    std::optional<Guide> guide = std::nullopt;
-};
-
 struct Column;
 
 // A bot that is left out of its tick: for a value, or with no column because it is not spawned.
 struct Fault {
-    std::int32_t id = 0;
+    Id id = 0;
     const Column* column = nullptr;
     double value = 0;
+};
+
+struct Row {
+    Id id = 0;
+    std::size_t slot = 0;
+    State state;
+    Senses senses;
+    // What perception made of those. Only it can tell a person from one of the match's own bots.
+    Id target_id = kNobody;
+    bool kill_was_of_a_bot = false;
+    bool death_was_by_a_bot = false;
+    std::optional<Guide> guide = std::nullopt;
+    std::optional<Fault> bad_id = std::nullopt;  // while the tick is read: a number in its columns of ids that is none
 };
 
 // A client that never reads its replies must not make them grow without end.
@@ -66,12 +67,12 @@ struct Tick {
     bool has_actors = false;
     Actors actors;
     std::vector<Fault> faults;
-    bool binary = true;                                       // how it was encoded, and so how its reply is
-    double arrived_s = 0;                                     // by the server's clock
-    double first_arrived_s = 0;                               // of the oldest tick merged into it
-    std::int64_t skipped = 0;                                 // how many were
-    std::size_t begun = 0;                                    // rows, while it is between two batches
-    std::vector<std::pair<std::int32_t, std::size_t>> index;  // room for sorting its ids
+    bool binary = true;                             // how it was encoded, and so how its reply is
+    double arrived_s = 0;                           // by the server's clock
+    double first_arrived_s = 0;                     // of the oldest tick merged into it
+    std::int64_t skipped = 0;                       // how many were
+    std::size_t begun = 0;                          // rows, while it is between two batches
+    std::vector<std::pair<Id, std::size_t>> index;  // room for sorting its ids
 };
 
 // Make room for a match of this many, so that its ticks allocate nothing.

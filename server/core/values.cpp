@@ -1,6 +1,7 @@
 #include "values.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <sstream>
@@ -22,7 +23,7 @@ double unpack(Kind kind, const char* bytes) {
     for (std::size_t byte = 0; byte < sizeof bits; ++byte) {
         bits |= std::uint32_t{static_cast<unsigned char>(bytes[byte])} << (8 * byte);
     }
-    if (kind == Kind::kInteger) {
+    if (kind == Kind::kInteger || kind == Kind::kId) {
         return bit_cast<std::int32_t>(bits);
     }
     return bit_cast<float>(bits);
@@ -33,12 +34,25 @@ void put(const Destination& to, std::size_t row, const Column& column, std::size
     std::memcpy(cell, &value, sizeof value);
 }
 
+// The head of a column that has `count` entries. A list's entries are left in `value`.
+Item take_head(const Column& column, std::string_view& value, std::size_t count, std::string_view noun) {
+    const Item head = take(value);
+    if (head.type == Type::kBin) {
+        if (const std::size_t size = packed_size(column); head.bytes.size() != count * size) {
+            refuse(column.name, "a bin of " + std::to_string(head.bytes.size()) + " bytes, for " +
+                                    std::to_string(count) + " " + std::string(noun) + "s of " + std::to_string(size) +
+                                    " bytes each");
+        }
+    } else if (head.type != Type::kList) {
+        refuse(column.name, "a column is a list or a bin, with an entry per " + std::string(noun));
+    } else if (head.size != count) {
+        refuse(column.name, std::to_string(head.size) + " entries, but id has " + std::to_string(count));
+    }
+    return head;
+}
+
 void read_packed(const Destination& to, const Column& column, std::string_view bytes) {
     const std::size_t size = packed_size(column);
-    if (bytes.size() != to.count * size) {
-        refuse(column.name, "a bin of " + std::to_string(bytes.size()) + " bytes, for " + std::to_string(to.count) +
-                                " " + std::string(to.noun) + "s of " + std::to_string(size) + " bytes each");
-    }
     for (std::size_t row = 0; row < to.count; ++row) {
         for (std::size_t axis = 0; axis < width(column); ++axis) {
             put(to, row, column, axis, unpack(column.kind, &bytes[row * size + axis * 4]));
@@ -85,22 +99,50 @@ double number_in(std::string_view field, const Item& item, bool boolean) {
     return item.number;
 }
 
+std::optional<Id> id_in(std::string_view field, const Item& item) {
+    if (item.type == Type::kInteger) {
+        const auto id = bit_cast<Id>(item.size);
+        return (id < 0) == (item.number < 0) ? std::optional{id} : std::nullopt;
+    }
+    const double number = number_in(field, item);
+    const bool exact = std::abs(number) <= kMaxFloatId && number == std::floor(number);
+    return exact ? std::optional{static_cast<Id>(number)} : std::nullopt;
+}
+
+Id somebody_in(std::string_view field, const Item& item) {
+    const auto id = id_in(field, item);
+    if (!id) {
+        const std::string number = item.type == Type::kInteger ? std::to_string(item.size) : describe(item.number);
+        refuse(field, number + " is not " + std::string(kIdRule));
+    }
+    if (*id == kNobody) {
+        refuse(field, std::string(kNobodyRule));
+    }
+    return *id;
+}
+
 std::size_t count_ids(std::string_view column) {
     const Item head = head_of(column);
     return head.type == Type::kList ? static_cast<std::size_t>(head.size) : head.bytes.size() / sizeof(std::int32_t);
 }
 
-void read_column(const Destination& to, const Column& column, std::string_view value) {
-    const Item head = take(value);
-    if (head.type == Type::kBin) {
-        read_packed(to, column, head.bytes);
-    } else if (head.type != Type::kList) {
-        refuse(column.name, "a column is a list or a bin, with an entry per " + std::string(to.noun));
-    } else if (head.size != to.count) {
-        refuse(column.name, std::to_string(head.size) + " entries, but id has " + std::to_string(to.count));
-    } else {
-        read_entries(to, column, value);
+IdColumn open_ids(const Column& column, std::string_view value, std::size_t count, std::string_view noun) {
+    const Item head = take_head(column, value, count, noun);
+    return head.type == Type::kBin ? IdColumn{column.name, head.bytes, true} : IdColumn{column.name, value, false};
+}
+
+Item take_id(IdColumn& ids) {
+    if (!ids.packed) {
+        return take(ids.rest);
     }
+    const double number = unpack(Kind::kId, &ids.rest.front());
+    ids.rest.remove_prefix(sizeof(std::int32_t));
+    return {Type::kInteger, number, static_cast<std::uint64_t>(static_cast<Id>(number)), {}};
+}
+
+void read_column(const Destination& to, const Column& column, std::string_view value) {
+    const Item head = take_head(column, value, to.count, to.noun);
+    head.type == Type::kBin ? read_packed(to, column, head.bytes) : read_entries(to, column, value);
 }
 
 }  // namespace sparring

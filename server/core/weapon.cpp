@@ -83,7 +83,7 @@ bool is_ill_advised(const Weapon& weapon, const Shot& shot) {
     return into_floor || std::min(shot.target_m, shot.impact_m) < safe_m;
 }
 
-bool endangers_friend(const Actors& actors, double own_id, double team, Vector eye, const Shot& shot, double splash_m) {
+bool endangers_friend(const Actors& actors, Id own_id, double team, Vector eye, const Shot& shot, double splash_m) {
     const Vector way = direction(shot.way);
     const auto in_the_way = [&](Vector offset, double height_m) {
         const double along_m = dot(offset, way);

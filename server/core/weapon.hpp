@@ -52,6 +52,6 @@ struct Shot {
 bool is_ill_advised(const Weapon& weapon, const Shot& shot);
 
 // Whether a friend stands in its way or in its splash. `own_id` may be among the actors.
-bool endangers_friend(const Actors& actors, double own_id, double team, Vector eye, const Shot& shot, double splash_m);
+bool endangers_friend(const Actors& actors, Id own_id, double team, Vector eye, const Shot& shot, double splash_m);
 
 }  // namespace sparring

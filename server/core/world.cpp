@@ -4,9 +4,9 @@
 
 namespace sparring {
 
-std::optional<std::size_t> place_of(const Actors& actors, double id) {
+std::optional<std::size_t> place_of(const Actors& actors, Id id) {
     const auto found = std::lower_bound(actors.begin(), actors.end(), id,
-                                        [](const Actor& actor, double wanted) { return actor.id < wanted; });
+                                        [](const Actor& actor, Id wanted) { return actor.id < wanted; });
     if (found == actors.end() || found->id != id) {
         return std::nullopt;
     }

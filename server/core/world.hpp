@@ -17,10 +17,11 @@ constexpr std::size_t kMaxPairs = 131072;  // a tick's bots times its actors
 constexpr std::size_t kMaxSensed = 32768;  // ids in its `sees`, and in its `hears`
 
 constexpr double kNoTeam = -1;
+constexpr double kMaxTeam = 2147483647;
 
-// Someone who can be fought or hit. Like a State, it is also a row of a table.
+// Someone who can be fought or hit.
 struct Actor {
-    double id = 0;
+    Id id = 0;
     double team = kNoTeam;
     Vector position;  // the centre
     Vector velocity{kUnsent, kUnsent, kUnsent};
@@ -39,12 +40,12 @@ using WallDistances = std::array<double, kWallRays>;
 struct Senses {
     ActorSet sees;
     ActorSet hears;
-    double unlisted_id = kNobody;  // one that it was said to see, and that is no actor
+    Id unlisted_id = kNobody;  // one that it was said to see, and that is no actor
     std::optional<WallDistances> walls;
     bool perceived = false;  // its target is one that it knows of by these, and not one that the game named
 };
 
-std::optional<std::size_t> place_of(const Actors& actors, double id);
+std::optional<std::size_t> place_of(const Actors& actors, Id id);
 
 // The same actors by their places in a later tick. Those who have left are dropped.
 ActorSet carry_over(const ActorSet& set, const Actors& then, const Actors& now);

@@ -17,8 +17,8 @@ using msgpack::Type;
 
 constexpr std::string_view kPrefix = "actors.";
 constexpr std::array kActorColumns{
-    Column{"actors.id", offsetof(Actor, id), Kind::kInteger, Need::kRequired, 0, kMaxId},
-    Column{"actors.team", offsetof(Actor, team), Kind::kInteger, Need::kOptional, kNoTeam, kMaxId},
+    id_column("actors.id", Need::kRequired),
+    Column{"actors.team", offsetof(Actor, team), Kind::kInteger, Need::kOptional, kNoTeam, kMaxTeam},
     Column{"actors.position", offsetof(Actor, position), Kind::kVector, Need::kRequired},
     Column{"actors.velocity", offsetof(Actor, velocity), Kind::kVector},
     Column{"actors.height", offsetof(Actor, height), Kind::kNumber, Need::kOptional, 1e-9},
@@ -67,7 +67,11 @@ void read_actors(Actors& actors, std::string_view value, const Convention& conve
         refuse("actors", std::to_string(count) + " of them, but a tick has at most " + std::to_string(kMaxActors));
     }
     actors.resize(count);
-    for (std::size_t number = 0; number < fields.size(); ++number) {
+    IdColumn ids = open_ids(kActorColumns[0], fields[0], count, "actor");
+    for (Actor& actor : actors) {
+        actor.id = somebody_in(ids.name, take_id(ids));
+    }
+    for (std::size_t number = 1; number < fields.size(); ++number) {
         if (!fields[number].empty()) {
             read_column({actors.data(), sizeof(Actor), count, "actor"}, kActorColumns[number], fields[number]);
             check_values(actors, kActorColumns[number]);
@@ -81,7 +85,7 @@ void read_actors(Actors& actors, std::string_view value, const Convention& conve
     std::sort(actors.begin(), actors.end(), [](const Actor& a, const Actor& b) { return a.id < b.id; });
     const auto same = [](const Actor& a, const Actor& b) { return a.id == b.id; };
     if (const auto repeated = std::adjacent_find(actors.begin(), actors.end(), same); repeated != actors.end()) {
-        refuse("actors.id", describe(repeated->id) + " appears more than once");
+        refuse("actors.id", std::to_string(repeated->id) + " appears more than once");
     }
 }
 
@@ -93,7 +97,7 @@ struct Lists {
 };
 
 // Returns an id that is no actor's, or kNobody.
-double read_set(ActorSet& set, const Actors& actors, Lists& lists) {
+Id read_set(ActorSet& set, const Actors& actors, Lists& lists) {
     auto& [name, rest, ids_read] = lists;
     const Item ids = take(rest);
     if (ids.type != Type::kList) {
@@ -103,12 +107,9 @@ double read_set(ActorSet& set, const Actors& actors, Lists& lists) {
     if (ids_read > kMaxSensed) {
         refuse(name, "its lists may have " + std::to_string(kMaxSensed) + " ids in all");
     }
-    double unlisted_id = kNobody;
+    Id unlisted_id = kNobody;
     for (std::uint64_t entry = 0; entry < ids.size; ++entry) {
-        const double id = number_in(name, take(rest));
-        if (!is_valid(kActorColumns[0], id)) {
-            refuse(name, describe(id) + " is not a whole number from 0 to " + describe(kMaxId));
-        }
+        const Id id = somebody_in(name, take(rest));
         if (const auto place = place_of(actors, id)) {
             set.set(*place);
         } else {

@@ -16,9 +16,9 @@ FRAME_RATE: int
 HAND_INPUTS: int
 HAND_WEIGHTS: int
 HAND_WIDTH: int
+ID_RULE: str
 MAX_ACTORS: int
 MAX_COORDINATE: float
-MAX_ID: int
 MAX_KEYS: int
 MAX_PAIRS: int
 MAX_PITCH_DEG: float
@@ -31,6 +31,8 @@ MAX_TICK: int
 MEMORY_CELLS: int
 MIN_LOG_SPREAD: float
 MOVE_LEVELS: tuple[float, ...]
+NOBODY: int
+NOBODY_RULE: str
 REGRESSED_TURN_DEG: float
 STILL_DEG: float
 STYLE_WIDTH: int
@@ -47,8 +49,6 @@ class Convention:
     def canonical(self, states: Array, /) -> Array: ...
 
 class Tick:
-    states: Array
-    """A copy."""
     binary: bool
     arrived_s: float
     first_arrived_s: float
@@ -68,7 +68,15 @@ class Tick:
     @property
     def skipped(self) -> int: ...
     @property
+    def ids(self) -> list[int]: ...
+    @property
+    def states(self) -> Array:
+        """A copy. As in `people` and `actors`, each id is the nearest float."""
+    @property
     def people(self) -> Array | None: ...
+    @property
+    def ids_of_people(self) -> list[tuple[int, int, int | None]]:
+        """Each one's `id`, `target_id` and `hurt_by`."""
     def senses_of_person(self, row: int, /) -> tuple[list[int], list[int], list[float] | None]:
         """Whom they see, whom they hear, and their `walls` in metres."""
     @property
@@ -77,6 +85,8 @@ class Tick:
     def has_actors(self) -> bool: ...
     @property
     def actors(self) -> Array: ...
+    @property
+    def actor_ids(self) -> list[int]: ...
     @property
     def unlisted(self) -> list[tuple[int, int]]:
         """Bots, each with an id in its `sees` that is no actor's."""

@@ -32,7 +32,7 @@ public:
                 controls.kill_share = 0.5;
             }
             configure(pool_, slot, controls);
-            add(roster_, {static_cast<std::int32_t>(slot), slot, 0});
+            add(roster_, {static_cast<Id>(slot), slot, 0});
         }
         add(roster_, {kBots, std::nullopt, 0});
         reserve(incoming_, kBots + 1);

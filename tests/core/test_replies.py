@@ -21,7 +21,8 @@ def expected_columns(ids, views, inputs, buttons, packed):
     columns |= {"move_forward": inputs[:, 0], "move_right": inputs[:, 1]}
     columns |= {name: inputs[:, 2 + number] > 0 for name, number in buttons}
     kinds = {"i": "<i4", "f": "<f4", "b": "u1"}
-    return {k: v.astype(kinds[v.dtype.kind]).tobytes() if packed else v.tolist() for k, v in columns.items()}
+    written = {k: v.astype(kinds[v.dtype.kind]).tobytes() if packed else v.tolist() for k, v in columns.items()}
+    return written if (ids == ids.astype(np.int32)).all() else written | {"id": ids.tolist()}
 
 
 @given(
@@ -31,10 +32,12 @@ def expected_columns(ids, views, inputs, buttons, packed):
     number=st.integers(0, 53).flatmap(lambda bits: st.sampled_from([2**bits - 1, 2**bits])),
     more=st.sampled_from([{}, {"errors": []}, {"errors": [{"id": 1}], "routes": []}]),
     packed=st.booleans(),
+    id_bits=st.sampled_from([31, 32, 63]),
 )
-def test_a_reply_is_byte_for_byte_what_msgpack_would_write(bots, plan_ticks, buttons, number, more, packed):
+def test_a_reply_is_byte_for_byte_what_msgpack_would_write(bots, plan_ticks, buttons, number, more, packed, id_bits):
     rng, convention = np.random.default_rng(bots), Convention("godot")
-    ids, views = 2 ** rng.integers(0, 32, bots) - 1, rng.uniform(-180, 180, (bots, 1 + plan_ticks, 2))
+    edges = [edge for bits in range(id_bits) for edge in (2**bits, 2 * 2**bits - 1, -(2**bits) - 1, -2 * 2**bits)]
+    ids, views = rng.choice(edges, bots), rng.uniform(-180, 180, (bots, 1 + plan_ticks, 2))
     inputs = np.hstack([rng.uniform(-1, 1, (bots, 2)), rng.integers(0, 2, (bots, len(c.BUTTONS)))])
     actions, answered = _core.Actions(ids.tolist(), views, inputs), _core.Tick()
     answered.read(msgpack.packb(tick(number, [])), convention.core, 0)

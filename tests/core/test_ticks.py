@@ -64,7 +64,8 @@ def test_a_bin_is_read_only_at_its_exact_length(name, packed):
         *(("applied_tick", bad) for bad in (-2, 5, 6, 0.5, False, -(10**400))),
         *(("time", bad) for bad in (math.nan, -math.inf, 1e13, True, "0")),
         *(("type", bad) for bad in ("Tick", b"tick", None, "\ud800")),
-        *(("id", bad) for bad in ([1, 1], [-1, 2], [2**31, 2], [math.nan, 2], [0.5, 2], [True, 2], 7, None)),
+        *(("id", bad) for bad in ([1, 1], [-1, 2], [True, 2], 7, None)),
+        *(("id", [bad, 2]) for bad in (2**63, -(2**63) - 1, 2.0**53, math.nan, 0.5)),
     ],
     ids=lambda value: ascii(value)[:12],
 )

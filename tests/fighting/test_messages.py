@@ -65,7 +65,7 @@ def test_the_reply_names_each_bots_target_in_every_encoding(url, encoding):
         ({"hears": [[100] * 32769]}, "hears: its lists may have 32768 ids in all"),
         ({"sees": [100]}, "sees: each entry must be a list"),
         ({"sees": [[100], [100]]}, "sees: 2 entries, but id has 1"),
-        ({"hears": [[1.5]]}, "hears: 1.5 is not a whole number"),
+        ({"hears": [[1.5]]}, "hears: 1.5 is not an id"),
         ({"walls": [[100] * 4]}, "walls: each entry must be a list of 8 numbers"),
         ({"hear": [[]]}, "did you mean hears?"),
     ],
@@ -79,7 +79,7 @@ def test_a_malformed_world_is_refused_by_its_cause(url, columns, cause):
         assert wire.ask(world_tick(1))["id"] == [7]
 
 
-@pytest.mark.parametrize("columns", [{"health": [1, 100]}, {"hurt_by": [-1, -2]}, {"walls": [[1] * 8, [-1] * 8]}])
+@pytest.mark.parametrize("columns", [{"health": [1, 100]}, {"hurt_by": [-1, 0.5]}, {"walls": [[1] * 8, [-1] * 8]}])
 def test_a_bad_value_costs_only_its_own_bot(url, columns):
     with match(url) as wire:
         wire.spawn(7, 8)

@@ -3,6 +3,7 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
@@ -10,7 +11,7 @@ from sparring.arrays import bearing_deg, wrap_deg
 from sparring.protocol import columns as c
 from sparring_models.recordings.load import load_recordings
 from sparring_models.recordings.parquet import write_parquet
-from sparring_models.recordings.table import RecordingError
+from sparring_models.recordings.table import REQUIRED, RecordingError
 from sparring_models.recordings.timeline import Timeline
 from tests.support.command import sparring
 from tests.support.players import episode
@@ -57,6 +58,35 @@ def test_a_games_own_column_of_a_name_that_is_now_ours_is_still_ignored(tmp_path
     header, *rows = CSV.splitlines()
     text = "\n".join([f"{header},{name}", *(f"{row},{cell}" for row in rows)])
     assert_same(read_text(tmp_path, text), read_text(tmp_path, CSV))
+
+
+def with_ids(**ids):
+    """A table of one episode, with these columns of ids."""
+    rows = range(len(ids["target_id"]))
+    return dict.fromkeys(REQUIRED, [1] * len(rows)) | {"time": [row / 4 for row in rows]} | ids
+
+
+def as_csv(table):
+    rows = zip(*([name, *values] for name, values in table.items()), strict=True)
+    return "\n".join(",".join("" if cell is None else str(cell) for cell in row) for row in rows)
+
+
+@pytest.mark.parametrize("kind", ["journal", "csv", "parquet"])
+def test_a_games_own_ids_become_small_ones_and_stay_apart(tmp_path, kind):
+    table = with_ids(target_id=[2**62, 2**62 + 1, 0, -1, -7], hurt_by=[None, -7, 2**62, -1, None])
+    paths = {"journal": FIXTURES / "journal-v2.msgpack", "csv": tmp_path / "a.csv", "parquet": tmp_path / "a.parquet"}
+    paths["csv"].write_text(as_csv(table))
+    parquet.write_table(pa.table(table), paths["parquet"])
+    [loaded] = load_recordings([paths[kind]])
+    assert loaded.states[:, c.TARGET_ID].tolist() == [1, 2, 0, -1, 3]
+    np.testing.assert_array_equal(loaded.states[:, c.HURT_BY], [np.nan, 3, 1, -1, np.nan])
+    assert loaded.states[:, c.TARGET].any(axis=1).tolist() == [True, True, True, False, True]
+
+
+@pytest.mark.parametrize(("cell", "cause"), [(1e17, "not an id"), (-2.5, "not a whole number"), (None, "it is blank")])
+def test_an_id_that_may_be_another_is_refused_by_its_row(tmp_path, cell, cause):
+    with pytest.raises(RecordingError, match=f"row 3, column target_id: .*{cause}"):
+        read_text(tmp_path, as_csv(with_ids(target_id=[2**62, cell])))
 
 
 def test_a_newer_recording_is_refused_by_version(tmp_path):

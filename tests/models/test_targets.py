@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from sparring.arrays import direction
+from sparring.protocol.columns import NOBODY
 from sparring_models.evaluation import targets
-from sparring_models.evaluation.fights import NOBODY, Fights, core_targets, read_fights
+from sparring_models.evaluation.fights import Fights, core_targets, read_fights
 from tests.support.command import sparring
 
 CHOICE_CPP = Path(__file__).parents[2] / "server/core/choice.cpp"

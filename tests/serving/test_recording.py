@@ -88,7 +88,8 @@ def test_a_bad_episode_in_an_older_journal_is_passed_over_with_a_warning(tmp_pat
     spoilt[0, cell] = value
     entries = [(0.9, [good, bad], np.vstack([state, state])), (time_s, [bad], spoilt), (1, [good], state)]
     path = tmp_path / "old.msgpack"
-    path.write_bytes(pack_header() + b"".join(pack_entry(Entry(*entry, "godot", None)) for entry in entries))
+    packed = [pack_entry(Entry(*entry, [(1, 1, 1)] * len(entry[1]), "godot", None)) for entry in entries]
+    path.write_bytes(pack_header() + b"".join(packed))
     assert [(episode.player, len(episode.time_s)) for episode in read_journal(path)] == [("ada", 2)]
     assert f"the 2 rows of this episode of {player!r} are left out" in caplog.text
 

@@ -11,7 +11,7 @@ from pyarrow import csv, parquet
 from sparring import _core
 from sparring.arrays import Array, direction, length
 from sparring.protocol.codec import pack
-from sparring.protocol.columns import TARGET_ID
+from sparring.protocol.columns import NOBODY, TARGET_ID
 from sparring.protocol.engines import Convention
 from sparring_models.evaluation.progress import progress
 from sparring_models.recordings.counterstrike import BLIND_S, EYE_UNITS, HEIGHT_UNITS, UNITS_PER_METRE
@@ -19,7 +19,6 @@ from sparring_models.recordings.counterstrike_inputs import TICK_RATE
 from sparring_models.recordings.episode import Split
 from sparring_models.recordings.table import RecordingError
 
-NOBODY = -1
 MEMORY_S = 5
 """As long as the core remembers an enemy."""
 _COLUMNS = (

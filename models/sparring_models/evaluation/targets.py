@@ -10,7 +10,8 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from sparring.arrays import Array, length
-from sparring_models.evaluation.fights import MEMORY_S, NOBODY, Fights, core_targets, read_fights
+from sparring.protocol.columns import NOBODY
+from sparring_models.evaluation.fights import MEMORY_S, Fights, core_targets, read_fights
 from sparring_models.recordings.counterstrike_inputs import TICK_RATE
 from sparring_models.recordings.table import RecordingError
 

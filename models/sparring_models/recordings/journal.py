@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from dataclasses import replace
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from sparring.protocol.journal import JOURNAL_FORMAT, JOURNAL_VERSION
 from sparring_models.recordings.episode import Declared, Episode
-from sparring_models.recordings.table import RecordingError, to_episodes
+from sparring_models.recordings.table import IDS, RecordingError, to_episodes
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 def read_journal(path: Path) -> list[Episode]:
     """A last entry that a crash cut short is left out with a warning, and so is an episode with a bad value."""
     times_s: list[float] = []
-    blocks = []
+    blocks, ids = [], []
     rows_of: dict[tuple[str, str, Declared], list[int]] = defaultdict(list)
     with path.open("rb") as file:
         entries, read_bytes = msgpack.Unpacker(file), 0
@@ -28,9 +29,11 @@ def read_journal(path: Path) -> list[Episode]:
             if header is not None:
                 _check_header(path, header)
                 read_bytes = entries.tell()
-            for time_s, theirs, block, hello in entries:
+            for time_s, theirs, block, more in entries:
                 blocks.append(np.frombuffer(block, "<f8").reshape(len(theirs), len(header["columns"])))
-                declared = Declared(hello["engine"], hello["units_per_metre"])
+                declared = Declared(more["engine"], more["units_per_metre"])
+                if header["version"] > 1:
+                    ids += [_exact_ids(*named) for named, _ in zip(more["ids"], theirs, strict=True)]
                 for player, episode in theirs:
                     rows_of[str(player), str(episode), declared].append(len(times_s))
                     times_s.append(float(time_s))
@@ -42,6 +45,8 @@ def read_journal(path: Path) -> list[Episode]:
     if not times_s:
         return []
     columns = dict(zip(header["columns"], np.concatenate(blocks).T, strict=True)) | {"time": np.array(times_s)}
+    if ids:
+        columns |= dict(zip(IDS, np.array(ids, object).T, strict=True))
     episodes = []
     for player, name, declared in sorted(rows_of, key=lambda key: key[:2]):
         rows = np.array(rows_of[player, name, declared])
@@ -54,10 +59,14 @@ def read_journal(path: Path) -> list[Episode]:
     return episodes
 
 
+def _exact_ids(_own: int, target_id: int, hurt_by: int | None) -> tuple[int, float]:
+    return index(target_id), np.nan if hurt_by is None else index(hurt_by)
+
+
 def _check_header(path: Path, header: object) -> None:
     if not isinstance(header, dict) or header.get("format") != JOURNAL_FORMAT:
         raise RecordingError(f"{path}: not a journal written by `sparring serve --record`")
-    if header["version"] != JOURNAL_VERSION:
+    if header["version"] not in range(1, JOURNAL_VERSION + 1):
         raise RecordingError(
-            f"{path}: journal format {header['version']} needs a newer Sparring; this reads {JOURNAL_VERSION}"
+            f"{path}: journal format {header['version']} needs a newer Sparring; this reads up to {JOURNAL_VERSION}"
         )

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import CELLS, TEXT, RecordingError, known_names, reading_column, to_episodes
+from sparring_models.recordings.table import CELLS, IDS, TEXT, RecordingError, known_names, reading_column, to_episodes
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _CREDIT_KEY, _GROUP_KEY = b"sparring.recording", b"sparring.credit", b"sparring.group"
@@ -63,6 +63,9 @@ def _column(path: Path, name: str, values: pa.ChunkedArray) -> Array:
         if name in TEXT:
             text = values.cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
             return np.array(text.dictionary.to_pylist(), str)[text.indices.to_numpy()]  # type: ignore[no-any-return]
+        if name in IDS and pa.types.is_integer(values.type):
+            ids = np.asarray(values.fill_null(0))
+            return np.where(values.is_null(), np.nan, ids.astype(object)) if values.null_count else ids
         return np.asarray(values.cast(pa.float64()))
     except pa.ArrowException as error:
         raise RecordingError(f"{path}, column {name}: {error}") from error

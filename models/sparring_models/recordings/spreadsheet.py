@@ -13,6 +13,7 @@ from sparring.arrays import Array
 from sparring_models.recordings.episode import Episode
 from sparring_models.recordings.table import (
     DISPENSABLE,
+    IDS,
     REQUIRED,
     TEXT,
     RecordingError,
@@ -22,6 +23,7 @@ from sparring_models.recordings.table import (
 )
 
 _WORDS = {"": "nan", "true": "1", "false": "0", "yes": "1", "no": "0"}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,20}")
 _HEADER_LINES = 20
 """A title or a `sep=` line may stand above the header."""
 
@@ -80,10 +82,11 @@ def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str]:
 
 
 def _numbers(path: Path, name: str, cells: list[str], numbers: Array, mark: str) -> Array:
-    values = np.empty(len(cells))
+    values = np.empty(len(cells), object if name in IDS else np.float64)
     for index, cell in enumerate(cells):
+        text = _WORDS.get(cell.lower(), cell).replace(mark, ".").replace("\N{MINUS SIGN}", "-")
         try:
-            values[index] = float(_WORDS.get(cell.lower(), cell).replace(mark, ".").replace("\N{MINUS SIGN}", "-"))
+            values[index] = int(text) if name in IDS and _INTEGER.fullmatch(text) else float(text)
         except ValueError:
             advice = "write plain numbers, with one decimal mark throughout and no units or thousands separators"
             raise RecordingError(

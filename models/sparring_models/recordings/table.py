@@ -1,9 +1,11 @@
 """The recording format's columns, and the checks that every source of recordings passes through."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import count
 
 import numpy as np
 
@@ -21,6 +23,7 @@ CELLS = {
     for axis, name in enumerate(column.flat_names)
 }
 """Where each flat column lies in the state table."""
+IDS = ("target_id", "hurt_by")
 TEXT = ("player", "episode", "split")
 REQUIRED = ("player", "episode", "time", *(name for name, cell in CELLS.items() if c.COLUMN_AT[cell].required))
 KNOWN = (*TEXT, "time", "engagement", *CELLS)
@@ -61,8 +64,30 @@ def known_names(source: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if name in KNOWN and names.count(name) == 1]
 
 
+def _small_ids(columns: Mapping[str, Array]) -> dict[str, Array]:
+    """As float64. Each id that is not from -1 to MAX_ID takes the lowest number that is free, as it first appears."""
+    small = {name: ids.astype(np.float64) for name, ids in columns.items()}
+    wide = {name: (ids < c.NOBODY) | (ids > c.MAX_ID) for name, ids in small.items()}
+    if not any(map(np.any, wide.values())):
+        return small
+    taken = {id_ for name, ids in small.items() for id_ in np.unique(ids[~wide[name]]).tolist()}
+    free = (number for number in count() if number not in taken)
+    numbers: dict[float, int] = defaultdict(lambda: next(free))
+    for name, rows in wide.items():
+        small[name][rows] = [numbers[id_] if _is_exact(id_) else id_ for id_ in columns[name][rows].tolist()]
+    return small
+
+
+def _is_exact(id_: float) -> bool:
+    return isinstance(id_, int) or (id_.is_integer() and abs(id_) <= c.HIGH[c.TARGET_ID])
+
+
 def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, credit: str = "") -> list[Episode]:
-    """Check a table and cut it into episodes. Numbers are float64 with NaN for a blank; text is "" for a blank."""
+    """Check a table and cut it into episodes. Numbers are float64 with NaN for a blank; text is "" for a blank.
+
+    IDS may also be arrays of integers or of objects, so that no id is rounded.
+    """
+    table = {**table, **_small_ids({name: table[name] for name in IDS if name in table})}
 
     def refuse(bad: Array, name: str, reason: Callable[[object], str]) -> None:
         if bad.any():
@@ -78,7 +103,7 @@ def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, cre
     refuse(~np.isin(splits, list(SPLITS)), "split", lambda value: f"{value!r} is neither train nor validation")
 
     states = c.blank_states(len(row_numbers))
-    no_target = table["target_id"] < 0
+    no_target = table["target_id"] == c.NOBODY
     for name in (name for name in CELLS if name in table):
         cell = CELLS[name]
         column = c.COLUMN_AT[cell]

@@ -2,6 +2,7 @@
 
 Serving, recordings and training all pass this table around. Once canonical it is in metres and degrees, with Z up and
 X forward at yaw 0; positive yaw turns left and positive pitch looks up. NaN marks an optional column that was not sent.
+An id is the nearest float, which is exact only below 2^53 in size.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,9 @@ from sparring.arrays import Array
 Button = Literal["fire", "aim_down_sights", "crouch", "jump", "sprint"]
 BUTTONS: tuple[Button, ...] = ("fire", "aim_down_sights", "crouch", "jump", "sprint")
 MOVES = ("move_forward", "move_right")
-MAX_ID, MAX_COORDINATE, DEFAULT_HEIGHT_M = _core.MAX_ID, _core.MAX_COORDINATE, _core.DEFAULT_HEIGHT_M
+MAX_COORDINATE, DEFAULT_HEIGHT_M, NOBODY = _core.MAX_COORDINATE, _core.DEFAULT_HEIGHT_M, _core.NOBODY
+MAX_ID = 2**31 - 1
+"""The largest seed or team, and the largest id in an episode of a recording. A game's ids have 64 bits."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Column:
     name: str
     start: int
     kind: Literal["integer", "number", "vector", "boolean"]
+    """Only ids are integers. Their `low` and `high` bound those that are given as floats."""
     required: bool = False
     low: float = -MAX_COORDINATE
     high: float = MAX_COORDINATE
@@ -48,7 +52,9 @@ class Column:
 
     @cached_property
     def _range(self) -> str:
-        kind = "a whole number" if self.kind in ("integer", "boolean") else "a number"
+        if self.kind == "integer":
+            return _core.ID_RULE
+        kind = "a whole number" if self.kind == "boolean" else "a number"
         return f"{kind} from {self.low:.10g} to {self.high:.10g}"
 
 
@@ -75,6 +81,7 @@ WIDTH = sum(column.width for column in COLUMNS.values())
 COLUMN_AT = [column for column in COLUMNS.values() for _ in range(column.width)]
 LOW = np.array([column.low for column in COLUMN_AT], np.float64)
 HIGH = np.array([column.high for column in COLUMN_AT], np.float64)
+IS_ID = np.array([column.kind == "integer" for column in COLUMN_AT])
 ABOUT_TARGET = np.array([column.name in ("target", "target_velocity", "target_height") for column in COLUMN_AT])
 
 

@@ -9,7 +9,7 @@ import msgpack
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 
-JOURNAL_FORMAT, JOURNAL_VERSION, JOURNAL_SUFFIX = "sparring-journal", 1, ".msgpack"
+JOURNAL_FORMAT, JOURNAL_VERSION, JOURNAL_SUFFIX = "sparring-journal", 2, ".msgpack"
 
 
 class Person(NamedTuple):
@@ -24,11 +24,14 @@ class Entry(NamedTuple):
     people: list[Person]
     states: Array
     """(people, WIDTH) canonical."""
+    ids: Sequence[tuple[int, int, int | None]]
+    """Each one's `id`, `target_id` and `hurt_by`, which `states` may have rounded."""
     engine: str
     units_per_metre: float | None
     """The convention that the states came in is kept, so that a wrong one can be undone."""
     actors: Array | None = None
-    """(actors, 10) canonical, as server/core/world.hpp has them."""
+    """(actors, 10) canonical, as server/core/binding.cpp has them."""
+    actor_ids: Sequence[int] = ()
     about: Sequence[dict[str, Any]] = ()
     """For each person: their controls, whom they see and hear, and the walls around them."""
 
@@ -43,9 +46,9 @@ def pack_header() -> bytes:
 
 
 def pack_entry(entry: Entry) -> bytes:
-    more: dict[str, Any] = {"engine": entry.engine, "units_per_metre": entry.units_per_metre}
+    more: dict[str, Any] = {"engine": entry.engine, "units_per_metre": entry.units_per_metre, "ids": entry.ids}
     if entry.actors is not None:
-        more["actors"] = entry.actors.astype("<f8").tobytes()
+        more |= {"actors": entry.actors.astype("<f8").tobytes(), "actor_ids": entry.actor_ids}
     if any(entry.about):
         more["people"] = entry.about
     return bytes(msgpack.packb([entry.time_s, entry.people, entry.states.astype("<f8").tobytes(), more]))

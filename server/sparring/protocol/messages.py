@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from sparring import _core
-from sparring.protocol.columns import MAX_COORDINATE, MAX_ID, Button
+from sparring.protocol.columns import COLUMNS, MAX_COORDINATE, MAX_ID, NOBODY, Button
 
 PROTOCOL_VERSION = 1
 MAX_PLAN_TICKS, MAX_REPLAY_TICKS, MAX_TICK = _core.MAX_PLAN_TICKS, _core.MAX_REPLAY_TICKS, _core.MAX_TICK
@@ -18,7 +18,21 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-Id = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_whole)]
+def _exact_id(value: object) -> object:
+    if type(value) not in (int, float):
+        return value
+    if value == NOBODY:
+        raise ValueError(_core.NOBODY_RULE)
+    column = COLUMNS["id"]
+    if isinstance(value, float) and value.is_integer() and column.low <= value <= column.high:
+        return int(value)
+    if isinstance(value, int) and -(2**63) <= value < 2**63:
+        return value
+    raise ValueError(column.out_of_range(value))
+
+
+Id = Annotated[int, BeforeValidator(_exact_id)]
+Natural = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_whole)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 MAX_BLEND = 8
@@ -85,7 +99,7 @@ class Controls(Message):
     thresholds: dict[Button, Fraction] = Field(default_factory=dict)
     aim_point: AimPoint | None = None
     weapon: Weapon | None = None
-    team: Id | None = None
+    team: Natural | None = None
     field_of_view_deg: Annotated[float, Field(ge=1, le=360)] | None = None
     stance: Literal["push", "hold", "retreat"] | None = None
     preferred_range: Length | None = None
@@ -104,7 +118,7 @@ class BotControls(Controls):
 
 
 class NewBot(BotControls):
-    seed: Id | None = None
+    seed: Natural | None = None
     player: Name | None = None
 
 

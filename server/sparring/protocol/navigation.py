@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Discriminator, Field, Tag
 
 from sparring.protocol.columns import MAX_COORDINATE
-from sparring.protocol.messages import Id, Message, Name
+from sparring.protocol.messages import Id, Message, Name, Natural
 
 MAX_ORDERS = 4096
 MAX_ENEMY_SPAWNS = 32
@@ -30,7 +30,7 @@ class Order(Message):
     id: Id
     goal: Goal | None
     map: Name | None = None
-    team: Id = 0
+    team: Natural = 0
     enemy_spawns: Annotated[list[Name], Field(max_length=MAX_ENEMY_SPAWNS)] = Field(default_factory=list)
     speed: Annotated[float, Field(gt=0, le=MAX_COORDINATE)] | None = None
 

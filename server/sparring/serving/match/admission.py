@@ -12,7 +12,17 @@ from sparring.serving.match.session import Session
 from sparring.serving.metrics import Refusal
 from sparring.serving.throttle import burst_size
 
-FEATURES = ("packed_columns", "packed_replies", "configure", "replay", "weapons", "perception", "tactics", "fair_match")
+FEATURES = (
+    "packed_columns",
+    "packed_replies",
+    "configure",
+    "replay",
+    "weapons",
+    "perception",
+    "tactics",
+    "fair_match",
+    "wide_ids",
+)
 
 
 class Admission:

@@ -21,7 +21,6 @@ from typing import Protocol
 from websockets.frames import CloseCode
 
 from sparring import _core
-from sparring.protocol import columns as c
 from sparring.protocol.bounded import Outline, Steps, as_json
 from sparring.protocol.codec import encode, pack
 from sparring.protocol.faults import BotFault, ProtocolError
@@ -286,7 +285,7 @@ class Match:
         """The bots of the ticks that are still to be answered."""
         waiting = [self._ticks.waiting] if self.state in (WAITING, QUEUED, BEHIND) else []
         running = [self._ticks.running] if self.state in (STEPPING, BEHIND) else []
-        return {int(id_) for tick in waiting + running for id_ in tick.states[:, c.ID]}
+        return {id_ for tick in waiting + running for id_ in tick.ids}
 
     def _release(self) -> None:
         self.state = CLOSED

@@ -1,5 +1,6 @@
 """Which of a match's people's rows go to the recorder. Training can read each; the others are counted and told."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,31 +28,33 @@ class PeopleRecording:
         self._count_faults(tick)
         if (states := tick.people) is None:
             return []
-        ids = states[:, c.ID].astype(int).tolist()
+        named = tick.ids_of_people
+        ids = [id_ for id_, _, _ in named]
         if self._has_time and not tick.has_time:
             self._unrecorded.inc(len(ids))
             return [BotFault(id=id_, code="invalid_value", message=_NO_TIME) for id_ in ids]
         about = {}
         if tick.has_actors or tick.has_walls or self._senses:
             states = self._complete(tick, ids)
+            named = tick.ids_of_people
             about = {id_: self._about(tick, row, id_) for row, id_ in enumerate(ids)}
         if tick.has_time and not self._has_time:
             self._has_time = True  # another clock, which may be behind the count of ticks
             self._people.update({id_: journal.new_episode(person.player) for id_, person in self._people.items()})
 
         # The game's values were in range, but a recording's must be so in metres and degrees.
-        faults, outside = [], (states < c.LOW) | (states > c.HIGH)
+        faults, outside = [], ((states < c.LOW) | (states > c.HIGH)) & ~c.IS_ID
         if outside.any():
             bad, cells = outside.any(axis=1), outside.argmax(axis=1).tolist()
             faults = [
                 _out_of_range(ids[row], cells[row], states[row, cells[row]]) for row in np.flatnonzero(bad).tolist()
             ]
             self._unrecorded.inc(len(faults))
-            states = states[~bad]
-            ids = states[:, c.ID].astype(int).tolist()
+            states, named, ids = states[~bad], [*compress(named, ~bad)], [*compress(ids, ~bad)]
         people = [self._people[id_] for id_ in ids]
-        convention, actors = (self._hello.engine, self._hello.units_per_metre), tick.actors if tick.has_actors else None
-        entry = journal.Entry(tick.time_s, people, states, *convention, actors, [about[id_] for id_ in ids if about])
+        convention = self._hello.engine, self._hello.units_per_metre
+        actors, told = tick.actors if tick.has_actors else None, [about[id_] for id_ in ids if about]
+        entry = journal.Entry(tick.time_s, people, states, named, *convention, actors, tick.actor_ids, told)
         if people and (trouble := self._recorder.record(entry)):
             faults += [BotFault(id=id_, code="unrecorded", message=f"recording is paused: {trouble}") for id_ in ids]
         return faults
@@ -59,7 +62,7 @@ class PeopleRecording:
     def count_dropped(self, tick: _core.Tick) -> None:
         """For a tick that was read, and goes no further."""
         self._count_faults(tick)
-        self._unrecorded.inc(sum(id_ in self._people for id_ in tick.states[:, c.ID].tolist()))
+        self._unrecorded.inc(sum(id_ in self._people for id_ in tick.ids))
 
     def _complete(self, tick: _core.Tick, ids: list[int]) -> Array:
         """The people's states, with the targets that their world implies and the kind of their weapons."""
