@@ -153,10 +153,10 @@ def godot_sdk(tmp_path_factory, *engine):
     def record(*args):
         return [*command, "record.gd", f"--given={','.join(args)}"]
 
-    def changes(url):
-        return run(*command, "changes.gd", f"--url={url}").decode().splitlines()
+    def play(script, url):
+        return run(*command, script, f"--url={url}").decode().splitlines()
 
-    return SimpleNamespace(example=example, replay=replay, record=record, changes=changes, project=project)
+    return SimpleNamespace(example=example, replay=replay, record=record, play=play, project=project)
 
 
 @pytest.fixture(scope="session")

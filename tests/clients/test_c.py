@@ -61,7 +61,8 @@ def test_the_library_exports_the_headers_functions_and_needs_only_the_c_library(
     assert set(needed) <= {"libc", "libm", "libpthread", "ld"}
 
 
-def test_a_waiting_bot_fights_exactly_as_it_does_through_python(c, full_url):
+@pytest.mark.parametrize("bot", [7, -(2**63)])
+def test_a_waiting_bot_fights_exactly_as_it_does_through_python(c, full_url, bot):
     state = BotState(7, 0, 0, (0, 0, 60), sees=[8, 9])
     actors, expected = [Actor(8, (400, -200, 60), 0), Actor(9, (400, 200, 60), 1)], []
     with Client(full_url, engine="source", tick_rate=30, timeout_s=60) as client:
@@ -72,8 +73,11 @@ def test_a_waiting_bot_fights_exactly_as_it_does_through_python(c, full_url):
             motion = action.yaw, action.pitch, action.move_forward, action.move_right
             expected.append([7, 1, 0, *motion, int(action.fire), action.target_id, action.skill])
     assert any(fire and target == 9 for *_, fire, target, _ in expected)
-    played = map(json.loads, output(c.scenes, full_url.replace("127.0.0.1", "localhost"), "fight", "7"))
-    assert list(played) == [pytest.approx(action, rel=0, abs=1e-4) for action in expected]
+    played = [*map(json.loads, output(c.scenes, full_url.replace("127.0.0.1", "localhost"), "fight", str(bot)))]
+    for action in played:
+        action[0] += 7 - bot
+        action[-2] += 0 if action[-2] == -1 else 7 - bot
+    assert played == [pytest.approx(action, rel=0, abs=1e-4) for action in expected]
 
 
 def test_every_field_reaches_the_server_under_its_own_name(c, full_url):

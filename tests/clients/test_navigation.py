@@ -184,7 +184,9 @@ def test_javascript_blocks_links_and_frees(map_url: str) -> None:
 
 
 def test_the_godot_node_signals_which_change_was_refused(godot: SimpleNamespace, map_url: str) -> None:
-    assert [line.removeprefix("signal ") for line in godot.changes(map_url) if line.startswith("signal ")] == [
+    assert [
+        line.removeprefix("signal ") for line in godot.play("changes.gd", map_url) if line.startswith("signal ")
+    ] == [
         "faulted unknown_region Null",
         "change_refused unknown_region 2",
         "faulted invalid_value Null",

@@ -4,20 +4,28 @@ const REQUIRED = ["id", "yaw", "pitch", "eye", "target_id", "target", "visible"]
 const NO_TARGET = { target_id: -1, target: [0, 0, 0], visible: false };
 const NOTHING_SENSED = { sees: [], hears: [], hurt_by: -1 };
 const [BOT_DEFAULTS, ACTOR_DEFAULTS] = [{ ...NO_TARGET, ...NOTHING_SENSED }, { team: -1 }];
+const ID_COLUMNS = ["id", "target_id", ...Object.keys(NOTHING_SENSED)];
 const BUTTONS = ["fire", "aim_down_sights", "crouch", "jump", "sprint"];
 
 /** A game reuses its vectors, and the columns are kept for a replay. */
 const copy = (value) =>
   Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof Set ? Array.from(value) : value;
 
+/** JSON has no BigInt, and one would never equal the number in a reply. */
+export function checkIds(ids) {
+  if (ids.some((id) => typeof id === "bigint")) throw new TypeError("an id must be a Number, not a BigInt");
+}
+
 /** A tick's columns from its rows. An unknown field is passed on, so that the server names the typo. */
 export function toColumns(states, actors) {
   const columns = transpose(states, REQUIRED, BOT_DEFAULTS, "bots");
+  for (const name of ID_COLUMNS) checkIds(columns[name]?.flat() ?? []);
+  checkIds(actors?.map(({ id }) => id) ?? []);
   for (const name of Object.keys(NOTHING_SENSED)) {
     if (columns[name]?.every((value) => value === -1 || value.length === 0)) delete columns[name];
   }
   if (!actors) return columns;
-  if (columns.target_id.every((id) => id < 0)) for (const name of Object.keys(NO_TARGET)) delete columns[name];
+  if (columns.target_id.every((id) => id === -1)) for (const name of Object.keys(NO_TARGET)) delete columns[name];
   columns.sees ??= states.map(() => []);
   return { ...columns, actors: transpose(actors, ["id", "team", "position"], ACTOR_DEFAULTS, "actors") };
 }

@@ -2,7 +2,7 @@
 
 import { Backoff, QUICK_WAITS_S } from "./backoff.js";
 import { Bot } from "./bot.js";
-import { plannedAction, toColumns } from "./columns.js";
+import { checkIds, plannedAction, toColumns } from "./columns.js";
 import { History } from "./history.js";
 import { Pacing } from "./pacing.js";
 import { BACKLOG, NO_CONNECTION, Recording, REFUSED } from "./recording.js";
@@ -88,6 +88,7 @@ export class Match {
   }
 
   spawn(settings) {
+    checkIds([settings.id]);
     const [lastLife, life] = [this.#bots.get(settings.id), new Bot(settings, this.#history.nextSerial)];
     this.#bots.set(settings.id, life);
     this.#bringBack(life);
@@ -231,6 +232,7 @@ export class Match {
   }
 
   #changeMap(changeId, message) {
+    checkIds([changeId]);
     this.#mapChanges.set(changeId, structuredClone(message));
     this.#control(message);
   }

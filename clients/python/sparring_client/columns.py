@@ -17,7 +17,7 @@ def to_columns(states: Sequence[BotState], actors: Sequence[Actor] | None = None
     columns = _transpose(states, _COLUMNS, "bots") | _senses(states)
     if actors is None:
         return columns
-    if all(state.target_id < 0 for state in states):
+    if all(state.target_id == -1 for state in states):
         del columns["target_id"], columns["target"], columns["visible"]
     columns.setdefault("sees", [()] * len(states))
     return columns | {"actors": _transpose(actors, _ACTOR_COLUMNS, "actors")}
