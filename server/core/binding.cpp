@@ -460,6 +460,9 @@ void bind_fighting(const nb::module_& core) {
         .def(nb::init<TriggerKind, double, double, std::optional<double>, double, double, std::optional<double>>(),
              "trigger"_a, "refire_s"_a, "charge_s"_a, "speed_m_s"_a.none(), "gravity_m_s2"_a, "splash_m"_a,
              "range_m"_a.none());
+    nb::class_<Carried>(core, "Carried")
+        .def(nb::init<int, Weapon, double, double, double, double>(), "id"_a, "weapon"_a, "damage"_a, "spread_deg"_a,
+             "draw_s"_a, "ammo"_a);
     nb::class_<Tactics>(core, "Tactics")
         .def_rw("stance", &Tactics::stance)
         .def_rw("preferred_range_m", &Tactics::preferred_range_m)
@@ -516,6 +519,7 @@ void bind_bots(const nb::module_& core) {
         .def_rw("lifts", &Controls::lifts)
         .def_rw("thresholds", &Controls::thresholds)
         .def_rw("weapon", &Controls::weapon)
+        .def_rw("weapons", &Controls::weapons)
         .def_rw("team", &Controls::team)
         .def_rw("field_of_view_deg", &Controls::field_of_view_deg)
         .def_rw("tactics", &Controls::tactics)

@@ -190,6 +190,7 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const S
     frame.elapsed_s = bot.current.elapsed_s = seconds(timing.tick - history.frame_tick);
     frame.turning_s = seconds(timing.tick + timing.lag - bot.plan.course.start_tick);
     frame.lead_s = timing.lag * tick_s;
+    take_weapon(bot, state);
     attend(bot, model, frame);
     const Sight& sight = bot.current.sight = observe(history.memory, frame);
     take_aim(bot, model, frame, senses);

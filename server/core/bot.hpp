@@ -88,6 +88,7 @@ struct Bot {
     Plan plan;
     Pulls pulls;
     Footwork footwork;
+    Holding holding;
 };
 
 inline double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }

@@ -6,6 +6,7 @@
 namespace sparring {
 namespace {
 
+constexpr double kSameLinkM = 2;
 constexpr double kBodyM = 0.35;   // kept from a box's sides
 constexpr double kHeightM = 1.5;  // a box this far over a floor still blocks it
 constexpr double kSunkM = 0.2;
@@ -103,6 +104,15 @@ bool is_barred(const Changes& changes, Index patch, const Footing& from, const F
         return false;
     };
     return std::any_of(changes.boxes_by_patch[patch].begin(), changes.boxes_by_patch[patch].end(), bars);
+}
+
+bool is_spurned(const Changes& changes, Vector start, Vector end) {
+    return std::any_of(changes.spurned.begin(), changes.spurned.end(), [&](const auto& missed) {
+        const Vector at_start = missed.first - start;
+        const Vector at_end = missed.second - end;
+        return length(end - start) > length(missed.second - missed.first) / 2 &&
+               std::max(length(at_start), length(at_end)) < kSameLinkM;
+    });
 }
 
 std::optional<Link> make_link(const Ground& ground, Action kind, Vector start, Vector end) {

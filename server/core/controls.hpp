@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
+#include "arsenal.hpp"
 #include "features.hpp"
 #include "footwork.hpp"
 #include "perception.hpp"
@@ -28,6 +30,7 @@ struct Controls {
     std::optional<std::array<double, 2>> lifts;
     ButtonValues thresholds{};  // 0 always holds its button, and 1 never does
     std::optional<Weapon> weapon;
+    std::vector<Carried> weapons;  // if there are any, `weapon` is the one that the bot has chosen
     std::optional<double> team;
     double field_of_view_deg = kDefaultFieldOfViewDeg;
     Tactics tactics;

@@ -14,6 +14,8 @@ constexpr double kAtPadM = 1.6;    // its trigger may reach that far
 constexpr double kAtEndM = 0.9;
 constexpr double kLevelWithM = 0.6;
 constexpr double kCarriedM = 2.5;
+constexpr double kMissedM = 1.2;  // below both of its ends
+constexpr std::size_t kMostSpurned = 32;
 constexpr double kLadderPitchDeg = 50;
 constexpr double kLiftWaitS = 20;
 
@@ -64,7 +66,8 @@ Vector across_ladder(const Crossing& crossing, Vector start, Vector end) {
 
 void mind_crossing(Navigator& bot) {
     if (!bot.crossing) {
-        if (is_going(bot) && bot.way.tight_m < 2 * kAtPadM && !bot.needs_way && !bot.progress.suspect) {
+        if (is_going(bot) && bot.way.tight_m < 2 * kAtPadM && !bot.needs_way && !bot.progress.suspect &&
+            !(bot.engaged && bot.roaming)) {
             begin_crossing(bot);
         }
         return;
@@ -77,6 +80,10 @@ void mind_crossing(Navigator& bot) {
     crossing.carried = crossing.carried || flung || length(bot.feet - start) > kCarriedM;
     const bool there = level_m(bot.feet, end) < kAtEndM && std::abs(bot.feet.z - end.z) < kLevelWithM &&
                        length(bot.feet - end) < length(bot.feet - start);
+    if (bot.roaming && bot.feet.z < std::min(start.z, end.z) - kMissedM) {
+        give_up_crossing(bot);
+        return;
+    }
     if (there || (kind == Action::kTeleporter && crossing.carried)) {
         bot.way.nearest = bot.way.aim = crossing.start + 1;
     } else if (bot.time_s - crossing.began_s > allowed_s(bot, kind, start, end)) {
@@ -89,6 +96,18 @@ void mind_crossing(Navigator& bot) {
     }
     bot.trip.deadline_s += bot.time_s - crossing.began_s;
     bot.progress.made_s = bot.time_s;
+    bot.followed_s = kNever;
+    bot.crossing.reset();
+}
+
+void give_up_crossing(Navigator& bot) {
+    const std::size_t start = bot.crossing.value_or(Crossing{}).start;
+    auto& spurned = bot.team->site->changes.spurned;
+    if (!carries(bot.way.points[start].action)) {
+        spurned.erase(spurned.begin(), spurned.begin() + (spurned.size() == kMostSpurned ? 1 : 0));
+        spurned.emplace_back(bot.way.points[start].footing.point, bot.way.points[start + 1].footing.point);
+    }
+    bot.needs_way = true;
     bot.followed_s = kNever;
     bot.crossing.reset();
 }

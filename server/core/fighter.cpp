@@ -46,6 +46,24 @@ void note_target(Bot& bot, const Model& model, const State& state) {
     }
 }
 
+void take_weapon(Bot& bot, const State& state) {
+    if (bot.controls.weapons.empty()) {
+        bot.holding = {};
+        return;
+    }
+    const double time_s = bot.current.timing.time_s;
+    const auto distance_m =
+        is_somebody(state.target_id) ? std::optional{length(state.target - state.eye)} : std::nullopt;
+    const Carried& chosen = choose_weapon(bot.holding, bot.controls.weapons,
+                                          {distance_m, bot.current.in_sight_id != kNoTarget, skill_of(bot), time_s});
+    bot.controls.weapon = chosen.weapon;
+    if (bot.holding.drawn_s == time_s) {
+        Trigger& trigger = bot.history.trigger;
+        trigger.press_s = std::max(trigger.press_s, time_s) + chosen.draw_s;
+        trigger.down = false;
+    }
+}
+
 void attend(Bot& bot, const Model& model, Frame& frame) {
     History& history = bot.history;
     const double time_s = bot.current.timing.time_s;

@@ -12,6 +12,9 @@ inline bool has_habits(const Model& model) { return model.output == Output::kStr
 // On every tick, whether or not a frame is due.
 void note_target(Bot& bot, const Model& model, const State& state);
 
+// For a bot that carries several.
+void take_weapon(Bot& bot, const State& state);
+
 // Decide what the frame's target is to the bot, before the model observes it.
 void attend(Bot& bot, const Model& model, Frame& frame);
 

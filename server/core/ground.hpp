@@ -87,6 +87,12 @@ struct Entrance {
     Vector aim;
 };
 
+// The same way, from the patch that it leaves. Its length includes any toll.
+struct Exit {
+    Index onto = 0;
+    float length_m = 0;
+};
+
 struct Join {
     std::size_t patch = 0;
     Vector door;
@@ -98,6 +104,7 @@ struct Patch {
     std::vector<Join> joins;
     std::vector<bool> sees;  // each other patch
     std::vector<Entrance> entrances;
+    std::vector<Exit> exits;
     std::vector<Index> in_view;  // those in sight that are not far, nor steeply above or below
     std::vector<Index> corners;  // those out of sight that lead to one of them
     double reach_m = 0;          // no move from it ends further from its point

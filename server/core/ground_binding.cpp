@@ -78,7 +78,7 @@ void read_patches(std::vector<Patch>& patches, const nb::dict& tables) {
     require(sight.shape(0) == points.size() && sight.shape(1) == points.size(), "sight is between patches");
     for (const Vector& point : points) {
         const bool* sees = sight.data() + patches.size() * points.size();
-        patches.push_back({point, {}, std::vector<bool>(sees, sees + points.size()), {}, {}, {}});
+        patches.push_back({point, {}, std::vector<bool>(sees, sees + points.size()), {}, {}, {}, {}});
     }
     for (const JoinRow& row : rows_of<JoinRow>(nb::cast<Table<JoinRow>>(tables["joins"]))) {
         patches[index_into(patches, row.patch)].joins.push_back({index_into(patches, row.onto), row.door});

@@ -9,6 +9,7 @@
 namespace sparring {
 namespace {
 
+constexpr double kSureLeapM = 3.5;
 constexpr double kElbowRoomM = 0.8;
 constexpr float kDropShare = 0.4F;
 constexpr double kPadM = 1.0;
@@ -79,6 +80,15 @@ void find_entrances(Ground& ground) {
     }
 }
 
+void find_exits(Ground& ground) {
+    for (Index onto = 0; onto < ground.patches.size(); ++onto) {
+        for (const Entrance& entrance : ground.patches[onto].entrances) {
+            Patch& from = ground.patches[entrance.from];
+            from.exits.push_back({onto, static_cast<float>(length(entrance.aim - from.point)) + entrance.toll_m});
+        }
+    }
+}
+
 void find_corners(const Ground& ground, Patch& patch) {
     for (Index other = 0; other < ground.patches.size(); ++other) {
         const Vector offset = ground.patches[other].point - patch.point;
@@ -110,6 +120,9 @@ float toll_of(const Link& link) {
         case Action::kLadder:
         case Action::kLift:
             return static_cast<float>(8 + 2 * apart_m);
+        case Action::kLeap:  // a long one needs a perfect run at it
+            return static_cast<float>(8 + 1.5 * apart_m +
+                                      30 * std::max(level_m(link.start, link.end) - kSureLeapM, 0.0));
         default:
             return static_cast<float>(8 + 1.5 * apart_m);
     }
@@ -133,6 +146,7 @@ void index_ground(Ground& ground, const std::vector<Link>& unplaced) {
     price_cells(ground);
     price_drops(ground);
     find_entrances(ground);
+    find_exits(ground);
     for (Patch& patch : ground.patches) {
         find_corners(ground, patch);
     }

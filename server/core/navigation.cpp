@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 
+#include "brink.hpp"
 #include "crossing.hpp"
 #include "msgpack.hpp"
 #include "progress.hpp"
+#include "roaming.hpp"
 #include "route.hpp"
 #include "steering.hpp"
 #include "tactics.hpp"
@@ -41,6 +43,17 @@ void gather_spawns(Team& team) {
     spawns.erase(std::unique(spawns.begin(), spawns.end()), spawns.end());
 }
 
+// For the goal that its order now has.
+void set_out(Navigation& navigation, Navigator& bot) {
+    bot.serial = ++navigation.serials;
+    bot.needs_way = true;
+    bot.owes_route = false;
+    bot.routed_s = kNever;
+    bot.failure = Failure::kNone;
+    bot.progress.stuck = false;
+    bot.progress.setbacks = 0;
+}
+
 void note_sighting(const Navigator& bot, const State& state) {
     std::vector<std::uint8_t>& possible = bot.team->danger.possible;
     if (state.visible > 0 && is_somebody(state.target_id) && !possible.empty() && bot.time_s == bot.routed_s) {
@@ -54,6 +67,9 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
     const Vector feet = feet_of(state);
     const double elapsed_s = timing.time_s - bot.time_s;
     const bool was_away = !(elapsed_s < kAbsentS);
+    if (was_away && bot.crossing && bot.roaming) {  // most likely it died there
+        give_up_crossing(bot);
+    }
     if (was_away) {
         bot.legs.velocity = bot.legs.expected = bot.wanted = {};
     } else if (elapsed_s > 0) {
@@ -139,6 +155,17 @@ bool choose_velocity(Navigator& bot) {
     return true;
 }
 
+// A roaming bot is always at a run, and may be on any part of the map.
+void mind_edges(Navigator& bot) {
+    const bool has_left_edge = bot.crossing && bot.feet.z < bot.way.points[bot.crossing->start].footing.point.z - 0.1;
+    if (!has_left_edge) {
+        bot.wanted = bot.wanted * std::min(speed_for_drop_m_s(bot) / std::max(length(bot.wanted), 1e-9), 1.0);
+    }
+    if (bot.footing && !bot.crossing) {
+        bot.wanted = keep_from_brink(bot, *bot.footing, bot.wanted);
+    }
+}
+
 // Change the row to what the aim model is to see.
 void guide_view(Navigator& bot, Row& row, double frame_s) {
     State& state = row.state;
@@ -194,13 +221,8 @@ void give_order(Navigation& navigation, Id id, const std::string& site, std::int
     }
     bot.id = id;
     bot.order = std::move(order);
-    bot.serial = ++navigation.serials;
-    bot.needs_way = true;
-    bot.owes_route = false;
-    bot.routed_s = kNever;
-    bot.failure = Failure::kNone;
-    bot.progress.stuck = false;
-    bot.progress.setbacks = 0;
+    bot.roaming = bot.order.roams ? std::optional{Roaming{}} : std::nullopt;
+    set_out(navigation, bot);
     gather_spawns(*bot.team);
 }
 
@@ -239,14 +261,19 @@ void begin_tick(Navigation& navigation, Tick& tick) {
     for (auto& [name, site] : navigation.sites) {
         refresh(site.changes, *site.ground);
     }
+    const auto bots = static_cast<double>(std::max(navigation.bots.size(), kFewestBots));
+    const int budget = std::min(static_cast<int>(bots * kSearchedAS * timing.tick_s), kMostSearched);
+    int for_choices = budget / 2;
     for (const Row& row : tick.rows) {
         if (Navigator* bot = find(navigation, row.id)) {
             sense(*bot, row.state, timing);
+            if (auto goal = bot->roaming ? choose_goal(*bot, *bot->roaming, row.state, for_choices) : std::nullopt) {
+                bot->order.goal = std::move(*goal);
+                set_out(navigation, *bot);
+            }
         }
     }
-    const auto bots = static_cast<double>(std::max(navigation.bots.size(), kFewestBots));
-    plan(navigation.planner, navigation.bots,
-         std::min(static_cast<int>(bots * kSearchedAS * timing.tick_s), kMostSearched));
+    plan(navigation.planner, navigation.bots, budget - budget / 2 + std::max(for_choices, 0));
     for (Row& row : tick.rows) {
         Navigator* bot = find(navigation, row.id);
         if (bot == nullptr) {
@@ -259,6 +286,9 @@ void begin_tick(Navigation& navigation, Tick& tick) {
             take_answer(*bot, row.state.view.yaw);
         }
         const bool ruled = choose_velocity(*bot);
+        if (bot->roaming && is_going(*bot)) {
+            mind_edges(*bot);
+        }
         navigation.going_s += is_going(*bot) ? bot->tick_s : 0;
         navigation.ruled_s += ruled ? bot->tick_s : 0;
         ask_if_due(*bot, *navigation.batch, frame_s);
@@ -273,7 +303,7 @@ void end_tick(Navigation& navigation, const Tick& tick, Actions& actions) {
             continue;
         }
         Inputs& inputs = actions.inputs.at(row);
-        bot->engaged = actions.notes.at(row).engaged && !(bot->manner.pushes && is_going(*bot));
+        bot->engaged = actions.notes.at(row).engaged && !((bot->manner.pushes || presses_on(*bot)) && is_going(*bot));
         bot->sent.reset();
         if (!bot->engaged) {
             const Steering steering =

@@ -1,5 +1,6 @@
 // A match's navigation, and the batch of its questions to the walker.
 #include "binding.hpp"
+#include "controls.hpp"
 #include "navigation.hpp"
 
 namespace sparring {
@@ -15,7 +16,7 @@ void order_bot(Navigation& navigation, Id id, const std::string& site, std::int3
     const Ground& ground = *navigation.sites.at(site).ground;
     require(top_m_s > 0 && full_m_s > 0 && (!region || region->areas.size() == ground.areas.size()),
             "an order has speeds, and a region of its own map");
-    Order order{{goal_name, region, {}}, {}, seed, style, top_m_s, full_m_s};
+    Order order{{goal_name, region, {}}, {}, seed, style, top_m_s, full_m_s, !region && !point};
     if (point) {
         const auto footing = locate(ground, bit_cast<Vector>(*point));
         if (footing && length(footing->point - bit_cast<Vector>(*point)) <= kOffFloorM) {
@@ -32,6 +33,7 @@ void order_bot(Navigation& navigation, Id id, const std::string& site, std::int3
 void free_part(Navigation& navigation, Id id) {
     for (auto& [name, site] : navigation.sites) {
         site.changes.version += site.changes.blocks.erase(id) + site.changes.links.erase(id);
+        site.items.erase(id);
     }
 }
 
@@ -68,6 +70,30 @@ bool link(Navigation& navigation, Id id, const std::string& site, std::uint8_t k
     }
     ++on.changes.version;
     return true;
+}
+
+// One that is out of a walker's reach is left out, as is all that an id had before.
+void place_item(Navigation& navigation, Id id, const std::string& site, std::uint8_t kind, Point position, int weapon,
+                double worth) {
+    Site& on = navigation.sites.at(site);
+    require(kind <= static_cast<std::uint8_t>(ItemKind::kBonus), "an item is of no known kind");
+    free_part(navigation, id);
+    if (const auto item =
+            make_item(*on.ground, static_cast<ItemKind>(kind), bit_cast<Vector>(position), weapon, worth)) {
+        on.items[id] = *item;
+    }
+}
+
+void take_controls(Navigation& navigation, Id id, double urgency, const Controls* controls) {
+    Manner manner;
+    manner.urgency = std::clamp(urgency, 0.0, 1.0);
+    if (controls != nullptr) {
+        manner.pushes = controls->tactics.stance == Stance::kPush;
+        manner.uses_keys = controls->tactics.movement == Movement::kKeys;
+        manner.has_stance = controls->tactics.stance.has_value();
+        manner.weapons = controls->weapons;
+    }
+    set_manner(navigation, id, manner);
 }
 
 // What a bot is to do, as a row of a table.
@@ -127,7 +153,7 @@ void answer_all(WalkBatch& batch, const Given<std::int64_t, -1, 3>& bins) {
 void add_site(Navigation& navigation, const std::string& name, std::shared_ptr<const Ground> ground,
               std::shared_ptr<const Habits> habits) {
     require(ground && (!habits || habits->costs.size() == ground->patches.size()), "a map's habits are of its patches");
-    navigation.sites.try_emplace(name, Site{name, std::move(ground), std::move(habits), {}});
+    navigation.sites.try_emplace(name, Site{name, std::move(ground), std::move(habits), {}, {}});
 }
 
 nb::bytes finish(Navigation& navigation, const Tick& tick, Actions& actions, const nb::bytes& fields) {
@@ -159,15 +185,11 @@ void bind_navigation(const nb::module_& core) {
         .def("add_site", &add_site, "name"_a, "ground"_a, "habits"_a.none())
         .def("order", &order_bot, "id"_a, "site"_a, "team"_a, "goal_name"_a, "region"_a.none(), "point"_a.none(),
              "enemy_spawns"_a, "seed"_a, "style"_a, "top_m_s"_a, "full_m_s"_a)
-        .def(
-            "set_manner",
-            [](Navigation& navigation, Id id, double urgency, bool pushes, bool uses_keys) {
-                set_manner(navigation, id, {std::clamp(urgency, 0.0, 1.0), pushes, uses_keys});
-            },
-            "id"_a, "urgency"_a, "pushes"_a = false, "uses_keys"_a = false)
+        .def("set_manner", &take_controls, "id"_a, "urgency"_a, "controls"_a = nb::none())
         .def("forget", &forget)
         .def("block", &block, "id"_a, "site"_a, "region"_a.none(), "box"_a.none())
         .def("link", &link)
+        .def("place_item", &place_item)
         .def("free", &free_part)
         .def("is_waiting", nb::overload_cast<const Navigation&>(&is_waiting))
         .def("begin_tick", nb::overload_cast<Navigation&, Tick&>(&begin_tick))

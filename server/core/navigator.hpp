@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "items.hpp"
 #include "legs.hpp"
 #include "scene.hpp"
 
@@ -18,6 +20,7 @@ struct Site {
     std::shared_ptr<const Ground> ground;
     std::shared_ptr<const Habits> habits;
     Changes changes;
+    std::map<Id, Item> items;
 };
 
 struct Order {
@@ -27,6 +30,7 @@ struct Order {
     std::int64_t style = 0;
     double top_m_s = 0;
     double full_m_s = 0;  // what the walker's speeds are shares of, for this body
+    bool roams = false;   // it has no goal but those that it chooses
 };
 
 // The controls that bear on a trip.
@@ -34,6 +38,28 @@ struct Manner {
     double urgency = 0;
     bool pushes = false;
     bool uses_keys = false;
+    bool has_stance = false;
+    std::vector<Carried> weapons;
+};
+
+enum class Quest : std::uint8_t { kAnywhere, kItem, kEnemy };
+
+// A goal that a roaming bot has chosen.
+struct Errand {
+    Quest quest = Quest::kAnywhere;
+    std::optional<Footing> place;
+    Id item = kNobody;
+    double distance_m = 0;
+    double appeal = 0;  // its value over its distance
+};
+
+struct Roaming {
+    Errand errand;
+    double decided_s = kNever;
+    double sighted_s = kNever;       // when its enemy was last in sight
+    double going_s = kNever;         // when it was last still on its way
+    std::map<Id, double> shunned_s;  // items that it could not take, and when
+    std::uint64_t draws = 0;
 };
 
 // A footstep as it is carried out.
@@ -105,6 +131,7 @@ struct Navigator {
     Order order;
     std::uint64_t serial = 0;
     Manner manner;
+    std::optional<Roaming> roaming;
 
     // As of the last tick that named it.
     double time_s = kNever;

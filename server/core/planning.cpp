@@ -98,7 +98,8 @@ void take_way(const Planner& planner, Navigator& bot) {
 Navigator* longest_waiting(std::map<Id, Navigator>& bots) {
     Navigator* first = nullptr;
     for (auto& [id, bot] : bots) {
-        if (bot.needs_way && bot.footing && !bot.crossing && bot.time_s > bot.searched_s &&
+        const bool undecided = bot.roaming && !bot.roaming->errand.place;
+        if (bot.needs_way && !undecided && bot.footing && !bot.crossing && bot.time_s > bot.searched_s &&
             (first == nullptr || bot.searched_s < first->searched_s)) {
             first = &bot;
         }

@@ -142,7 +142,8 @@ void end_tick(Pool& pool, const Tick& tick) {
     for (const Row& row : tick.rows) {
         const Bot& bot = pool.bots.at(row.slot);
         end_tick(pool, row.slot, row.id, endangers_friend(bot, row, tick));
-        actions.notes.push_back({row.target_id, skill_of(bot), is_engaged(bot)});
+        actions.notes.push_back({row.target_id, skill_of(bot), is_engaged(bot), bot.holding.id});
+        actions.has_weapons = actions.has_weapons || bot.holding.id != kNoWeapon;
         actions.has_skills = actions.has_skills || bot.controls.kill_share.has_value();
     }
 }

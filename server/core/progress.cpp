@@ -26,6 +26,7 @@ constexpr double kBumpAheadM = 0.4;
 constexpr double kSmallestBumpM = 0.7;
 constexpr double kLargestBumpM = 1.7;
 constexpr double kBumpMemoryS = 60;
+constexpr double kLastingMemoryS = 300;
 constexpr std::size_t kMostBumps = 32;
 
 constexpr double kStuckS = 8;
@@ -133,7 +134,8 @@ void add_bump(Navigator& bot, Vector centre) {
     if (bumps.size() == kMostBumps) {
         bumps.erase(bumps.begin());
     }
-    bumps.push_back({centre, std::min(kSmallestBumpM + 0.4 * beside, kLargestBumpM), bot.time_s});
+    bumps.push_back(
+        {centre, std::min(kSmallestBumpM + 0.4 * beside, kLargestBumpM), bot.time_s, bot.roaming && beside > 0});
     note_setback(bot);
     bot.needs_way = true;
     const auto is_bumped = [&](const Waypoint& point) { return depth_m({bumps.back()}, point.footing.point, 0.5) > 0; };
@@ -147,7 +149,9 @@ void forget_bumps(Navigator& bot) {
     std::vector<Bump>& bumps = bot.team->bumps;
     const auto is_troubled = [](const Navigator* mate) { return mate->progress.setbacks > 0; };
     const bool needed = std::any_of(bot.team->members.begin(), bot.team->members.end(), is_troubled);
-    const auto is_over = [&](const Bump& bump) { return !needed && bot.time_s - bump.time_s > kBumpMemoryS; };
+    const auto is_over = [&](const Bump& bump) {
+        return !needed && bot.time_s - bump.time_s > (bump.lasting ? kLastingMemoryS : kBumpMemoryS);
+    };
     bumps.erase(std::remove_if(bumps.begin(), bumps.end(), is_over), bumps.end());
 }
 

@@ -14,7 +14,8 @@ constexpr std::size_t kHeaderFields = 4;
 constexpr std::size_t kFixedColumns = 7;
 
 std::size_t count_columns(const ReplyFormat& format, const Actions& actions) {
-    return kFixedColumns + format.buttons.size() + (actions.has_targets ? 1 : 0) + (actions.has_skills ? 1 : 0);
+    return kFixedColumns + format.buttons.size() + (actions.has_targets ? 1 : 0) + (actions.has_skills ? 1 : 0) +
+           (actions.has_weapons ? 1 : 0);
 }
 
 // Rounding to float32 must not carry a yaw past half a turn.
@@ -105,6 +106,9 @@ void write_notes(ColumnWriter& writer, const Actions& actions) {
     if (actions.has_targets) {
         writer.ids("target_id", actions.notes, [](const Notes& notes) { return notes.target_id; });
     }
+    if (actions.has_weapons) {
+        writer.ids("weapon", actions.notes, [](const Notes& notes) { return Id{notes.weapon}; });
+    }
     if (actions.has_skills) {
         writer.column("skill", actions.notes.size(), 4);
         for (const Notes& notes : actions.notes) {
@@ -138,7 +142,7 @@ void clear(Actions& actions, int plan_ticks) {
     actions.views.clear();
     actions.inputs.clear();
     actions.notes.clear();
-    actions.has_targets = actions.has_skills = false;
+    actions.has_targets = actions.has_skills = actions.has_weapons = false;
 }
 
 std::string_view pack_reply(std::string& buffer, const ReplyFormat& format, const ReplyHeader& header,

@@ -18,6 +18,7 @@ struct Notes {
     Id target_id = kNobody;
     double skill = 0;
     bool engaged = false;
+    int weapon = -1;
 };
 
 // A row for each bot.
@@ -29,6 +30,7 @@ struct Actions {
     std::vector<Notes> notes;  // a match's ticks have them
     bool has_targets = false;
     bool has_skills = false;
+    bool has_weapons = false;
 };
 
 void reserve(Actions& actions, std::size_t bots);

@@ -14,6 +14,7 @@ namespace {
 
 constexpr float kFar = std::numeric_limits<float>::infinity();
 constexpr double kBumpCost = 600;  // for a metre walked a metre deep
+constexpr float kSpurnedCost = 100;
 
 struct Ripple {
     double east_m;
@@ -147,7 +148,8 @@ void expand(Search& search, const Ground& ground, const Changes& changes, Index 
     each_link(ground, changes, index, [&](const Link& link) {
         if (!is_shut(ground, changes, link)) {
             const auto bumped = static_cast<float>(depth_m(query.bumps, link.start) * kBumpCost);
-            reach(search, ground, link.onto, index, so_far + toll_of(link) + bumped);
+            reach(search, ground, link.onto, index,
+                  so_far + toll_of(link) + bumped + (is_spurned(changes, link.start, link.end) ? kSpurnedCost : 0));
         }
     });
 }

@@ -234,6 +234,11 @@ class Weapon:
         range_m: float | None,
     ) -> None: ...
 
+class Carried:
+    def __init__(
+        self, id: int, weapon: Weapon, damage: float, spread_deg: float, draw_s: float, ammo: float
+    ) -> None: ...
+
 class Ground:
     def __init__(self, tables: Mapping[str, Array], margin_m: float, limits_m: Sequence[float]) -> None: ...
 
@@ -270,6 +275,7 @@ class Controls:
     lifts: Sequence[float] | None
     thresholds: list[float]
     weapon: Weapon | None
+    weapons: list[Carried]
     team: float | None
     field_of_view_deg: float
     tactics: Tactics
@@ -320,14 +326,18 @@ class Navigation:
         style: int,
         top_m_s: float,
         full_m_s: float,
-    ) -> None: ...
-    def set_manner(self, id: int, urgency: float, pushes: bool = False, uses_keys: bool = False) -> None: ...
+    ) -> None:
+        """With no region and no point, the bot roams."""
+    def set_manner(self, id: int, urgency: float, controls: Controls | None = None) -> None: ...
     def forget(self, id: int, /) -> None: ...
     def block(self, id: int, site: str, region: Region | None, box: Sequence[Sequence[float]] | None) -> None: ...
     def link(
         self, id: int, site: str, kind: int, start: Sequence[float], end: Sequence[float], both_ways: bool, /
     ) -> bool:
         """Whether both ends are on the map."""
+    def place_item(
+        self, id: int, site: str, kind: int, position: Sequence[float], weapon: int, worth: float, /
+    ) -> None: ...
     def free(self, id: int, /) -> None: ...
     def is_waiting(self) -> bool: ...
     def begin_tick(self, tick: Tick, /) -> None: ...

@@ -79,7 +79,8 @@ const sparring_fault* sparring_refusal(sparring_client* client);     // why the 
 enum { SPARRING_CLEAR = 0, SPARRING_NUMBER = 1, SPARRING_TEXT = 2, SPARRING_FLAG = 3 };
 
 // A control, by its name in the protocol. A dot names a part of one: "weapon.speed", "thresholds.fire", or
-// "identity.low" for a weight in a blend. "weapons.5.speed" is of the carried weapon whose id is 5. This struct never changes.
+// "identity.low" for a weight in a blend. "weapons.5.speed" is of the carried weapon whose id is 5. This struct never
+// changes.
 typedef struct sparring_control {
     const char* name;
     int32_t kind;
@@ -275,7 +276,8 @@ typedef struct sparring_map {
 const sparring_route* sparring_route_of(sparring_client* client, sparring_id id);  // NULL until one is planned
 const sparring_map* sparring_map_at(sparring_client* client, size_t index);        // NULL past the last
 
-// Each replaces any block, link or item with its id. `map` is NULL for the server's first, and a place is three numbers.
+// Each replaces any block, link or item with its id. `map` is NULL for the server's first, and a place is three
+// numbers.
 int sparring_block(sparring_client* client, sparring_id change_id, const char* region, const char* map);
 int sparring_block_box(sparring_client* client, sparring_id change_id, const double* corner, const double* opposite,
                        const char* map);

@@ -239,9 +239,9 @@ int sparring_link(sparring_client* client, sparring_id change_id, const char* ki
 int sparring_place_item(sparring_client* client, sparring_id change_id, const sparring_item* item) {
     return with(client, [&](Client& sdk) {
         const auto given = read_struct(item, first_item_size, "item");
-        sdk.place_item(change_id, needed(given.kind, "kind"), read_vector(given.position),
-                       {only_if(given.weapon != SPARRING_NO_WEAPON, given.weapon), given.worth,
-                        read_optional(given.map)});
+        sdk.place_item(
+            change_id, needed(given.kind, "kind"), read_vector(given.position),
+            {only_if(given.weapon != SPARRING_NO_WEAPON, given.weapon), given.worth, read_optional(given.map)});
     });
 }
 

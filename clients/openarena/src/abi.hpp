@@ -78,13 +78,13 @@ struct Player {
     std::int32_t eye_height;
     std::int32_t times_hurt;
     std::array<std::int32_t, 3> unread_5;
-    std::int32_t health;
-    std::int32_t unread_6;
+    std::int32_t health;  // from here to `score` is as OpenArena 0.8.8 has it, and other games differ
+    std::array<std::int32_t, 2> unread_6;
     std::uint32_t weapons;  // a bit each
     std::int32_t armour;
     std::array<std::int32_t, 2> unread_7;
     std::int32_t full_health;
-    std::array<std::int32_t, 9> unread_8;
+    std::array<std::int32_t, 8> unread_8;
     std::int32_t score;
     std::int32_t hits;
     std::int32_t unread_9;

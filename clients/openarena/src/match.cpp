@@ -164,10 +164,10 @@ std::vector<Body> Match::gather_bodies() {
         if (alive && seat.role != Role::kNone && (!seat.spawned || new_episode)) {
             spawn(client, seat);
         }
-        if (const Inventory now = inventory_of(player);
-            alive && seat.role == Role::kServedBot && now != seat.inventory) {
+        if (alive && seat.role == Role::kServedBot && inventory_of(player) != seat.inventory) {
+            seat.inventory = inventory_of(player);
             Controls controls;
-            describe_weapons(controls, seat.inventory = now);
+            describe_weapons(controls, seat.inventory);
             sparring_configure(client_.get(), client, controls.list().data(), controls.list().size());
         }
         if (alive || (seat.before && player.health <= 0)) {

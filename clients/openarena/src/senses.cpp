@@ -5,12 +5,14 @@
 #include <cstdint>
 
 #include "inputs.hpp"
+#include "weapons.hpp"
 
 namespace openarena {
 namespace {
 
 constexpr float kFeetBelow = 24;
 constexpr float kEarshot = 1250;  // at which the game's sounds have faded away
+constexpr float kStepsHeard = 500;
 constexpr float kShimmerRange = 200;
 
 constexpr float kStepHeight = 18;
@@ -37,7 +39,8 @@ bool sees(const Engine& engine, const Player& player, const Player& other) {
 
 // The engine sends a person the sounds of those whom they may see.
 bool hears(const Engine& engine, const Player& player, const Body& other) {
-    return other.now.events != other.before.events && distance(player.origin, other.now.origin) < kEarshot &&
+    const float carries = (other.now.flags & kFiringFlag) != 0 ? kEarshot : kStepsHeard;
+    return other.now.events != other.before.events && distance(player.origin, other.now.origin) < carries &&
            engine.may_see(eye_of(player), other.now.origin);
 }
 
@@ -87,8 +90,8 @@ sparring_state state_of(const Engine& engine, const Body& body, const std::vecto
     const Player& player = body.now;
     sparring_state state = sparring_state_init(body.client);
     state.given = SPARRING_VELOCITY | SPARRING_HEALTH | SPARRING_FEET | SPARRING_FIRED | SPARRING_HIT | SPARRING_KILL |
-                  SPARRING_DIED;
-    state.flags = events_of(body);
+                  SPARRING_DIED | SPARRING_PROJECTILE;
+    state.flags = events_of(body) | (holds_projectile(player) ? SPARRING_PROJECTILE : 0);
     state.yaw = player.view[kYaw];
     state.pitch = player.view[kPitch];
     put(state.eye, eye_of(player));

@@ -1,6 +1,7 @@
 #include "weapons.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr double kDrawMs = 450;
 constexpr double kSlowestHeldMs = 400;
+constexpr int kMostFullHealth = 200;
 constexpr int kQuarters = 4;
 
 // Lengths are in the game's units, and 0 stands for the protocol's default.
@@ -41,6 +43,9 @@ constexpr std::array kWeapons{
 }  // namespace
 
 Inventory inventory_of(const Player& player) {
+    if (player.full_health <= 0 || player.full_health > kMostFullHealth) {
+        throw std::runtime_error("this game keeps its players' state otherwise than OpenArena 0.8.8, so its AI plays");
+    }
     Inventory inventory;
     inventory.fill(-1);
     for (const Facts& facts : kWeapons) {
@@ -51,6 +56,12 @@ Inventory inventory_of(const Player& player) {
         }
     }
     return inventory;
+}
+
+bool holds_projectile(const Player& player) {
+    return std::any_of(kWeapons.begin(), kWeapons.end(), [&](const Facts& facts) {
+        return static_cast<int>(facts.weapon) == player.weapon && facts.speed > 0;
+    });
 }
 
 void describe_weapons(Controls& controls, const Inventory& inventory) {

@@ -29,7 +29,9 @@ enum class Weapon : std::uint8_t {
 // coarse so that it seldom changes.
 using Inventory = std::array<int, 16>;
 
+// Throws std::runtime_error in a game whose players are laid out otherwise.
 Inventory inventory_of(const Player& player);
+bool holds_projectile(const Player& player);
 void describe_weapons(Controls& controls, const Inventory& inventory);
 
 }  // namespace openarena

@@ -3,7 +3,7 @@
 from sparring import _core
 from sparring.aim.manifest import Manifest
 from sparring.protocol.columns import BUTTONS
-from sparring.protocol.messages import Controls, Weapon
+from sparring.protocol.messages import CarriedWeapon, Controls, Weapon
 
 LIFTS = {
     "head": (0.42, 0.42),
@@ -38,6 +38,9 @@ def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> N
     if given.thresholds:
         own.thresholds = [given.thresholds.get(name, old) for name, old in zip(BUTTONS, own.thresholds, strict=True)]
     named = given.model_fields_set
+    if "weapons" in named:
+        own.weapon = None if own.weapons and not given.weapons else own.weapon
+        own.weapons = [_core_carried(weapon, metres) for weapon in given.weapons or ()]
     if "weapon" in named:
         own.weapon = _core_weapon(given.weapon, metres) if given.weapon else None
     if "team" in named:
@@ -54,6 +57,11 @@ def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> N
         own.tactics.urgency = given.urgency
     if "movement" in named:
         own.tactics.movement = _core.Movement[given.movement] if given.movement else None
+
+
+def _core_carried(weapon: CarriedWeapon, metres: float) -> _core.Carried:
+    handling = _core_weapon(weapon, metres)
+    return _core.Carried(weapon.id, handling, weapon.damage, weapon.spread_deg, weapon.draw_ms / 1000, weapon.ammo)
 
 
 def _core_weapon(weapon: Weapon, metres: float) -> _core.Weapon:

@@ -35,7 +35,7 @@ Id = Annotated[int, BeforeValidator(_exact_id)]
 Natural = Annotated[int, Field(ge=0, le=MAX_ID), BeforeValidator(_whole)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
-MAX_BLEND = 8
+MAX_BLEND, MAX_WEAPONS = 8, 16
 
 
 def _some_weight(weights: dict[str, float]) -> dict[str, float]:
@@ -86,6 +86,23 @@ class Weapon(Message):
     range: PositiveLength | None = None
 
 
+class CarriedWeapon(Weapon):
+    """One of several that a bot chooses among."""
+
+    id: Natural
+    damage: Annotated[float, Field(ge=0, le=MAX_COORDINATE)]
+    refire_ms: Milliseconds
+    spread_deg: Annotated[float, Field(ge=0, le=90)] = 0
+    draw_ms: Milliseconds = 0
+    ammo: Fraction = 1
+
+
+def _distinct(weapons: list[CarriedWeapon]) -> list[CarriedWeapon]:
+    if len({weapon.id for weapon in weapons}) < len(weapons):
+        raise ValueError("two weapons have the same id")
+    return weapons
+
+
 class Controls(Message):
     """A designer's settings for one bot. Those left out stay as they are."""
 
@@ -99,6 +116,7 @@ class Controls(Message):
     thresholds: dict[Button, Fraction] = Field(default_factory=dict)
     aim_point: AimPoint | None = None
     weapon: Weapon | None = None
+    weapons: Annotated[list[CarriedWeapon], Field(max_length=MAX_WEAPONS), AfterValidator(_distinct)] | None = None
     team: Natural | None = None
     field_of_view_deg: Annotated[float, Field(ge=1, le=360)] | None = None
     stance: Literal["push", "hold", "retreat"] | None = None

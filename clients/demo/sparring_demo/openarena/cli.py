@@ -31,6 +31,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--free-for-all", is_flag=True, help="Play deathmatch, and not team deathmatch.")
 @click.option("--identity", help="Whom the served bots play like.  [default: the model's]")
 @click.option("--skill", type=click.FloatRange(0, 1), help="Their skill.  [default: the identity's]")
+@click.option("--control", multiple=True, metavar="NAME=VALUE", help="Any other control, such as reaction_ms=200.")
 @click.option("--seconds", type=click.IntRange(1, 86_400), help="End after so much game time.  [default: at Ctrl-C]")
 @click.option("--fast", is_flag=True, help="Play --seconds as fast as the machine can. Nobody can join.")
 @click.option("--host", type=IPv4Address, default="127.0.0.1", metavar="ADDRESS", help="Where the game listens.")
@@ -104,7 +105,7 @@ def _play(home: Path, map_name: str, options: dict[str, Any]) -> None:
             "sparring_url": url,
             "sparring_token": options["token"] or "",
             "sparring_model": model or "",
-            "sparring_controls": " ".join(controls),
+            "sparring_controls": " ".join([*controls, *options["control"]]),
             "sparring_record": "1" if options["record"] else "0",
             "sparring_trace": str(TRACE) if options["trace"] else "",
         }

@@ -14,9 +14,9 @@ from sparring.navigation.live.site import Site
 from sparring.navigation.walker.runner import WalkRunner
 from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotRefusedError, quoted
-from sparring.protocol.navigation import LINK_KINDS, RUN_M_S, NewBlock, NewLink, Order
+from sparring.protocol.navigation import ITEM_KINDS, LINK_KINDS, RUN_M_S, NewBlock, NewItem, NewLink, Order
 
-MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_CHANGES = 32, 64, 256
+MAX_TEAM_BOTS, MAX_MATCH_BOTS, MAX_CHANGES, MAX_ITEMS = 32, 64, 256, 512
 """They bound the time of one tick."""
 SPEED_LIMITS_M_S = (0.5, 50.0)
 
@@ -34,19 +34,20 @@ class MatchNavigation:
         self.core = _core.Navigation(convention.core, runner.batch)
         self._members: dict[int, _Member] = {}
         self._changes: set[int] = set()
+        self._items: set[int] = set()
         self.needs_crouch = False
         """Whether a bot has been sent across a map with places that it must crouch in."""
 
     def order(self, order: Order, identity: str, seed: int, is_group: bool) -> None:
         """If the identity stands for a group of players, the seed picks one to walk as."""
-        if order.goal is None:
+        if order.stops:
             self.forget(order.id)
             return
         site = self._site(order.id, order.map)
-        region = point = None
+        name, region, point = "", None, None
         if isinstance(order.goal, str):
             name, region = order.goal, _region(order.id, site, "goal", order.goal)
-        else:
+        elif order.goal:
             name, point = "({:.9g}, {:.9g}, {:.9g})".format(*order.goal), self._canonical(order.goal).tolist()
         spawns = [_region(order.id, site, "enemy_spawns", each) for each in order.enemy_spawns]
         top_m_s, team = self._top_speed_m_s(order), (site.level.name, order.team)
@@ -66,12 +67,10 @@ class MatchNavigation:
         self._members[order.id] = _Member(team, self._runner.usual_urgency(identity))
         self.needs_crouch |= site.needs_crouch
 
-    def set_tactics(self, bot: int, tactics: _core.Tactics) -> None:
+    def take_controls(self, bot: int, controls: _core.Controls) -> None:
         if member := self._members.get(bot):
-            urgency = member.usual_urgency if tactics.urgency is None else tactics.urgency
-            self.core.set_manner(
-                bot, urgency, tactics.stance == _core.Stance.push, tactics.movement == _core.Movement.keys
-            )
+            urgency = controls.tactics.urgency
+            self.core.set_manner(bot, member.usual_urgency if urgency is None else urgency, controls)
 
     def forget(self, bot: int) -> None:
         if self._members.pop(bot, None):
@@ -84,6 +83,7 @@ class MatchNavigation:
         region = _region(block.id, site, "region", block.region) if block.region else None
         box = np.sort(self._canonical(block.box), axis=0).tolist() if block.box else None
         self.core.block(block.id, site.level.name, region, box)
+        self._items.discard(block.id)
         self._changes.add(block.id)
 
     def link(self, link: NewLink) -> None:
@@ -93,10 +93,24 @@ class MatchNavigation:
             raise BotRefusedError(
                 link.id, "invalid_value", f"start and end must each be within 2.5 m of {name}'s floor"
             )
+        self._items.discard(link.id)
         self._changes.add(link.id)
+
+    def place_item(self, item: NewItem) -> None:
+        if item.id not in self._items and len(self._items) >= MAX_ITEMS:
+            raise BotRefusedError(item.id, "capacity", f"a match has at most {MAX_ITEMS} items")
+        if (item.weapon is None) == (item.kind in ("weapon", "ammo")):
+            raise BotRefusedError(
+                item.id, "invalid_value", "weapon: it is for the kinds weapon and ammo, which need it"
+            )
+        name, position = self._site(item.id, item.map).level.name, self._canonical(item.position).tolist()
+        self.core.place_item(item.id, name, ITEM_KINDS.index(item.kind), position, item.weapon or 0, item.worth)
+        self._changes.discard(item.id)
+        self._items.add(item.id)
 
     def free(self, change: int) -> None:
         self._changes.discard(change)
+        self._items.discard(change)
         self.core.free(change)
 
     def begin_tick(self, tick: _core.Tick) -> None:

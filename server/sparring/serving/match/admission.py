@@ -21,6 +21,7 @@ FEATURES = (
     "perception",
     "tactics",
     "fair_match",
+    "arsenal",
     "wide_ids",
 )
 
@@ -57,7 +58,8 @@ class Admission:
     def welcome(self, session: Session) -> dict[str, object]:
         settings, navigation = self.resources.settings, self.resources.navigation
         styled = session.model.manifest.architecture.styled
-        optional = {"styles": styled, "record": self.resources.recorder, "navigate": navigation, "walker": navigation}
+        optional = {"styles": styled, "record": self.resources.recorder}
+        optional |= dict.fromkeys(("navigate", "walker", "roaming"), navigation)
         return {
             "type": "welcome",
             "protocol": PROTOCOL_VERSION,

@@ -11,7 +11,7 @@ from sparring.protocol.bounded import Outline, Steps
 from sparring.protocol.codec import pack, validate
 from sparring.protocol.faults import BotFault, BotRefusedError, ProtocolError, quoted
 from sparring.protocol.messages import BotControls, Configure, Despawn, Id, Message, NewBot, Spawn
-from sparring.protocol.navigation import Block, Free, Link, Navigate, NewBlock, NewLink, Order
+from sparring.protocol.navigation import Block, Free, Item, Link, Navigate, NewBlock, NewItem, NewLink, Order
 from sparring.serving.match.session import Session
 
 
@@ -31,6 +31,7 @@ _KINDS = {
     "despawn": _Kind(Despawn, "ids", TypeAdapter(Id, config={"strict": True}), Session.despawn, "despawned"),
     "block": _Kind(Block, "blocks", TypeAdapter(NewBlock), Session.block, "blocked"),
     "link": _Kind(Link, "links", TypeAdapter(NewLink), Session.link, "linked"),
+    "item": _Kind(Item, "items", TypeAdapter(NewItem), Session.place_item, "placed"),
     "free": _Kind(Free, "ids", TypeAdapter(Id, config={"strict": True}), Session.free, "freed"),
 }
 _PACKER = msgpack.Packer()
@@ -63,7 +64,7 @@ def answer(session: Session, message: bytes, max_entries: int, on_fault: Callabl
 def _kind_of(outline: Outline, max_entries: int) -> _Kind:
     name = outline.fields.get("type")
     if not isinstance(name, str) or name not in _KINDS:
-        known = "tick, replay, spawn, configure, navigate, block, link, free or despawn"
+        known = "tick, replay, spawn, configure, navigate, block, link, item, free or despawn"
         raise ProtocolError("bad_message", f"type: {quoted(name)} is not {known}")
     kind = _KINDS[name]
     validate(kind.message, outline.fields)

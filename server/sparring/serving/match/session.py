@@ -11,7 +11,7 @@ from sparring.protocol.engines import Convention
 from sparring.protocol.faults import BotRefusedError, quoted
 from sparring.protocol.journal import new_episode
 from sparring.protocol.messages import PERSON_CONTROLS, BotControls, Hello, NewBot
-from sparring.protocol.navigation import NewBlock, NewLink, Order
+from sparring.protocol.navigation import NewBlock, NewItem, NewLink, Order
 from sparring.serving.counts import Count
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.roster import Bot, Roster
@@ -54,7 +54,7 @@ class Session:
         if "map" in bot.model_fields_set:
             self.model.pool.set_ground(slot, self._ground(bot))
         if self.navigation:
-            self.navigation.set_tactics(bot.id, self.model.pool.core.controls(slot).tactics)
+            self.navigation.take_controls(bot.id, self.model.pool.core.controls(slot))
 
     def navigate(self, order: Order) -> None:
         bot, navigation, pool = self._live(order.id), self._navigation(order.id), self.model.pool
@@ -65,15 +65,18 @@ class Session:
         team = order.team if "team" in order.model_fields_set else int(own.team or 0)
         placed = order.model_copy(update={"map": level, "team": team})
         navigation.order(placed, identity, bot.seed, pool.styles.is_group(identity))
-        if order.goal is not None:
+        if not order.stops:
             pool.set_ground(bot.slot, grounds[level])
-            navigation.set_tactics(order.id, own.tactics)
+            navigation.take_controls(order.id, own)
 
     def block(self, block: NewBlock) -> None:
         self._navigation(block.id).block(block)
 
     def link(self, link: NewLink) -> None:
         self._navigation(link.id).link(link)
+
+    def place_item(self, item: NewItem) -> None:
+        self._navigation(item.id).place_item(item)
 
     def free(self, id_: int) -> None:
         self._navigation(id_).free(id_)

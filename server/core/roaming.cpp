@@ -1,0 +1,191 @@
+#include "roaming.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <queue>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "noise.hpp"
+
+namespace sparring {
+namespace {
+
+constexpr float kFar = std::numeric_limits<float>::infinity();
+constexpr int kMostPatches = 2000;
+
+constexpr double kReconsiderS = 0.5;
+constexpr double kSetOutM = 8;  // added to every distance, so that what is nearest does not always win
+constexpr double kLoyalty = 1.3;
+constexpr double kLeftToMate = 0.2;
+constexpr double kWandering = 0.002;  // the appeal of going anywhere
+constexpr double kHunting = 1.5;
+constexpr double kEnemyMovedM = 3;
+constexpr double kPressingAppeal = 0.15;
+
+constexpr double kOutOfFightS = 0.5;
+constexpr float kDetourM = 100;  // that it would take, rather than a way that has failed
+
+constexpr double kLingerS = 0.6;  // on an item, before it takes it that it cannot have it
+constexpr double kShunS = 20;
+constexpr int kMostSetbacks = 3;
+
+// By a link that did not carry one of the team, or past something that it has walked into more than once.
+bool has_failed(const Team& team, Index from, Index onto) {
+    const Vector start = team.site->ground->patches[from].point;
+    const Vector end = team.site->ground->patches[onto].point;
+    const auto lies_between = [&](const Bump& bump) {
+        return bump.lasting && length(bump.centre - (start + end) / 2) < bump.radius_m + 0.5;
+    };
+    return is_spurned(team.site->changes, start, end) ||
+           std::any_of(team.bumps.begin(), team.bumps.end(), lies_between);
+}
+
+// How far it is to each patch, for as many as the limit allows.
+std::vector<float> distances_from(const Team& team, Index start, int& budget) {
+    const Ground& ground = *team.site->ground;
+    const Changes& changes = team.site->changes;
+    std::vector<float> distances_m(ground.patches.size(), kFar);
+    std::priority_queue<std::pair<float, Index>, std::vector<std::pair<float, Index>>, std::greater<>> open;
+    const auto offer = [&](Index patch, float distance_m) {
+        if (distance_m < distances_m[patch]) {
+            distances_m[patch] = distance_m;
+            open.emplace(distance_m, patch);
+        }
+    };
+    offer(start, 0);
+    for (int settled = 0; !open.empty() && settled < kMostPatches;) {
+        const auto [distance_m, patch] = open.top();
+        open.pop();
+        if (distance_m > distances_m[patch]) {
+            continue;
+        }
+        ++settled;
+        --budget;
+        for (const Exit& exit : ground.patches[patch].exits) {
+            offer(exit.onto, distance_m + exit.length_m + (has_failed(team, patch, exit.onto) ? kDetourM : 0));
+        }
+        for (const Link& link : changes.sorted_links) {
+            if (ground.cells[link.from].patch == patch) {
+                offer(ground.cells[link.onto].patch, distance_m + toll_of(link));
+            }
+        }
+    }
+    return distances_m;
+}
+
+Index patch_at(const Ground& ground, const Footing& footing) { return ground.cells[cell_at(ground, footing)].patch; }
+
+bool is_left_to_mate(const Navigator& bot, Id item, double distance_m) {
+    return std::any_of(bot.team->members.begin(), bot.team->members.end(), [&](const Navigator* mate) {
+        return is_mate(bot, *mate) && mate->roaming && mate->roaming->errand.item == item &&
+               mate->roaming->errand.distance_m < distance_m;
+    });
+}
+
+void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, const std::vector<float>& distances_m,
+                    double health) {
+    for (const auto& [id, item] : bot.team->site->items) {
+        const double distance_m = distances_m[item.patch];
+        double appeal = value_of(item, bot.manner.weapons, health) / (distance_m + kSetOutM);
+        appeal *= roaming.errand.item == id ? kLoyalty : 1;
+        if (appeal > best.appeal && roaming.shunned_s.count(id) == 0) {
+            appeal *= is_left_to_mate(bot, id, distance_m) ? kLeftToMate : 1;
+            best = appeal > best.appeal ? Errand{Quest::kItem, item.footing, id, distance_m, appeal} : best;
+        }
+    }
+}
+
+// A bot that is well and has more than its first weapon goes to where it thinks its enemy is.
+void consider_enemy(Errand& best, const Navigator& bot, const State& state, const std::vector<float>& distances_m,
+                    double health) {
+    const Ground& ground = ground_of(bot);
+    const auto footing = locate(ground, state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2});
+    if (!footing || count_usable(bot.manner.weapons) == 1) {
+        return;
+    }
+    const double distance_m = distances_m[patch_at(ground, *footing)];
+    if (const double appeal = kHunting * health * health / (distance_m + kSetOutM); appeal > best.appeal) {
+        best = {Quest::kEnemy, *footing, kNobody, distance_m, appeal};
+    }
+}
+
+// The further of two places that it can reach.
+Errand wander(const Navigator& bot, Roaming& roaming, const std::vector<float>& distances_m) {
+    const Ground& ground = ground_of(bot);
+    std::vector<Index> reached;
+    for (Index patch = 0; patch < distances_m.size(); ++patch) {
+        if (distances_m[patch] < kFar) {
+            reached.push_back(patch);
+        }
+    }
+    const Dice dice = roll_for(Purpose::kRoaming, bot.order.seed, roaming.draws++);
+    const auto drawn = [&](Die die) { return reached[reached.size() * die >> 16U]; };
+    const Index patch = drawn(dice[distances_m[drawn(dice[0])] > distances_m[drawn(dice[1])] ? 0 : 1]);
+    return {Quest::kAnywhere, locate(ground, ground.patches[patch].point), kNobody, distances_m[patch], kWandering};
+}
+
+// Whether it has arrived to no purpose, or cannot get there.
+bool is_fruitless(const Navigator& bot, Roaming& roaming) {
+    const bool there = bot.trip.arrived && bot.trip.order == bot.serial;
+    roaming.going_s = there ? roaming.going_s : bot.time_s;
+    const double linger_s = roaming.errand.quest == Quest::kItem ? kLingerS : 0;
+    return bot.time_s - roaming.going_s > linger_s || bot.failure == Failure::kNoWay || bot.progress.stuck ||
+           bot.progress.setbacks >= kMostSetbacks;
+}
+
+bool is_same(const Errand& one, const Errand& other) {
+    const double moved_m = one.place && other.place ? length(one.place->point - other.place->point) : kFar;
+    return one.quest == other.quest && one.item == other.item &&
+           moved_m <= (one.quest == Quest::kEnemy ? kEnemyMovedM : 0);
+}
+
+}  // namespace
+
+std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& state, int& budget) {
+    Errand& errand = roaming.errand;
+    const Site& site = *bot.team->site;
+    roaming.sighted_s = state.visible > 0 ? bot.time_s : roaming.sighted_s;
+    const bool is_gone = errand.quest == Quest::kItem && site.items.count(errand.item) == 0;
+    const bool fruitless = is_fruitless(bot, roaming);
+    const bool due = bot.time_s - roaming.decided_s >= kReconsiderS || is_gone;
+    if (!due || !bot.footing || bot.crossing || budget <= 0) {
+        return std::nullopt;
+    }
+    roaming.decided_s = bot.time_s;
+    for (auto shunned = roaming.shunned_s.begin(); shunned != roaming.shunned_s.end();) {
+        shunned = bot.time_s - shunned->second > kShunS ? roaming.shunned_s.erase(shunned) : std::next(shunned);
+    }
+    if (fruitless && errand.quest == Quest::kItem && !is_gone) {
+        roaming.shunned_s[errand.item] = bot.time_s;
+    }
+
+    const auto distances_m = distances_from(*bot.team, patch_at(*site.ground, *bot.footing), budget);
+    const double health = sent_or(state.health, 1);
+    const bool wanders_on = errand.quest == Quest::kAnywhere && errand.place && !fruitless;
+    Errand best = wanders_on ? errand : wander(bot, roaming, distances_m);
+    consider_items(best, bot, roaming, distances_m, health);
+    if (is_somebody(state.target_id) && !(fruitless && errand.quest == Quest::kEnemy)) {
+        consider_enemy(best, bot, state, distances_m, health);
+    }
+    if (is_same(best, errand) && !fruitless) {
+        errand.distance_m = best.distance_m;
+        errand.appeal = best.appeal;
+        return std::nullopt;
+    }
+    errand = best;
+    return Goal{"the place that bot " + std::to_string(bot.id) + " chose", nullptr, errand.place};
+}
+
+bool presses_on(const Navigator& bot) {
+    if (!bot.roaming || bot.manner.has_stance) {
+        return false;
+    }
+    const Errand& errand = bot.roaming->errand;
+    return bot.crossing || bot.time_s - bot.roaming->sighted_s > kOutOfFightS ||
+           (errand.quest == Quest::kItem && errand.appeal > kPressingAppeal);
+}
+
+}  // namespace sparring

@@ -1,0 +1,17 @@
+// A bot that chooses its own goals: the items that it needs, an enemy that it has lost, or else somewhere new.
+#pragma once
+
+#include <optional>
+
+#include "navigator.hpp"
+#include "state.hpp"
+
+namespace sparring {
+
+// Returns a goal when it is time for another. Its work is taken from the search's `budget`.
+std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& state, int& budget);
+
+// Whether its errand is worth keeping to under fire.
+bool presses_on(const Navigator& bot);
+
+}  // namespace sparring
