@@ -22,7 +22,9 @@ def play_event(match, event):
             return {"faults": match.receive(event["message"])}
         case "spawn" | "configure" | "navigate":
             getattr(match, event["do"])(event["bot"])
-        case "block" | "link":
+        case "roam":
+            match.navigate(event["bot"] | {"roam": True})
+        case "block" | "link" | "place_item":
             getattr(match, event["do"])(event["change"])
         case "despawn" | "free":
             getattr(match, event["do"])(event["id"])
@@ -33,7 +35,7 @@ def play_event(match, event):
                 match.send_tick(event["tick"], states, event.get("time"), actors)
             except ValueError as error:
                 return {"rejection": str(error)}
-            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill")
+            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill", "weapon")
             return {
                 "actions": [
                     {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}

@@ -3,13 +3,13 @@
 from sparring.protocol.codec import validate
 from sparring.protocol.engines import Convention
 from sparring.protocol.messages import Configure, Despawn, Hello, Spawn
-from sparring.protocol.navigation import Block, Free, Link, Navigate
+from sparring.protocol.navigation import Block, Free, Item, Link, Navigate
 from sparring.protocol.tick import parse_tick
 from tests.clients.golden import CASES, each_case
 from tests.support.wire import socket_to
 
 KINDS = {"hello": Hello, "spawn": Spawn, "configure": Configure, "despawn": Despawn, "navigate": Navigate}
-KINDS |= {"block": Block, "link": Link, "free": Free}
+KINDS |= {"block": Block, "link": Link, "item": Item, "free": Free}
 
 
 @each_case

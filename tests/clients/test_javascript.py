@@ -35,6 +35,11 @@ answer(given.map(({ options, events }) => {
       box?.[0].fill(0); // a game reuses its vectors
     },
     link: ({ change: { id, kind, start, end, ...options } }) => client.link(id, kind, start, end, options),
+    roam: ({ bot: { id, ...options } }) => client.roam(id, options),
+    place_item({ change: { id, kind, position, ...options } }) {
+      client.placeItem(id, kind, position, options);
+      position.fill(0);
+    },
     free: ({ id }) => client.free(id),
     despawn: ({ id }) => client.despawn(id),
     step({ tick, states, time, actors }) {

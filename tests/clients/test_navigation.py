@@ -113,6 +113,18 @@ def test_a_refused_python_block_or_link_spares_the_bot_with_its_id_and_the_tick(
         assert fault_ids(client) == [("unknown_region", None, 7), ("invalid_value", None, 7)]
 
 
+def test_a_python_bot_with_weapons_roams_to_the_one_that_it_lacks(map_url: str) -> None:
+    ticks, there = itertools.count(), to_units(10, 3, FLOOR_M)
+    with Client(map_url, **SOURCE_GAME) as client:
+        client.spawn(7, weapons=[{"id": 2, "damage": 10, "refire_ms": 100}], seed=shifted(2))
+        client.place_item(1, "weapon", np.array(there), weapon=5, worth=2, map="source")
+        client.place_item(7, "ammo", there)
+        client.roam(7, map="source", team=0, enemy_spawns=["Site"], speed=SPEED_M_S * UNITS_PER_METRE)
+        np.testing.assert_allclose(stand(client, ticks, bool).points[-1], there, atol=UNITS_PER_METRE)
+        assert fault_ids(client) == [("invalid_value", None, 7)]
+        assert client.step_and_wait(next(ticks), [BotState(7, 0, 0, EYE)])[7].weapon == 2
+
+
 def test_a_python_bot_that_never_moves_is_stuck_once_and_keeps_its_route(map_url: str) -> None:
     ticks = itertools.count()
     with Client(map_url, **SOURCE_GAME) as client:
@@ -193,6 +205,9 @@ def test_the_godot_node_signals_which_change_was_refused(godot: SimpleNamespace,
         "change_refused invalid_value 3",
         "faulted unknown_map Null",
         "change_refused unknown_map 5",
+        "faulted invalid_value Null",
+        "change_refused invalid_value 6",
+        "faulted unknown_map 7",
     ]
 
 

@@ -59,5 +59,6 @@ export function plannedAction(plan, tick) {
     late_ticks: late,
     target_id: reply.target_id?.[row] ?? -1,
     skill: reply.skill?.[row] ?? null,
+    weapon: reply.weapon?.[row] ?? -1,
   };
 }

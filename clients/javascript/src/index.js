@@ -102,13 +102,18 @@ export class SparringClient {
     this.#match.navigate({ ...options, id, goal });
   }
 
+  /** Let a bot choose its own goals: items, and enemies that it has lost. `options` are those of `navigate`. */
+  roam(id, options = {}) {
+    this.#match.navigate({ ...options, id, roam: true });
+  }
+
   /** The newest `{points, watch, arrived, actions, stuck}` for the bot's present order, or null until there is one. */
   route(id) {
     return this.#match.route(id);
   }
 
   /**
-   * Close a region, or a box given by two opposite corners. It replaces any block or link with its id.
+   * Close a region, or a box given by two opposite corners. It replaces any block, link or item with its id.
    *
    * @param {string | number[][]} place
    * @param {object} [options] may hold `map`
@@ -118,7 +123,7 @@ export class SparringClient {
   }
 
   /**
-   * Add a way between two places on the floor. It replaces any block or link with its id.
+   * Add a way between two places on the floor. It replaces any block, link or item with its id.
    *
    * @param {"ladder" | "jump" | "drop" | "jump_pad" | "teleporter" | "lift"} kind
    * @param {object} [options] may hold `both_ways` and `map`
@@ -127,7 +132,17 @@ export class SparringClient {
     this.#match.link({ ...options, id: changeId, kind, start, end });
   }
 
-  /** Remove a block or a link. */
+  /**
+   * Say that an item lies there, until its id is freed. It replaces any block, link or item with its id.
+   *
+   * @param {"weapon" | "ammo" | "health" | "bonus"} kind
+   * @param {object} [options] may hold `worth`, `map` and `weapon`, the id of the one that it is or is ammunition for
+   */
+  placeItem(changeId, kind, position, options = {}) {
+    this.#match.placeItem({ ...options, id: changeId, kind, position });
+  }
+
+  /** Remove a block, a link or an item. */
   free(changeId) {
     this.#match.free(changeId);
   }

@@ -9,7 +9,7 @@ import { BACKLOG, NO_CONNECTION, Recording, REFUSED } from "./recording.js";
 
 const FINAL_CODES = ["unauthorized", "unsupported_protocol", "unknown_model", "bad_message"];
 const CONTROL_REPLIES = ["spawned", "configured", "despawned", "navigating"];
-const CHANGE_REPLIES = ["blocked", "linked", "freed"];
+const CHANGE_REPLIES = ["blocked", "linked", "placed", "freed"];
 
 const faultsOf = (reply) => (reply.errors ?? []).map(({ id, code, message }) => ({ id, code, message }));
 const inOrderOfId = (byId) => [...byId].sort(([a], [b]) => a - b).map(([, value]) => value);
@@ -26,7 +26,7 @@ export class Match {
   #pacing;
   #backoff = new Backoff();
   #bots = new Map();
-  /** The message that made each block and link. */
+  /** The message that made each block, link and item. */
   #mapChanges = new Map();
   /** The ticks that await a reply, oldest first. */
   #unanswered = [];
@@ -114,6 +114,10 @@ export class Match {
 
   link(link) {
     this.#changeMap(link.id, { type: "link", links: [link] });
+  }
+
+  placeItem(item) {
+    this.#changeMap(item.id, { type: "item", items: [item] });
   }
 
   free(changeId) {

@@ -14,6 +14,7 @@ from sparring_client.types import (
     Controls,
     Engine,
     Fault,
+    ItemKind,
     LinkKind,
     MapInfo,
     ModelInfo,
@@ -128,13 +129,27 @@ class Client:
         with self._changed:
             self._match.navigate(snapshot({"id": id, "goal": goal, **options}))
 
+    def roam(
+        self,
+        id: int,
+        *,
+        map: str | None = None,
+        team: int | None = None,
+        enemy_spawns: Sequence[str] | None = None,
+        speed: float | None = None,
+    ) -> None:
+        """Let a bot choose its own goals: items, and enemies that it has lost. `navigate` ends that."""
+        options = given(map=map, team=team, enemy_spawns=enemy_spawns, speed=speed)
+        with self._changed:
+            self._match.navigate(snapshot({"id": id, "roam": True, **options}))
+
     def route(self, id: int) -> Route | None:
         """The newest route for the bot's present order, once there is one."""
         with self._changed:
             return self._match.route(id)
 
     def block(self, change_id: int, place: str | Sequence[Vector], *, map: str | None = None) -> None:
-        """Close a region, or a box given by two opposite corners. It replaces any block or link with its id."""
+        """Close a region, or a box given by two opposite corners. It replaces any block, link or item with its id."""
         where = {"region" if isinstance(place, str) else "box": place}
         with self._changed:
             self._match.block(snapshot({"id": change_id, **where, **given(map=map)}))
@@ -149,13 +164,28 @@ class Client:
         both_ways: bool = False,
         map: str | None = None,
     ) -> None:
-        """Add a way between two places on the floor. It replaces any block or link with its id."""
+        """Add a way between two places on the floor. It replaces any block, link or item with its id."""
         options = given(both_ways=both_ways or None, map=map)
         with self._changed:
             self._match.link(snapshot({"id": change_id, "kind": kind, "start": start, "end": end, **options}))
 
+    def place_item(
+        self,
+        change_id: int,
+        kind: ItemKind,
+        position: Vector,
+        *,
+        weapon: int | None = None,
+        worth: float | None = None,
+        map: str | None = None,
+    ) -> None:
+        """Say that an item lies there, until its id is freed. `weapon` is the one that it is, or is ammunition for."""
+        options = given(weapon=weapon, worth=worth, map=map)
+        with self._changed:
+            self._match.place_item(snapshot({"id": change_id, "kind": kind, "position": position, **options}))
+
     def free(self, change_id: int) -> None:
-        """Remove a block or a link."""
+        """Remove a block, a link or an item."""
         with self._changed:
             self._match.free(change_id)
 

@@ -51,7 +51,7 @@ def planned_action(reply: Message, row: int, tick: int) -> Action | None:
     yaws, pitches = ([reply[axis][row], *reply[f"plan_{axis}"][row]] for axis in ("yaw", "pitch"))
     if not 0 <= late < len(yaws):
         return None
-    more = {name: reply[name][row] for name in (*_BUTTONS, "target_id") if name in reply}
+    more = {name: reply[name][row] for name in (*_BUTTONS, "target_id", "weapon") if name in reply}
     more["skill"] = reported_skill(reply, row)
     return Action(yaws[late], pitches[late], reply["move_forward"][row], reply["move_right"][row], late, **more)
 

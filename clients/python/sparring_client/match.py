@@ -14,7 +14,7 @@ from sparring_client.wire import Message, given
 
 _FINAL_CODES = ("unauthorized", "unsupported_protocol", "unknown_model", "bad_message")
 _CONTROL_REPLIES = ("spawned", "configured", "despawned", "navigating")
-_CHANGE_REPLIES = ("blocked", "linked", "freed")
+_CHANGE_REPLIES = ("blocked", "linked", "placed", "freed")
 _SERVERS_PLAN_TICKS = 4
 
 
@@ -27,7 +27,7 @@ class Match:
         self._hello, self._send, self._max_unanswered = hello, send, max_unanswered_ticks
         self._bots: dict[int, Bot] = {}
         self._map_changes: dict[int, Message] = {}
-        """The message that made each block and link."""
+        """The message that made each block, link and item."""
         self._history, self._backoff = History(hello["tick_rate"]), Backoff()
         self._unanswered, self._replay_due = 0, False
         self._pacing = Pacing(hello["tick_rate"], hello.get("plan_ticks", _SERVERS_PLAN_TICKS))
@@ -99,7 +99,8 @@ class Match:
 
     def navigate(self, order: Message) -> None:
         if bot := self._bots.get(order["id"]):
-            bot.order, bot.ordered_after, bot.route = None if order["goal"] is None else order, self._sent_tick, None
+            stands = order.get("roam") or order["goal"] is not None
+            bot.order, bot.ordered_after, bot.route = order if stands else None, self._sent_tick, None
         self._control({"type": "navigate", "bots": [order]})
 
     def block(self, block: Message) -> None:
@@ -107,6 +108,9 @@ class Match:
 
     def link(self, link: Message) -> None:
         self._change_map(link["id"], {"type": "link", "links": [link]})
+
+    def place_item(self, item: Message) -> None:
+        self._change_map(item["id"], {"type": "item", "items": [item]})
 
     def free(self, change_id: int) -> None:
         self._map_changes.pop(change_id, None)

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import Literal, Required, TypedDict
 
 Engine = Literal["source", "unreal", "unity", "godot"]
+ItemKind = Literal["weapon", "ammo", "health", "bonus"]
 LinkKind = Literal["ladder", "jump", "drop", "jump_pad", "teleporter", "lift"]
 Status = Literal["connecting", "ready", "refused", "closed"]
 Vector = Sequence[float]
@@ -83,18 +84,34 @@ class Action:
     """Whom it fights or watches for, in a tick with actors."""
     skill: float | None = None
     """Its present skill, while any bot of the reply has a `kill_share`."""
+    weapon: int = -1
+    """The id of the one to hold, for a bot with `weapons`."""
 
 
-class Weapon(TypedDict, total=False):
-    """What a bot holds. Each one replaces the last whole. docs/fighting.md describes the keys."""
-
+class _Handling(TypedDict, total=False):
     trigger: Literal["hold", "tap", "charge"]
-    refire_ms: float
     charge_ms: float
     speed: float
     gravity: float
     splash_radius: float
     range: float
+
+
+class Weapon(_Handling, total=False):
+    """What a bot holds. Each one replaces the last whole. docs/fighting.md describes the keys."""
+
+    refire_ms: float
+
+
+class CarriedWeapon(_Handling, total=False):
+    """One of several that a bot chooses among."""
+
+    id: Required[int]
+    damage: Required[float]
+    refire_ms: Required[float]
+    spread_deg: float
+    draw_ms: float
+    ammo: float
 
 
 class Controls(TypedDict, total=False):
@@ -108,6 +125,7 @@ class Controls(TypedDict, total=False):
     thresholds: dict[str, float]
     aim_point: Literal["head", "chest", "centre", "center", "legs", "head_to_chest"]
     weapon: Weapon | None
+    weapons: Sequence[CarriedWeapon] | None
     team: int | None
     field_of_view_deg: float | None
     stance: Literal["push", "hold", "retreat"] | None
@@ -162,13 +180,13 @@ class Route:
 
 @dataclass(frozen=True)
 class Fault:
-    """An error about one bot, or one block or link, or with neither id about a whole message or the connection."""
+    """An error about one bot, or one block, link or item, or with neither id about a message or the connection."""
 
     code: str
     message: str
     id: int | None = None
     change_id: int | None = None
-    """The block or link that was refused."""
+    """The block, link or item that was refused."""
 
 
 class ClientError(Exception):

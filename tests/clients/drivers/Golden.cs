@@ -23,12 +23,15 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
             case "spawn" when bot.ContainsKey("player"): match.SpawnPlayer(id, (string)bot["player"], ReadControls(bot)); break;
             case "spawn": match.Spawn(id, ReadControls(bot), (int?)(long?)bot.GetValueOrDefault("seed")); break;
             case "configure": match.Bots.Configure(id, ReadControls(bot)); break;
-            case "navigate":
+            case "navigate" or "roam":
                 var settings = bot.Where(pair => pair.Key is not ("id" or "goal")).ToDictionary(pair => pair.Key, pair => pair.Value);
-                match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], Read<NavigationOptions>(settings));
+                var options = Read<NavigationOptions>(settings);
+                if (e["do"] is "roam") match.Bots.Roam(id, options);
+                else match.Bots.Navigate(id, bot["goal"] is List<object> point ? Point(point) : bot["goal"], options);
                 break;
             case "despawn": match.Bots.Despawn(id); break;
             case "block" or "link": ChangeMap(match.MapChanges, (Map)e["change"]); break;
+            case "place_item": PlaceItem(match.MapChanges, (Map)e["change"]); break;
             case "free": match.MapChanges.Free((int)id); break;
             case "step":
                 var states = ((List<object>)e["states"]).Select(Read<BotState>).ToArray();
@@ -94,6 +97,10 @@ static void ChangeMap(MapChanges changes, Map change)
     else changes.Link(id, (string)change["kind"], Point(change["start"]), Point(change["end"]), change.ContainsKey("both_ways"), map);
 }
 
+static void PlaceItem(MapChanges changes, Map item) => changes.PlaceItem(
+    Convert.ToInt32(item["id"]), (string)item["kind"], Point(item["position"]), (int?)(long?)item.GetValueOrDefault("weapon"),
+    item.TryGetValue("worth", out var worth) ? Convert.ToDouble(worth) : null, (string)item.GetValueOrDefault("map"));
+
 static T Read<T>(object map) where T : new()
 {
     var result = new T();
@@ -122,6 +129,10 @@ static Controls ReadControls(Map bot)
         else if (name == "weapon")
         {
             controls.Weapon(value == null ? null : Read<WeaponOptions>(value));
+        }
+        else if (name == "weapons")
+        {
+            controls.Weapons(((List<object>)value)?.Select(Read<WeaponOptions>));
         }
         else if (name == "team")
         {

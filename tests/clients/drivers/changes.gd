@@ -1,9 +1,9 @@
-# Changes a map through the node, and prints each signal until three changes are refused. Usage: changes.gd --url=URL
+# Changes a map through the node, and prints each signal until there are five faults. Usage: changes.gd --url=URL
 extends SceneTree
 
 var client = preload("res://addons/sparring/client.gd").new()
 var engine = load("res://engine_%d.gd" % Engine.get_version_info()["major"])
-var refusals = 0
+var faults = 0
 
 
 func _initialize():
@@ -16,7 +16,10 @@ func _initialize():
 	client.block(4, "Nowhere")
 	client.free_change(4)
 	client.block(5, "Hall", {"map": "nowhere"})
-	while refusals < 3:
+	client.place_item(6, "health", Vector3(-3, 3, -2), {"weapon": 1})
+	client.spawn(7)
+	client.roam(7, {"map": "nowhere"})
+	while faults < 5:
 		client._process(0)
 		OS.delay_msec(5)
 	client.close()
@@ -26,8 +29,8 @@ func _initialize():
 
 func say_fault(code, _message, id):
 	print("signal faulted %s %s" % [code, "Null" if id == null else id])
+	faults += 1
 
 
 func say_refusal(code, _message, change_id):
 	print("signal change_refused %s %d" % [code, change_id])
-	refusals += 1

@@ -25,6 +25,11 @@ std::optional<WeaponOptions> read_weapon(const object& o) {
     CALL(weapon, o, gravity, double);
     CALL(weapon, o, splash_radius, double);
     CALL(weapon, o, range, double);
+    CALL(weapon, o, id, int);
+    CALL(weapon, o, damage, double);
+    CALL(weapon, o, spread_deg, double);
+    CALL(weapon, o, draw_ms, double);
+    CALL(weapon, o, ammo, double);
     return weapon;
 }
 
@@ -48,6 +53,13 @@ Controls read_controls(const object& bot) {
     CALL(controls, bot, kill_share, std::optional<double>);
     CALL(controls, bot, urgency, std::optional<double>);
     if (auto* value = find(bot, "weapon")) controls.weapon(read_weapon(*value));
+    if (auto* value = find(bot, "weapons")) {
+        std::vector<WeaponOptions> carried;
+        for (const auto& each : value->is_nil() ? Objects() : value->as<Objects>()) {
+            carried.push_back(*read_weapon(each));
+        }
+        value->is_nil() ? controls.set("weapons", std::nullopt) : controls.weapons(carried);
+    }
     for (auto [button, value] : wire::get_or(bot, "thresholds", std::map<std::string, double>())) {
         controls.threshold(button, value);
     }
@@ -84,6 +96,7 @@ void navigate(Match& match, Id id, const object& order) {
     NavigationOptions options;
     READ(options, order, map), READ(options, order, team), READ(options, order, enemy_spawns);
     READ(options, order, speed);
+    if (!find(order, "goal")) return match.navigate(id, std::nullopt, options);
     const auto goal = get<object>(order, "goal");
     if (goal.is_nil()) return match.stop_navigating(id);
     match.navigate(id, goal.type == msgpack::type::STR ? Goal(goal.as<std::string>()) : goal.as<Vector>(), options);
@@ -99,6 +112,12 @@ void change_map(Match& match, const object& change) {
         return match.block_box(id, corners[0], corners[1], options.map);
     }
     match.link(id, get<std::string>(change, "kind"), get<Vector>(change, "start"), get<Vector>(change, "end"), options);
+}
+
+void place_item(Match& match, const object& item) {
+    ItemOptions options;
+    READ(options, item, weapon), READ(options, item, worth), READ(options, item, map);
+    match.place_item(get<Id>(item, "id"), get<std::string>(item, "kind"), get<Vector>(item, "position"), options);
 }
 
 void say_route(Id id, const Route& r) {
@@ -118,6 +137,7 @@ std::vector<Action> play(Match& match, const object& event) {
     if (verb == "finish") match.finish();
     if (verb == "despawn") match.despawn(get<Id>(event, "id"));
     if (verb == "block" || verb == "link") change_map(match, get<object>(event, "change"));
+    if (verb == "place_item") place_item(match, get<object>(event, "change"));
     if (verb == "free") match.free_change(get<Id>(event, "id"));
     if (verb == "receive") {
         msgpack::sbuffer frame;
@@ -128,7 +148,7 @@ std::vector<Action> play(Match& match, const object& event) {
         const auto id = get<Id>(*bot, "id");
         if (verb == "configure") {
             match.configure(id, read_controls(*bot));
-        } else if (verb == "navigate") {
+        } else if (verb == "navigate" || verb == "roam") {
             navigate(match, id, *bot);
         } else if (auto* player = find(*bot, "player")) {
             match.spawn_player(id, player->as<std::string>(), read_controls(*bot));
@@ -160,6 +180,7 @@ void play_case(const object& golden) {
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
             action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
             action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
+            action.set("weapon", a.weapon);
             say("actions", action.set("sprint", a.sprint).set("target_id", a.target_id).set("skill", a.skill));
         }
         for (const auto& f : match.take_faults()) {

@@ -40,7 +40,7 @@ func play(session, event):
 			session.recording.finish()
 		"receive":
 			session.receive(event["message"])
-		"spawn", "configure":
+		"spawn", "configure", "roam":
 			var id = int(event["bot"]["id"])
 			event["bot"].erase("id")
 			(session if event["do"] == "spawn" else session.bots).call(event["do"], id, event["bot"])
@@ -50,7 +50,7 @@ func play(session, event):
 			options.erase("id")
 			options.erase("goal")
 			session.bots.navigate(int(event["bot"]["id"]), Vector3(goal[0], goal[1], goal[2]) if goal is Array else goal, options)
-		"block", "link":
+		"block", "link", "place_item":
 			change_map(session, event["change"])
 		"free":
 			session.free_change(int(event["id"]))
@@ -83,10 +83,12 @@ func make_ids_integers(row):
 func change_map(session, change):
 	var id = int(change["id"])
 	var options = {}
-	for key in ["map", "both_ways"]:
+	for key in ["map", "both_ways", "weapon", "worth"]:
 		if change.has(key):
 			options[key] = change[key]
-	if change.has("kind"):
+	if change.has("position"):
+		session.place_item(id, change["kind"], vector(change["position"]), options)
+	elif change.has("kind"):
 		session.link(id, change["kind"], vector(change["start"]), vector(change["end"]), options)
 	elif change.has("box"):
 		session.block(id, [vector(change["box"][0]), vector(change["box"][1])], options)

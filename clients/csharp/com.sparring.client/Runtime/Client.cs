@@ -56,6 +56,8 @@ namespace Sparring
         public void Navigate(long id, string region, NavigationOptions options = null) => match.Bots.Navigate(id, region, options);
         public void Navigate(long id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
             match.Bots.Navigate(id, point, options);
+        /// <summary>Let the bot choose its own goals: items, and enemies that it has lost.</summary>
+        public void Roam(long id, NavigationOptions options = null) => match.Bots.Roam(id, options);
         public void StopNavigating(long id) => match.Bots.Navigate(id, null, null);
         /// <summary>The newest route for the bot's present order, or null until there is one.</summary>
         public Route Route(long id) => match.Bots.Route(id);
@@ -68,19 +70,25 @@ namespace Sparring
         public void Navigate(int id, string region, NavigationOptions options = null) => Navigate((long)id, region, options);
         public void Navigate(int id, (float X, float Y, float Z) point, NavigationOptions options = null) =>
             Navigate((long)id, point, options);
+        public void Roam(int id, NavigationOptions options = null) => Roam((long)id, options);
         public void StopNavigating(int id) => StopNavigating((long)id);
         public Route Route(int id) => Route((long)id);
 
-        /// <summary>Close a region. It replaces any block or link with its id.</summary>
+        /// <summary>Close a region. It replaces any block, link or item with its id.</summary>
         public void Block(int changeId, string region, string map = null) => match.MapChanges.Block(changeId, region, map);
-        /// <summary>Close a box, given by two opposite corners. It replaces any block or link with its id.</summary>
+        /// <summary>Close a box, given by two opposite corners. It replaces any block, link or item with its id.</summary>
         public void Block(int changeId, (float X, float Y, float Z) corner, (float X, float Y, float Z) opposite, string map = null) =>
             match.MapChanges.Block(changeId, corner, opposite, map);
-        /// <summary>Add a ladder, jump, drop, jump_pad, teleporter or lift. It replaces any block or link with its id.</summary>
+        /// <summary>Add a ladder, jump, drop, jump_pad, teleporter or lift. It replaces any block, link or item with its id.</summary>
         public void Link(
             int changeId, string kind, (float X, float Y, float Z) start, (float X, float Y, float Z) end,
             bool bothWays = false, string map = null) => match.MapChanges.Link(changeId, kind, start, end, bothWays, map);
-        /// <summary>Remove a block or a link.</summary>
+        /// <summary>Say that a weapon, ammo, health or a bonus lies there. It replaces any block, link or item with its id.</summary>
+        /// <remarks>weapon is the id of the one that it is, or is ammunition for.</remarks>
+        public void PlaceItem(
+            int changeId, string kind, (float X, float Y, float Z) position, int? weapon = null, double? worth = null,
+            string map = null) => match.MapChanges.PlaceItem(changeId, kind, position, weapon, worth, map);
+        /// <summary>Remove a block, a link or an item.</summary>
         public void Free(int changeId) => match.MapChanges.Free(changeId);
 
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>

@@ -97,6 +97,7 @@ namespace Sparring
                 TargetId64 = targetId,
                 TargetId = Narrow(targetId) ?? -1,
                 Skill = reply.ContainsKey("skill") && Cell("skill") is { } skill ? Convert.ToSingle(skill) : null,
+                Weapon = reply.ContainsKey("weapon") ? Convert.ToInt32(Cell("weapon")) : -1,
             };
             for (var late = 1; late < plan.Length; late++)
             {

@@ -9,6 +9,10 @@ namespace Sparring
         /// <summary>hold, tap or charge.</summary>
         public string Trigger;
         public double? RefireMs, ChargeMs, Speed, Gravity, SplashRadius, Range;
+        /// <summary>Only for one of Controls.Weapons, which must have Id, Damage and RefireMs.</summary>
+        public int? Id;
+        /// <summary>Only for one of Controls.Weapons.</summary>
+        public double? Damage, SpreadDeg, DrawMs, Ammo;
 
         internal Map ToMap()
         {
@@ -16,6 +20,7 @@ namespace Sparring
             {
                 ["trigger"] = Trigger, ["refire_ms"] = RefireMs, ["charge_ms"] = ChargeMs, ["speed"] = Speed,
                 ["gravity"] = Gravity, ["splash_radius"] = SplashRadius, ["range"] = Range,
+                ["id"] = Id, ["damage"] = Damage, ["spread_deg"] = SpreadDeg, ["draw_ms"] = DrawMs, ["ammo"] = Ammo,
             };
             return new Map(all.Where(field => field.Value != null));
         }
@@ -45,6 +50,9 @@ namespace Sparring
 
         // Null clears each of these.
         public Controls Weapon(WeaponOptions held) => Set(fields, "weapon", held?.ToMap());
+        /// <summary>All that it carries, to choose among.</summary>
+        public Controls Weapons(System.Collections.Generic.IEnumerable<WeaponOptions> carried) =>
+            Set(fields, "weapons", carried?.Select(each => each.ToMap()).ToArray());
         public Controls Team(int? number) => Set(fields, "team", number);
         public Controls FieldOfViewDeg(double? angle) => Set(fields, "field_of_view_deg", angle);
         /// <summary>push, hold or retreat.</summary>

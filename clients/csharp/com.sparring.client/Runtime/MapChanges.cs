@@ -5,7 +5,7 @@ using Map = System.Collections.Generic.Dictionary<string, object>;
 
 namespace Sparring
 {
-    /// <summary>A match's blocks and links, kept to be sent to the next server. Their ids are apart from bots'.</summary>
+    /// <summary>A match's blocks, links and items, kept to be sent to the next server. Their ids are apart from bots'.</summary>
     sealed class MapChanges
     {
         readonly Action<Map> send;
@@ -25,6 +25,14 @@ namespace Sparring
             var link = new Map { ["kind"] = kind, ["start"] = start, ["end"] = end };
             if (bothWays) link["both_ways"] = true;
             Change(changeId, "link", "links", link, map);
+        }
+
+        public void PlaceItem(int changeId, string kind, (float, float, float) position, int? weapon, double? worth, string map)
+        {
+            var item = new Map { ["kind"] = kind, ["position"] = position };
+            if (weapon != null) item["weapon"] = weapon;
+            if (worth != null) item["worth"] = worth;
+            Change(changeId, "item", "items", item, map);
         }
 
         public void Free(int changeId)

@@ -74,7 +74,7 @@ namespace Sparring
                 case "error": TakeError(message); break;
                 case "actions": TakeActions(message); break;
                 case "spawned" or "configured" or "despawned" or "navigating": Bots.TakeControlReply(message); break;
-                case "blocked" or "linked" or "freed": MapChanges.TakeReply(message); break;
+                case "blocked" or "linked" or "placed" or "freed": MapChanges.TakeReply(message); break;
             }
         }
 

@@ -15,9 +15,9 @@ namespace Sparring
         /// <summary>A full run, in units a second.</summary>
         public double? Speed;
 
-        internal Map ToOrder(object goal)
+        internal Map ToOrder(string purpose, object value)
         {
-            var order = new Map { ["goal"] = goal };
+            var order = new Map { [purpose] = value };
             if (Map != null) order["map"] = Map;
             if (Team != null) order["team"] = Team;
             if (EnemySpawns != null) order["enemy_spawns"] = EnemySpawns.Clone();

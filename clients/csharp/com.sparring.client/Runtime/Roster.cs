@@ -53,7 +53,7 @@ namespace Sparring
         public BotAction ActionFor(long tick, BotState state) =>
             bots.TryGetValue(state.WholeId, out var bot) && tick >= bot.PlanTick && tick - bot.PlanTick < bot.Plan.Length
                 ? bot.Plan[tick - bot.PlanTick]
-                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch, TargetId = -1, TargetId64 = -1 };
+                : new BotAction { Yaw = state.Yaw, Pitch = state.Pitch, TargetId = -1, TargetId64 = -1, Weapon = -1 };
 
         public void Spawn(long id, Map fields, long firstSerial)
         {
@@ -77,12 +77,16 @@ namespace Sparring
         }
 
         /// <summary>The goal is a region's name, a point, or null to stop.</summary>
-        public void Navigate(long id, object goal, NavigationOptions settings)
+        public void Navigate(long id, object goal, NavigationOptions settings) => GiveOrder(id, "goal", goal, settings);
+
+        public void Roam(long id, NavigationOptions settings) => GiveOrder(id, "roam", true, settings);
+
+        void GiveOrder(long id, string purpose, object value, NavigationOptions settings)
         {
-            var order = (settings ?? new NavigationOptions()).ToOrder(goal);
+            var order = (settings ?? new NavigationOptions()).ToOrder(purpose, value);
             if (bots.TryGetValue(id, out var bot))
             {
-                (bot.Order, bot.OrderedAfter, bot.Route) = (goal == null ? null : order, SentTick, null);
+                (bot.Order, bot.OrderedAfter, bot.Route) = (value == null ? null : order, SentTick, null);
             }
             SendBot("navigate", id, order);
         }

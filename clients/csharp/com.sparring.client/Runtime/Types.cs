@@ -91,16 +91,18 @@ namespace Sparring
         public int TargetId;
         /// <summary>Its present skill, while any bot of the reply has a KillShare.</summary>
         public float? Skill;
+        /// <summary>The id of the one to hold, for a bot with Weapons, or else -1.</summary>
+        public int Weapon;
     }
 
-    /// <summary>An error about one bot, or one block or link, or with neither id about a whole message or the connection.</summary>
+    /// <summary>An error about one bot, or one block, link or item, or with neither id about a message or the connection.</summary>
     public sealed class Fault
     {
         public readonly string Code, Message;
         public readonly long? Id64;
         /// <summary>Id64, or null if that does not fit.</summary>
         public readonly int? Id;
-        /// <summary>The block or link that was refused.</summary>
+        /// <summary>The block, link or item that was refused.</summary>
         public readonly int? ChangeId;
 
         public Fault(string code, string message, int? id = null) => (Code, Message, Id, Id64) = (code, message, id, id);

@@ -3,7 +3,7 @@ extends Node
 
 # `id` is null unless the fault concerns one bot.
 signal faulted(code, message, id)
-# Follows the `faulted` for a block or link that the server refused, to say which.
+# Follows the `faulted` for a block, link or item that the server refused, to say which.
 signal change_refused(code, message, change_id)
 
 const Session = preload("session.gd")
@@ -74,21 +74,34 @@ func navigate(id, goal, options = {}):
 	_flush()
 
 
+# Let a bot choose its own goals: items, and enemies that it has lost. `options` are those of `navigate`.
+func roam(id, options = {}):
+	_session.bots.roam(int(id), options)
+	_flush()
+
+
 # Close a region, or a box given as an array of two opposite corners. `options` may hold map.
-# It replaces any block or link with its id.
+# It replaces any block, link or item with its id.
 func block(change_id, place, options = {}):
 	_session.block(int(change_id), place, options)
 	_flush()
 
 
 # Add a ladder, jump, drop, jump_pad, teleporter or lift between two Vector3s. `options` may hold both_ways and map.
-# It replaces any block or link with its id.
+# It replaces any block, link or item with its id.
 func link(change_id, kind, start, end, options = {}):
 	_session.link(int(change_id), kind, start, end, options)
 	_flush()
 
 
-# Remove a block or a link. It is not named `free`, which deletes a node.
+# Say that a weapon, ammo, health or a bonus lies at a Vector3. It replaces any block, link or item with its id.
+# `options` may hold worth, map and weapon, the id of the one that it is or is ammunition for.
+func place_item(change_id, kind, position, options = {}):
+	_session.place_item(int(change_id), kind, position, options)
+	_flush()
+
+
+# Remove a block, a link or an item. It is not named `free`, which deletes a node.
 func free_change(change_id):
 	_session.free_change(int(change_id))
 	_flush()

@@ -79,6 +79,7 @@ static func planned(reply, row, late):
 		action[button] = reply.has(button) and reply[button][row]
 	action["target_id"] = int(reply["target_id"][row]) if reply.has("target_id") else -1
 	action["skill"] = reply["skill"][row] if reply.has("skill") else null
+	action["weapon"] = int(reply["weapon"][row]) if reply.has("weapon") else -1
 	return action
 
 
@@ -100,9 +101,11 @@ static func _vector(point):
 
 
 static func released(state):
-	var action = {"served": false, "late_ticks": 0, "move_forward": 0.0, "move_right": 0.0, "target_id": -1, "skill": null}
+	var action = {"served": false, "late_ticks": 0, "target_id": -1, "skill": null, "weapon": -1}
 	for axis in ["yaw", "pitch"]:
 		action[axis] = state.get(axis, 0.0)
+	for axis in ["move_forward", "move_right"]:
+		action[axis] = 0.0
 	for button in BUTTONS:
 		action[button] = false
 	return action

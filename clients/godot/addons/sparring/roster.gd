@@ -54,9 +54,17 @@ func configure(id, controls):
 
 
 func navigate(id, goal, options):
-	var order = Columns.merged(options.duplicate(true), {"goal": Columns.plain(goal)})
+	_give_order(id, "goal", Columns.plain(goal), options)
+
+
+func roam(id, options):
+	_give_order(id, "roam", true, options)
+
+
+func _give_order(id, purpose, value, options):
+	var order = Columns.merged(options.duplicate(true), {purpose: value})
 	if _bots.has(id):
-		_bots[id].order = {} if typeof(goal) == TYPE_NIL else order
+		_bots[id].order = {} if typeof(value) == TYPE_NIL else order
 		_bots[id].ordered_after = sent_tick
 		_bots[id].route = null
 	_send_bot("navigate", id, order)

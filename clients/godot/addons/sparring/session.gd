@@ -25,7 +25,7 @@ var _backoff = Backoff.new()
 var _history = History.new()
 var _pacing = Pacing.new(INF, 0, 0)  # each welcome makes another
 var _replay_due = false
-var _map_changes = {}  # the message that made each block and link
+var _map_changes = {}  # the message that made each block, link and item
 
 
 func set_options(options):
@@ -74,7 +74,7 @@ func receive(message):
 		_take_actions(message)
 	elif type in ["spawned", "configured", "despawned", "navigating"]:
 		bots.take_control_reply(message)
-	elif type in ["blocked", "linked", "freed"]:
+	elif type in ["blocked", "linked", "placed", "freed"]:
 		for error in message.get("errors", []):
 			faults.append({"code": error["code"], "message": error["message"], "id": null, "change_id": int(error["id"])})
 
@@ -97,6 +97,11 @@ func block(change_id, place, options):
 func link(change_id, kind, start, end, options):
 	var entry = {"id": change_id, "kind": kind, "start": Columns.plain(start), "end": Columns.plain(end)}
 	_change_map(change_id, {"type": "link", "links": [Columns.merged(options, entry)]})
+
+
+func place_item(change_id, kind, position, options):
+	var entry = {"id": change_id, "kind": kind, "position": Columns.plain(position)}
+	_change_map(change_id, {"type": "item", "items": [Columns.merged(options, entry)]})
 
 
 func free_change(change_id):
