@@ -175,6 +175,15 @@ def test_a_bot_walks_to_a_region_and_then_to_a_point(game):
     assert game.log == []
 
 
+def test_a_bot_roams_towards_an_item_until_it_is_stopped(game):
+    bot = game.add_bot("bot", START, "urgency bot 1", "stance bot 2", "bonus 2000 -1700 300", "roam bot")
+    game.until(lambda: floor_point(bot)[0] > 9, within_s=30)
+    game.do("stop bot")
+    game.play(5)
+    assert floor_point(bot)[0] < 15
+    assert game.log == []
+
+
 def test_the_clients_own_calls_reach_the_match_and_a_bot_is_told_of_its_faults(game):
     game.add_bot("bot", START, "block Bend", "go_to_region bot Site")
     game.until(lambda: "unreachable" in game.events["bot"])

@@ -88,6 +88,9 @@ private:
             Level.World.TestNetMode = NM_Client;
         } else if (Command == "block") {
             Level.Subsystem.GetClient()->block(1, Read<std::string>());
+        } else if (Command == "bonus") {
+            const FVector Place = ReadPoint();
+            Level.Subsystem.GetClient()->place_item(3, "bonus", {Place.X, Place.Y, Place.Z});
         } else if (Command == "link_jump") {
             const FVector Start = ReadPoint();
             const FVector End = ReadPoint();
@@ -174,6 +177,8 @@ private:
             Bot.NavigateToRegion(ReadText());
         } else if (Command == "go_to") {
             Bot.NavigateToLocation(ReadPoint());
+        } else if (Command == "roam") {
+            Bot.Roam();
         } else if (Command == "stop") {
             Bot.StopNavigating();
         } else if (Command == "on_fire_destroy") {

@@ -37,6 +37,8 @@ void USparringBotComponent::NavigateToRegion(const FString& Region) {
     Remote->Order(SparringConversions::ToSdk(Region));
 }
 
+void USparringBotComponent::Roam() { Remote->Roam(); }
+
 void USparringBotComponent::StopNavigating() { Remote->Order(std::nullopt); }
 
 int32 USparringBotComponent::GetBotId() const { return FSparringScene::IdOf(*GetOwner()); }

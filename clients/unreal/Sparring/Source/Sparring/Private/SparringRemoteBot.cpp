@@ -8,8 +8,14 @@
 
 void FSparringRemoteBot::Order(std::optional<sparring::Goal> NewGoal) {
     Goal = std::move(NewGoal);
+    bRoams = false;
     bOrderSent = false;
     bArrived = false;
+}
+
+void FSparringRemoteBot::Roam() {
+    Order(std::nullopt);
+    bRoams = true;
 }
 
 void FSparringRemoteBot::Hear(sparring::Id Source) { Heard.AddUnique(Source); }
@@ -37,7 +43,7 @@ void FSparringRemoteBot::SendChanges(sparring::Client& Client, const USparringBo
         Client.spawn(Bot.GetBotId(), Controls, Bot.Seed < 0 ? std::nullopt : std::make_optional(Bot.Seed));
         Stage = EStage::Spawned;
         bRefused = false;
-        bOrderSent = !Goal.has_value();
+        bOrderSent = !Goal && !bRoams;
     } else if (bChanged) {
         Client.configure(Bot.GetBotId(), Controls);
     }
@@ -47,7 +53,7 @@ void FSparringRemoteBot::SendChanges(sparring::Client& Client, const USparringBo
 }
 
 void FSparringRemoteBot::SendOrder(sparring::Client& Client, sparring::Id Id, const APawn& Pawn) {
-    if (!Goal) {
+    if (!Goal && !bRoams) {
         Client.stop_navigating(Id);
         return;
     }
@@ -56,7 +62,11 @@ void FSparringRemoteBot::SendOrder(sparring::Client& Client, sparring::Id Id, co
     if (Movement != nullptr && Movement->GetMaxSpeed() > 0) {
         Options.speed = FMath::Clamp(Movement->GetMaxSpeed(), 50.0F, 5000.0F);
     }
-    Client.navigate(Id, *Goal, Options);
+    if (Goal) {
+        Client.navigate(Id, *Goal, Options);
+    } else {
+        Client.roam(Id, Options);
+    }
 }
 
 sparring::BotState FSparringRemoteBot::TakeState(const FSparringScene& Scene, const USparringBotComponent& Bot,

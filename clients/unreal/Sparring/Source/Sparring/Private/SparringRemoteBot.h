@@ -15,6 +15,7 @@ public:
     bool IsSpawned() const { return Stage == EStage::Spawned; }
 
     void Order(std::optional<sparring::Goal> NewGoal);
+    void Roam();
     void Hear(sparring::Id Source);
     void Hurt(sparring::Id Attacker) { HurtBy = Attacker; }
     void LosePawn();
@@ -38,6 +39,7 @@ private:
     bool bRefused = false;
     std::string SentControls;
     std::optional<sparring::Goal> Goal;
+    bool bRoams = false;
     bool bOrderSent = true;
     bool bArrived = false;
     TArray<sparring::Id> Heard;

@@ -108,6 +108,10 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Sparring")
     void NavigateToRegion(const FString& Region);
 
+    /** An order to choose its own goals: items, enemies that it has lost, or else anywhere. OnArrived is not called. */
+    UFUNCTION(BlueprintCallable, Category = "Sparring")
+    void Roam();
+
     UFUNCTION(BlueprintCallable, Category = "Sparring")
     void StopNavigating();
 

@@ -34,7 +34,7 @@ public:
     UFUNCTION(BlueprintPure, Category = "Sparring")
     int32 GetTeam(const AController* Controller) const;
 
-    /** For blocks, links, routes and other controls: see SparringSdk.h. Null on a network client, or after play. */
+    /** For blocks, links, items, routes and more: see SparringSdk.h. Null on a network client, or after play. */
     sparring::Client* GetClient();
 
     void Deinitialize() override;
