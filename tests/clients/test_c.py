@@ -4,7 +4,7 @@ import json
 import re
 import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import msgpack
 import pytest
@@ -28,13 +28,18 @@ def output(*command):
 
 
 @pytest.fixture(scope="module")
-def full_url(tmp_path_factory):
+def full_server(tmp_path_factory):
     """A server with a map, which records."""
     folder = tmp_path_factory.mktemp("server")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(folder))
-        with local_server("--map", write_map(folder, "source"), "--record", str(folder / "journals")) as (url, _):
-            yield url
+        with local_server("--map", write_map(folder, "source"), "--record", str(folder / "journals")) as server:
+            yield server
+
+
+@pytest.fixture(scope="module")
+def full_url(full_server):
+    return full_server[0]
 
 
 @contextmanager
@@ -122,8 +127,27 @@ def test_routes_follow_links_and_blocks(c, full_url):
     ]
 
 
-def test_a_person_is_recorded_but_for_the_tick_before_the_connection(c, full_url):
-    lines = output(c.scenes, full_url, "record")
+def test_a_bot_chooses_among_weapons_given_by_dotted_names_and_a_malformed_name_is_refused(c, full_url):
+    malformed = "weapons.damage", "weapons.5", "weapons.5x.damage", "weapons.9999999999.damage"
+    refusals = [f"-1 {name} must have a weapon's id and a key, as in weapons.5.speed" for name in malformed]
+    assert output(c.scenes, full_url, "weapons") == ["weapon 12", "weapon 0", "weapon -1", *refusals]
+
+
+def test_a_roaming_bot_heads_for_the_best_item_and_a_refused_one_is_a_fault(c, full_url):
+    *lines, end = output(c.scenes, full_url, "roam")
+    assert lines == ["fault invalid_value -1 1", "fault unknown_map -1 3", "route from 2 3 3, arrived 0, stuck 0"]
+    assert [*map(float, end.split())] == pytest.approx([10, 3], abs=1)
+
+
+def test_a_person_is_recorded_but_for_the_tick_before_the_connection(c, full_server):
+    url, server = full_server
+    with ExitStack() as stack:
+        with frozen(server):
+            game = stack.enter_context(subprocess.Popen([c.scenes, url, "record"], stdout=subprocess.PIPE, text=True))
+            stack.callback(game.kill)
+            assert game.stdout.readline() == "stepped\n"
+        lines = game.stdout.read().splitlines()
+        assert game.wait() == 0
     assert lines == ["awaits 1", "awaits 0, unrecorded 1", "fault unrecorded 9 -1", "fault unrecorded 9 -1"]
 
 

@@ -164,13 +164,75 @@ static void navigate(sparring_client* client) {
     stand(client, &number);
 }
 
+static void say_weapon(sparring_client* client, int number) {
+    const sparring_state bot = sparring_state_init(7);
+    const sparring_tick tick = sparring_tick_init(number, &bot, 1);
+    must(sparring_step_and_wait(client, &tick, WAIT_S));
+    printf("weapon %d\n", sparring_action_at(client, 0)->weapon);
+}
+
+// The better weapon runs dry, and then both are taken away.
+static void weapons(sparring_client* client) {
+    sparring_control carried[] = {
+        sparring_number("weapons.12.ammo", 1),        sparring_number("weapons.0.damage", 5),
+        sparring_number("weapons.12.damage", 50),     sparring_number("weapons.0.refire_ms", 100),
+        sparring_number("weapons.12.refire_ms", 100), sparring_text("weapons.12.trigger", "tap")};
+    const sparring_control none = sparring_clear("weapons");
+    const char* const malformed[] = {"weapons.damage", "weapons.5", "weapons.5x.damage", "weapons.9999999999.damage"};
+    must(sparring_wait_until_ready(client, WAIT_S));
+    must(sparring_spawn(client, 7, carried, COUNT(carried), 1));
+    say_weapon(client, 0);
+    carried[0].number = 0;
+    must(sparring_configure(client, 7, carried, COUNT(carried)));
+    say_weapon(client, 1);
+    must(sparring_configure(client, 7, &none, 1));
+    say_weapon(client, 2);
+    for (size_t i = 0; i < COUNT(malformed); ++i) {
+        const sparring_control control = sparring_number(malformed[i], 1);
+        say_result(sparring_configure(client, 7, &control, 1));
+    }
+}
+
+// Of two items, the further is worth more. Two others are refused.
+static void roam(sparring_client* client) {
+    sparring_item item = sparring_item_init("weapon");
+    place(item.position, 5 * METRE, 1 * METRE, 3 * METRE);
+    must(sparring_place_item(client, 1, &item));
+    item.weapon = 0;
+    must(sparring_place_item(client, 2, &item));
+    item.map = "nowhere";
+    must(sparring_place_item(client, 3, &item));
+    item = sparring_item_init("bonus");
+    item.worth = 100;
+    place(item.position, 10 * METRE, 3 * METRE, 3 * METRE);
+    must(sparring_place_item(client, 4, &item));
+
+    const sparring_order order = sparring_order_init("Nowhere");
+    must(sparring_spawn(client, 7, NULL, 0, 1));
+    must(sparring_roam(client, 7, &order));
+    must(sparring_wait_until_ready(client, WAIT_S));
+    int number = 0;
+    do {
+        stand(client, &number);
+    } while (!sparring_route_of(client, 7) && number < 100);
+    const sparring_route* route = sparring_route_of(client, 7);
+    if (route) {
+        const double* end = route->points + 3 * (route->point_count - 1);
+        printf("%.2f %.2f\n", end[0] / METRE, end[1] / METRE);
+    }
+}
+
 static void record(sparring_client* client) {
     const sparring_state person = sparring_state_init(9);
     must(sparring_spawn_player(client, 9, "ada", NULL, 0));
     for (int number = 0; number <= 100; ++number) {
         const sparring_tick tick = sparring_tick_init(number, &person, 1);
         must(sparring_step(client, &tick));
-        must(number == 0 ? sparring_wait_until_ready(client, WAIT_S) : SPARRING_OK);
+        if (number == 0) {
+            puts("stepped");
+            fflush(stdout);
+            must(sparring_wait_until_ready(client, WAIT_S));
+        }
     }
     printf("awaits %d\n", sparring_awaits_recording(client));
     must(sparring_close(client, WAIT_S));
@@ -241,8 +303,8 @@ int main(int argc, char** argv) {
     const struct {
         const char* name;
         void (*play)(sparring_client*);
-    } scenes[] = {
-        {"fields", fields}, {"navigate", navigate}, {"record", record}, {"obey", obey}, {"mistakes", mistakes}};
+    } scenes[] = {{"fields", fields},     {"navigate", navigate}, {"record", record}, {"obey", obey},
+                  {"mistakes", mistakes}, {"weapons", weapons},   {"roam", roam}};
     for (size_t i = 0; i < COUNT(scenes); ++i) {
         if (strcmp(argv[2], scenes[i].name) == 0) {
             scenes[i].play(client);
