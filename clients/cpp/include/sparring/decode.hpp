@@ -56,10 +56,10 @@ private:
             return {made(Kind::list), tag - 0x90};
         }
         if (tag == 0xdc || tag == 0xdd) {
-            return {made(Kind::list), bits(2U << (tag - 0xdc))};
+            return {made(Kind::list), bits(tag == 0xdc ? 2 : 4)};
         }
         if (tag == 0xde || tag == 0xdf) {
-            return {made(Kind::map), 2 * bits(2U << (tag - 0xde))};
+            return {made(Kind::map), 2 * bits(tag == 0xde ? 2 : 4)};
         }
         return {scalar(tag), 0};
     }
