@@ -7,11 +7,13 @@ namespace sparring {
 namespace {
 
 constexpr double kBodyM = 0.55;       // the radius of a disc as large as a body
-constexpr double kAimErrorDeg = 2;    // at skill 1, and twice that at skill 0
+constexpr double kAimErrorDeg = 3.5;  // at skill 1, and twice that at skill 0
 constexpr double kDodgeMS = 3;        // how fast an enemy leaves the place that a shot was sent to
-constexpr double kSplashShare = 0.4;  // of its radius, that counts as body
+constexpr double kSplashShare = 0.3;  // of its radius, that counts as body
+constexpr double kAimingS = 0.6;
 constexpr double kFastestRefireS = 0.02;
 
+constexpr double kNearer = 0.6;  // a share of the range that a fight may soon close to
 constexpr double kJudgeRangeS = 0.3;
 constexpr double kFightS = 2.5;  // in which another weapon must make up for the time to draw it
 constexpr double kBetterBy = 1.15;
@@ -32,7 +34,8 @@ double expected_damage(const Carried& carried, double distance_m, double skill) 
     const double miss_m = std::hypot(aside_m, kDodgeMS * distance_m / speed_m_s, 0.01);
     const double size_m = kBodyM + kSplashShare * weapon.splash_m;
     const double hits = 1 - std::exp(-size_m * size_m / (2 * miss_m * miss_m));
-    return hits * carried.damage / std::max(weapon.refire_s + weapon.charge_s, kFastestRefireS);
+    const double aiming_s = weapon.refire_s > kSlowWeaponS ? kAimingS : 0;
+    return hits * carried.damage / std::max(weapon.refire_s + weapon.charge_s + aiming_s, kFastestRefireS);
 }
 
 const Carried& choose_weapon(Holding& holding, const std::vector<Carried>& weapons, const Engagement& engagement) {
@@ -47,7 +50,10 @@ const Carried& choose_weapon(Holding& holding, const std::vector<Carried>& weapo
         if (carried.ammo <= 0) {
             return carried.id == holding.id ? -1.0 : -2.0;
         }
-        const double damage = expected_damage(carried, meeting_m, engagement.skill) + 1e-9;
+        const double damage = (expected_damage(carried, kNearer * meeting_m, engagement.skill) +
+                               expected_damage(carried, meeting_m, engagement.skill)) /
+                                  2 +
+                              1e-9;
         if (carried.id != holding.id) {
             return damage * (engagement.in_sight ? kFightS / (kFightS + carried.draw_s) : 1);
         }

@@ -1,6 +1,7 @@
 // Which of the weapons that it carries a bot holds.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -35,6 +36,10 @@ struct Engagement {
     double skill = 0;
     double time_s = 0;
 };
+
+// From 1 at skill 0 to 0 at the skill of a good player. No beginner was recorded, so the model aims worse at a low
+// skill but is as quick as ever. With this, a bot that manages its own weapons and goals is also slow and aimless.
+inline double clumsiness(double skill) { return std::max(1 - skill / 0.75, 0.0); }
 
 // The damage a second that the bot can expect of a weapon at that distance.
 double expected_damage(const Carried& carried, double distance_m, double skill);

@@ -9,19 +9,29 @@
 namespace sparring {
 namespace {
 
-constexpr double kStrollMS = 2.5;  // from which a body stops at once
+constexpr double kCreepMS = 1.5;  // from which a body stops at once
+constexpr double kStrollMS = 2.5;
 constexpr double kSluggishS = 0.14;
 constexpr double kDownhillS = 0.35;  // on stairs, where a runner's feet seldom touch
 constexpr double kDownhill = 0.3;
 constexpr double kAheadS = 0.12;
 constexpr double kSpareM = 0.25;
 constexpr double kMeantM = 2.5;  // an edge that its way crosses this soon is no danger
+constexpr double kMeantDeg = 25;
 constexpr std::array kBendsDeg{0.0, 12.0, 25.0, 40.0, 60.0, 85.0};
 
 constexpr double kGravityMS2 = 20;  // games' is about twice the world's
 constexpr double kLongDropM = 1.5;
 constexpr double kBrakingMS2 = 14;
-constexpr double kSeeDropM = 4;
+constexpr double kSeeEdgeM = 4;
+constexpr double kEarlyM = 0.5;  // by which it has slowed before the edge
+
+constexpr double kJumpMS = 6.8;
+constexpr double kToBeSure = 1.2;
+constexpr double kLongLeapM = 1.2;
+constexpr double kLinedUpDeg = 10;
+constexpr double kRunUpM = 1.5;
+constexpr double kLastStepS = 0.03;
 
 // The first waypoint within reach that is left by more than walking.
 const Waypoint* next_feat(const Navigator& bot, double reach_m) {
@@ -37,11 +47,43 @@ const Waypoint* next_feat(const Navigator& bot, double reach_m) {
     return nullptr;
 }
 
+// Whether it is running at an edge that its way crosses, and in the way's direction.
+bool means_to_cross(const Navigator& bot) {
+    const Waypoint* edge = next_feat(bot, kMeantM);
+    if (edge == nullptr) {
+        return false;
+    }
+    const Vector beyond = (edge + 1)->footing.point;
+    const bool is_walked_to = edge->action != Action::kLeap && edge->action != Action::kDrop;
+    const auto is_ahead = [&](Vector point) {
+        return degrees_between(bot.legs.velocity, heading_to(bot.feet, point)) < kMeantDeg;
+    };
+    return is_ahead(edge->footing.point) && (is_walked_to || is_ahead(beyond));
+}
+
+bool is_long_leap(const Waypoint& start) {
+    return start.action == Action::kLeap && start.is_link &&
+           level_m(start.footing.point, (&start + 1)->footing.point) > kLongLeapM;
+}
+
+// It may land beyond where the map has it, by half of the floor that there is.
+double speed_to_land_m_s(const Navigator& bot, const Waypoint& edge) {
+    const Vector start = edge.footing.point;
+    const Footing& landing = (&edge + 1)->footing;
+    const double up_m_s = edge.action == Action::kLeap ? kJumpMS : 0;
+    const double down_m_s = std::sqrt(std::max(up_m_s * up_m_s + 2 * kGravityMS2 * (start.z - landing.point.z), 1.0));
+    const double flight_s = (up_m_s + down_m_s) / kGravityMS2;
+    const Vector heading = heading_to(bot.crossing || up_m_s > 0 ? start : bot.feet, landing.point);
+    const Trace beyond = trace(ground_of(bot), landing, landing.point + heading * (bot.order.top_m_s * flight_s));
+    const double flight_m = kToBeSure * level_m(start, landing.point) + level_m(landing.point, beyond.end.point) / 2;
+    return std::max(flight_m / flight_s, kStrollMS);
+}
+
 }  // namespace
 
 Vector keep_from_brink(const Navigator& bot, const Footing& from, Vector wanted) {
     const Vector velocity = bot.legs.velocity;
-    if (length(velocity) < kStrollMS || next_feat(bot, kMeantM) != nullptr) {
+    if (length(velocity) < kCreepMS || means_to_cross(bot)) {
         return wanted;
     }
     const Ground& ground = ground_of(bot);
@@ -52,7 +94,7 @@ Vector keep_from_brink(const Navigator& bot, const Footing& from, Vector wanted)
         const Motion motion = after({{}, velocity}, asked, kAheadS, sluggish_s);
         const Vector way = motion.travelled + motion.velocity * (0.7 * sluggish_s);
         const Vector aside = turned(heading_to({}, way), 90) * kSpareM;
-        const Trace walked = trace(ground, from, from.point + way);
+        const Trace walked = trace(ground, from, from.point + way + heading_to({}, way) * (kSpareM / 2));
         // Where there is room, it leaves some.
         const auto has_room = [&](const Footing& at, Vector side) {
             return trace(ground, at, at.point + side).share == 1;
@@ -72,24 +114,30 @@ Vector keep_from_brink(const Navigator& bot, const Footing& from, Vector wanted)
     return heading_to(velocity, {}) * bot.order.top_m_s;
 }
 
-double speed_for_drop_m_s(const Navigator& bot) {
-    const Waypoint* edge = bot.crossing ? &bot.way.points[bot.crossing->start] : next_feat(bot, kSeeDropM);
-    if (edge == nullptr || edge->action != Action::kDrop) {
+double speed_at_edge_m_s(const Navigator& bot) {
+    const Waypoint* edge = bot.crossing ? &bot.way.points[bot.crossing->start] : next_feat(bot, kSeeEdgeM);
+    const bool is_long_drop = edge != nullptr && edge->action == Action::kDrop &&
+                              edge->footing.point.z - (edge + 1)->footing.point.z > kLongDropM;
+    if (edge == nullptr || !(is_long_drop || is_long_leap(*edge))) {
         return bot.order.top_m_s;
     }
     const Vector start = edge->footing.point;
-    const Footing& landing = (edge + 1)->footing;
-    const double fall_s = std::sqrt(2 * std::max(start.z - landing.point.z, 0.0) / kGravityMS2);
-    if (start.z - landing.point.z < kLongDropM) {
-        return bot.order.top_m_s;
+    if (bot.crossing) {
+        return std::abs(bot.feet.z - start.z) < 0.1 ? speed_to_land_m_s(bot, *edge) : bot.order.top_m_s;
     }
-    const Vector heading = heading_to(bot.crossing ? start : bot.feet, landing.point);
-    const Vector furthest =
-        trace(ground_of(bot), landing, landing.point + heading * (bot.order.top_m_s * fall_s)).end.point;
-    const double leaving_m_s =
-        std::max((level_m(start, landing.point) + level_m(landing.point, furthest) / 2) / fall_s, kStrollMS);
-    const double before_m = bot.crossing ? 0 : std::max(level_m(bot.feet, start) - 0.5, 0.0);
-    return std::min(std::sqrt(leaving_m_s * leaving_m_s + 2 * kBrakingMS2 * before_m), bot.order.top_m_s);
+    const Vector across = heading_to(start, (edge + 1)->footing.point);
+    const bool must_turn = !is_long_drop && degrees_between(heading_to(bot.feet, start), across) > kLinedUpDeg;
+    const double leaving_m_s = must_turn ? kStrollMS : speed_to_land_m_s(bot, *edge);
+    return std::sqrt(leaving_m_s * leaving_m_s + 2 * kBrakingMS2 * std::max(level_m(bot.feet, start) - kEarlyM, 0.0));
+}
+
+std::optional<bool> takes_off(const Navigator& bot) {
+    if (!bot.crossing || !bot.footing || !is_long_leap(bot.way.points[bot.crossing->start])) {
+        return std::nullopt;
+    }
+    const Footing& from = *bot.footing;
+    const bool on_start = level_m(bot.feet, bot.way.points[bot.crossing->start].footing.point) < kRunUpM;
+    return on_start && trace(ground_of(bot), from, bot.feet + bot.legs.velocity * (kLastStepS + bot.tick_s)).share < 1;
 }
 
 }  // namespace sparring

@@ -6,7 +6,7 @@
 namespace sparring {
 namespace {
 
-constexpr double kSameLinkM = 2;
+constexpr double kSameLinkM = 2.5;
 constexpr double kBodyM = 0.35;   // kept from a box's sides
 constexpr double kHeightM = 1.5;  // a box this far over a floor still blocks it
 constexpr double kSunkM = 0.2;

@@ -26,7 +26,7 @@ struct Block {
 struct Changes {
     std::map<Id, Block> blocks;
     std::map<Id, std::vector<Link>> links;
-    std::vector<std::pair<Vector, Vector>> spurned;  // the ends of jumps and drops that roaming bots have missed
+    std::vector<std::pair<Vector, Vector>> spurned;  // the ends of links that roaming bots have missed
     std::uint64_t version = 0;
     // `refresh` works these out from the above.
     std::uint64_t refreshed = 0;
@@ -47,7 +47,7 @@ bool is_blocked(const Changes& changes, Index patch, const Footing& footing);
 // Whether a short walk from one footing, on that patch, to another would enter a block. One may walk out of a block.
 bool is_barred(const Changes& changes, Index patch, const Footing& from, const Footing& to);
 
-// Whether a way between these places is much the same as a jump or drop that has been missed.
+// Whether a way between these places is much the same as a link that has been missed.
 bool is_spurned(const Changes& changes, Vector start, Vector end);
 
 // Its ends are not on the map if they are far from every floor.

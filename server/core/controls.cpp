@@ -7,6 +7,7 @@
 namespace sparring {
 namespace {
 
+constexpr double kBeginnersReactionS = 1;
 constexpr double kPullDownS = 0.4;
 constexpr double kFeetLift = -0.45;
 constexpr double kOnTargetHeights = 0.6;
@@ -14,13 +15,18 @@ constexpr double kOnTargetDeg = 2;
 
 }  // namespace
 
+double reaction_of(const Controls& controls) {
+    const double clumsy = controls.weapons.empty() ? 0 : clumsiness(controls.skill.value_or(controls.style.skill));
+    return std::max(controls.reaction_s, kBeginnersReactionS * clumsy * clumsy);
+}
+
 void delay_reaction(const Controls& controls, Attention& attention, State& state, double time_s) {
     const TargetId seen_id = state.visible > 0 ? state.target_id : kNoTarget;
     if (seen_id != attention.seen_id) {
         attention.seen_id = seen_id;
         attention.seen_since_s = time_s;
     }
-    if (seen_id != kNoTarget && time_s - attention.seen_since_s < controls.reaction_s) {
+    if (seen_id != kNoTarget && time_s - attention.seen_since_s < reaction_of(controls)) {
         state.target_id = attention.watched_id;
         state.target = attention.watched;
         state.target_velocity = {};

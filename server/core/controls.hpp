@@ -47,6 +47,9 @@ struct Attention {
     double unused_s = 0;  // for how long it has been on this target since it last fired
 };
 
+// The game's `reaction_s`, or longer for a clumsy bot with `weapons`.
+double reaction_of(const Controls& controls);
+
 // Until a target has been in sight for the reaction time, put back in `state` what the bot was watching.
 void delay_reaction(const Controls& controls, Attention& attention, State& state, double time_s);
 

@@ -14,6 +14,10 @@ constexpr double kAtPadM = 1.6;    // its trigger may reach that far
 constexpr double kAtEndM = 0.9;
 constexpr double kLevelWithM = 0.6;
 constexpr double kCarriedM = 2.5;
+constexpr double kPadReachM = 3.5;
+constexpr double kThrown = 1.6;  // times its top speed, which no jump at a run reaches
+constexpr double kStillMS = 1;
+constexpr double kHeldS = 0.8;
 constexpr double kMissedM = 1.2;  // below both of its ends
 constexpr std::size_t kMostSpurned = 32;
 constexpr double kLadderPitchDeg = 50;
@@ -80,8 +84,16 @@ void mind_crossing(Navigator& bot) {
     crossing.carried = crossing.carried || flung || length(bot.feet - start) > kCarriedM;
     const bool there = level_m(bot.feet, end) < kAtEndM && std::abs(bot.feet.z - end.z) < kLevelWithM &&
                        length(bot.feet - end) < length(bot.feet - start);
-    if (bot.roaming && bot.feet.z < std::min(start.z, end.z) - kMissedM) {
-        give_up_crossing(bot);
+    const bool flies_off = dot(bot.legs.velocity, heading_to(bot.feet, end)) < -bot.order.top_m_s;
+    crossing.astray = crossing.astray || (bot.roaming && kind == Action::kJumpPad && crossing.carried && flies_off);
+    const bool may_wait = kind == Action::kLadder || kind == Action::kLift || crossing.carried;
+    crossing.moved_s = may_wait || length(bot.legs.velocity) > kStillMS ? bot.time_s : crossing.moved_s;
+    const bool fell = !crossing.astray && bot.feet.z < std::min(start.z, end.z) - kMissedM;
+    const bool held =
+        bot.time_s - crossing.moved_s > kHeldS && (!bot.footing || bot.feet.z < bot.footing->point.z + kLevelWithM);
+    const bool missed = bot.roaming && (fell || held);
+    if (missed || (crossing.astray && bot.footing && std::abs(bot.feet.z - bot.footing->point.z) < kLevelWithM)) {
+        give_up_crossing(bot, missed);
         return;
     }
     if (there || (kind == Action::kTeleporter && crossing.carried)) {
@@ -100,10 +112,32 @@ void mind_crossing(Navigator& bot) {
     bot.crossing.reset();
 }
 
-void give_up_crossing(Navigator& bot) {
+void notice_pad(Navigator& bot, Vector velocity) {
+    if (length(velocity) < kThrown * bot.order.top_m_s || length(velocity) > kTeleportMS || velocity.z <= 0) {
+        return;
+    }
+    const Ground& ground = ground_of(bot);
+    const Link* pad = nullptr;
+    double least_m = kPadReachM;
+    for (const Link& link : ground.links) {
+        if (link.kind == Action::kJumpPad && length(link.start - bot.feet) < least_m) {
+            pad = &link;
+            least_m = length(link.start - bot.feet);
+        }
+    }
+    if (pad != nullptr) {
+        bot.way = make_way(ground, changes_of(bot), {}, {{pad->from, {}}, {pad->onto, *pad}});
+        bot.crossing = Crossing{1, bot.time_s, heading_to(pad->start, pad->end), true};
+        bot.trip.arrived = false;
+        bot.trip.order = 0;
+        bot.needs_way = true;
+    }
+}
+
+void give_up_crossing(Navigator& bot, bool spurn) {
     const std::size_t start = bot.crossing.value_or(Crossing{}).start;
     auto& spurned = bot.team->site->changes.spurned;
-    if (!carries(bot.way.points[start].action)) {
+    if (spurn) {
         spurned.erase(spurned.begin(), spurned.begin() + (spurned.size() == kMostSpurned ? 1 : 0));
         spurned.emplace_back(bot.way.points[start].footing.point, bot.way.points[start + 1].footing.point);
     }
@@ -118,8 +152,15 @@ Vector crossing_velocity(const Navigator& bot, const Crossing& crossing) {
     const Vector end = bot.way.points[crossing.start + 1].footing.point;
     const double top_m_s = bot.order.top_m_s;
     const bool level_with_end = std::abs(bot.feet.z - end.z) < kLevelWithM;
+    if (crossing.astray) {
+        return {};
+    }
     if (carries(kind) && !crossing.carried) {
         return level_m(bot.feet, start) > 0.25 ? toward(bot, start, top_m_s) : crossing.heading * top_m_s;
+    }
+    if (kind == Action::kDrop && bot.feet.z > start.z - 0.1 && level_m(bot.feet, end) < kAboardM) {  // still on the lip
+        return heading_to(ground_of(bot).areas[bot.way.points[crossing.start].footing.area].centre, end) *
+               (top_m_s / 2);
     }
     if (kind == Action::kLift && !level_with_end) {
         return level_m(bot.feet, start) > 0.25 ? toward(bot, start, top_m_s / 2) : Vector{};

@@ -8,8 +8,11 @@ namespace sparring {
 // Begin a crossing at the link's start, and end one that is over. One that fails leaves a bump at its start.
 void mind_crossing(Navigator& bot);
 
-// It has missed the other end. Its match will go far round to avoid that jump or drop.
-void give_up_crossing(Navigator& bot);
+// A pad may throw a body that is only passing, or that has not yet reached its middle. It must then fly on.
+void notice_pad(Navigator& bot, Vector velocity);
+
+// With `spurn`, its match will from now on go far round to avoid that link.
+void give_up_crossing(Navigator& bot, bool spurn);
 
 Vector crossing_velocity(const Navigator& bot, const Crossing& crossing);
 

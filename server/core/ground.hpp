@@ -75,6 +75,7 @@ struct Link {
     Vector end;
     Index from = 0;  // cells
     Index onto = 0;
+    bool perilous = false;  // a jump or drop with no floor under a near miss
 };
 
 float toll_of(const Link& link);

@@ -10,6 +10,8 @@ namespace sparring {
 namespace {
 
 constexpr double kSureLeapM = 3.5;
+constexpr double kPerilM = 40;
+constexpr double kNearMissM = 1;
 constexpr double kElbowRoomM = 0.8;
 constexpr float kDropShare = 0.4F;
 constexpr double kPadM = 1.0;
@@ -80,6 +82,24 @@ void find_entrances(Ground& ground) {
     }
 }
 
+// Short of a jump's end, or beyond a drop's.
+bool is_perilous(const Ground& ground, const Link& link) {
+    if (link.kind != Action::kLeap && link.kind != Action::kDrop) {
+        return false;
+    }
+    const double aside_m =
+        link.kind == Action::kLeap ? -std::min(kNearMissM, level_m(link.start, link.end)) : kNearMissM;
+    const Vector miss = link.end + heading_to(link.start, link.end) * aside_m;
+    const auto first = std::lower_bound(ground.squares.begin(), ground.squares.end(),
+                                        std::pair{square_key(miss, 0, 0), std::size_t{0}});
+    const auto last = std::find_if(first, ground.squares.end(),
+                                   [&](const auto& entry) { return entry.first != square_key(miss, 0, 0); });
+    return std::none_of(first, last, [&](const auto& entry) {
+        const Area& area = ground.areas[entry.second];
+        return outside_m(area, miss) < kNearMissM / 2 && height_m(area, miss) < link.end.z + ground.jump_m;
+    });
+}
+
 void find_exits(Ground& ground) {
     for (Index onto = 0; onto < ground.patches.size(); ++onto) {
         for (const Entrance& entrance : ground.patches[onto].entrances) {
@@ -112,6 +132,7 @@ void find_corners(const Ground& ground, Patch& patch) {
 
 float toll_of(const Link& link) {
     const double apart_m = length(link.end - link.start);
+    const double peril_m = link.perilous ? kPerilM : 0;
     switch (link.kind) {
         case Action::kTeleporter:
             return 4;
@@ -122,9 +143,9 @@ float toll_of(const Link& link) {
             return static_cast<float>(8 + 2 * apart_m);
         case Action::kLeap:  // a long one needs a perfect run at it
             return static_cast<float>(8 + 1.5 * apart_m +
-                                      30 * std::max(level_m(link.start, link.end) - kSureLeapM, 0.0));
+                                      30 * std::max(level_m(link.start, link.end) - kSureLeapM, 0.0) + peril_m);
         default:
-            return static_cast<float>(8 + 1.5 * apart_m);
+            return static_cast<float>(8 + 1.5 * apart_m + peril_m);
     }
 }
 
@@ -138,8 +159,11 @@ void sort_links(std::vector<Link>& links) {
 void index_ground(Ground& ground, const std::vector<Link>& unplaced) {
     index_cells(ground);
     for (const Link& link : unplaced) {
-        if (const auto placed = make_link(ground, link.kind, link.start, link.end)) {
+        // A Quake map may have a bot walk off a ledge for a floor that is, where it ends up, the higher.
+        const bool rises = link.kind == Action::kDrop && link.end.z - link.start.z > ground.step_m;
+        if (const auto placed = make_link(ground, rises ? Action::kLeap : link.kind, link.start, link.end)) {
             ground.links.push_back(*placed);
+            ground.links.back().perilous = is_perilous(ground, *placed);
         }
     }
     sort_links(ground.links);

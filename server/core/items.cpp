@@ -1,6 +1,7 @@
 #include "items.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "floor.hpp"
 
@@ -9,10 +10,11 @@ namespace {
 
 constexpr double kReachAsideM = 1;
 constexpr double kReachUpM = 2;
+constexpr double kEnoughAmmo = 0.5;
 
-constexpr double kSecondWeapon = 6;  // the value of one, to a bot with one; the third has a quarter of that
-constexpr double kSpareWeapon = 0.5;
-constexpr double kLastHealth = 5;
+constexpr double kBetterWeapon = 6;  // what one adds, as its worth passes that of the best that the bot has
+constexpr double kOtherWeapon = 1;   // one that it has already is then not there for an enemy
+constexpr double kLastHealth = 14;
 
 }  // namespace
 
@@ -25,28 +27,31 @@ std::optional<Item> make_item(const Ground& ground, ItemKind kind, Vector positi
     return Item{kind, *footing, ground.cells[cell_at(ground, *footing)].patch, weapon, worth};
 }
 
-int count_usable(const std::vector<Carried>& weapons) {
-    const auto is_usable = [](const Carried& carried) { return expected_damage(carried, kUsualRangeM, 1) > 0; };
-    return static_cast<int>(std::count_if(weapons.begin(), weapons.end(), is_usable));
+double armament(const std::vector<Carried>& weapons, const WeaponWorths& worths) {
+    double best = 0;
+    for (const Carried& carried : weapons) {
+        if (const auto known = worths.find(carried.id); known != worths.end()) {
+            best =
+                std::max(best, known->second * std::min(kEnoughAmmo + carried.ammo, 1.0) * (carried.ammo > 0 ? 1 : 0));
+        }
+    }
+    return best;
 }
 
-double value_of(const Item& item, const std::vector<Carried>& weapons, double health) {
+double value_of(const Item& item, const std::vector<Carried>& weapons, double armament, double health) {
     if (item.kind == ItemKind::kBonus) {
         return item.worth;
     }
     if (item.kind == ItemKind::kHealth) {
-        return item.worth * kLastHealth * (1 - health) * (1 - health);
+        return item.worth * kLastHealth * std::pow(1 - health, 1.5);
     }
     const auto own =
         std::find_if(weapons.begin(), weapons.end(), [&](const Carried& carried) { return carried.id == item.weapon; });
-    if (own == weapons.end() && item.kind == ItemKind::kAmmo) {
-        return 0;
+    const double lack = own == weapons.end() ? 1 : 1 - own->ammo;
+    if (item.kind == ItemKind::kAmmo) {
+        return own == weapons.end() ? 0 : item.worth * lack;
     }
-    if (own != weapons.end() && own->ammo > 0) {
-        return item.worth * (1 - own->ammo) * (item.kind == ItemKind::kWeapon ? kSpareWeapon : 1);
-    }
-    const double usable = std::max(count_usable(weapons), 1);
-    return item.worth * kSecondWeapon / (usable * usable);
+    return item.worth * (kOtherWeapon + lack / 2) + kBetterWeapon * std::max(item.worth - armament, 0.0);
 }
 
 }  // namespace sparring

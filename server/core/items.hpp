@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -24,10 +25,13 @@ struct Item {
 // There is none for a place that a walker cannot reach, such as high in the air.
 std::optional<Item> make_item(const Ground& ground, ItemKind kind, Vector position, int weapon, double worth);
 
-// How many of its weapons would serve in a fight at the usual range.
-int count_usable(const std::vector<Carried>& weapons);
+// By id, for the weapons that have been among a match's items.
+using WeaponWorths = std::map<int, double>;
+
+// The worth of the best weapon that a bot can fire, or 0 if it has picked up none.
+double armament(const std::vector<Carried>& weapons, const WeaponWorths& worths);
 
 // `health` is from 0 to 1.
-double value_of(const Item& item, const std::vector<Carried>& weapons, double health);
+double value_of(const Item& item, const std::vector<Carried>& weapons, double armament, double health);
 
 }  // namespace sparring

@@ -67,13 +67,16 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
     const Vector feet = feet_of(state);
     const double elapsed_s = timing.time_s - bot.time_s;
     const bool was_away = !(elapsed_s < kAbsentS);
-    if (was_away && bot.crossing && bot.roaming) {  // most likely it died there
-        give_up_crossing(bot);
+    if (was_away && bot.crossing && bot.roaming) {  // it died there, which on a pad is seldom the pad's fault
+        give_up_crossing(bot, bot.way.points[bot.crossing->start].action != Action::kJumpPad);
     }
     if (was_away) {
         bot.legs.velocity = bot.legs.expected = bot.wanted = {};
     } else if (elapsed_s > 0) {
         feel_legs(bot.legs, feet - bot.feet, elapsed_s, timing);
+        if (bot.roaming && !bot.crossing) {
+            notice_pad(bot, (feet - bot.feet) / elapsed_s);
+        }
         bot.under_way = bot.under_way || length(bot.legs.velocity) > 0.2 * bot.order.top_m_s;
     }
     const bool jumped = was_away || level_m(feet, bot.feet) > kMovedM + 2 * bot.order.top_m_s * elapsed_s;
@@ -157,10 +160,7 @@ bool choose_velocity(Navigator& bot) {
 
 // A roaming bot is always at a run, and may be on any part of the map.
 void mind_edges(Navigator& bot) {
-    const bool has_left_edge = bot.crossing && bot.feet.z < bot.way.points[bot.crossing->start].footing.point.z - 0.1;
-    if (!has_left_edge) {
-        bot.wanted = bot.wanted * std::min(speed_for_drop_m_s(bot) / std::max(length(bot.wanted), 1e-9), 1.0);
-    }
+    bot.wanted = bot.wanted * std::min(speed_at_edge_m_s(bot) / std::max(length(bot.wanted), 1e-9), 1.0);
     if (bot.footing && !bot.crossing) {
         bot.wanted = keep_from_brink(bot, *bot.footing, bot.wanted);
     }
@@ -201,6 +201,9 @@ Steering steer(Navigator& bot, double yaw_deg) {
         steering = to_axes(bot.legs, bot.wanted, bot.order.top_m_s, yaw_deg, bot.tick_s);
     }
     press_buttons(bot, steering);
+    if (bot.roaming) {
+        steering.jump = takes_off(bot).value_or(steering.jump);
+    }
     return steering;
 }
 
@@ -305,6 +308,9 @@ void end_tick(Navigation& navigation, const Tick& tick, Actions& actions) {
         Inputs& inputs = actions.inputs.at(row);
         bot->engaged = actions.notes.at(row).engaged && !((bot->manner.pushes || presses_on(*bot)) && is_going(*bot));
         bot->sent.reset();
+        if (bot->roaming) {
+            bot->roaming->clumsiness = clumsiness(actions.notes.at(row).skill);
+        }
         if (!bot->engaged) {
             const Steering steering =
                 steer(*bot, actions.views.at(row * static_cast<std::size_t>(1 + actions.plan_ticks)).yaw);
@@ -312,6 +318,11 @@ void end_tick(Navigation& navigation, const Tick& tick, Actions& actions) {
             inputs.right = steering.right;
             inputs.buttons[kJump] = steering.jump ? 1 : 0;
             bot->sent = steering;
+        }
+        if (bot->roaming && stands_to_shoot(*bot, *bot->roaming)) {
+            inputs.forward = inputs.right = inputs.buttons[kJump] = 0;
+            bot->engaged = true;
+            bot->sent.reset();
         }
         const bool is_low = bot->footing && ground_of(*bot).areas[bot->footing->area].crouch;
         inputs.buttons[kCrouch] = is_low || (bot->sent && bot->sent->crouch) ? 1 : inputs.buttons[kCrouch];

@@ -6,6 +6,8 @@
 namespace sparring {
 namespace {
 
+constexpr std::size_t kMostWeaponKinds = 512;
+
 using Point = Cells<Vector>;
 using SharedRegion = std::shared_ptr<const Region>;
 
@@ -81,6 +83,9 @@ void place_item(Navigation& navigation, Id id, const std::string& site, std::uin
     if (const auto item =
             make_item(*on.ground, static_cast<ItemKind>(kind), bit_cast<Vector>(position), weapon, worth)) {
         on.items[id] = *item;
+        if (item->kind == ItemKind::kWeapon && on.weapon_worths.size() < kMostWeaponKinds) {
+            on.weapon_worths[weapon] = worth;
+        }
     }
 }
 
@@ -153,7 +158,7 @@ void answer_all(WalkBatch& batch, const Given<std::int64_t, -1, 3>& bins) {
 void add_site(Navigation& navigation, const std::string& name, std::shared_ptr<const Ground> ground,
               std::shared_ptr<const Habits> habits) {
     require(ground && (!habits || habits->costs.size() == ground->patches.size()), "a map's habits are of its patches");
-    navigation.sites.try_emplace(name, Site{name, std::move(ground), std::move(habits), {}, {}});
+    navigation.sites.try_emplace(name, Site{name, std::move(ground), std::move(habits), {}, {}, {}});
 }
 
 nb::bytes finish(Navigation& navigation, const Tick& tick, Actions& actions, const nb::bytes& fields) {
@@ -179,7 +184,7 @@ void bind_navigation(const nb::module_& core) {
         .def(
             "__init__",
             [](Navigation* self, const Convention& convention, WalkBatch& batch) {
-                new (self) Navigation{convention, &batch, {}, {}, {}, {}};
+                new (self) Navigation{convention, &batch, {}, {}, {}, {}, 0, {}};
             },
             nb::keep_alive<1, 3>())
         .def("add_site", &add_site, "name"_a, "ground"_a, "habits"_a.none())

@@ -21,6 +21,7 @@ struct Site {
     std::shared_ptr<const Habits> habits;
     Changes changes;
     std::map<Id, Item> items;
+    WeaponWorths weapon_worths;
 };
 
 struct Order {
@@ -56,6 +57,8 @@ struct Errand {
 struct Roaming {
     Errand errand;
     double decided_s = kNever;
+    double clumsiness = 0;
+    std::optional<Vector> enemy;     // where its target is, or is thought to be
     double sighted_s = kNever;       // when its enemy was last in sight
     double going_s = kNever;         // when it was last still on its way
     std::map<Id, double> shunned_s;  // items that it could not take, and when
@@ -113,6 +116,8 @@ struct Crossing {
     double began_s = 0;
     Vector heading;  // on which it was reached
     bool carried = false;
+    double moved_s = began_s;  // when its body last did
+    bool astray = false;       // a pad has thrown it some other way, and had best be left to land it
 };
 
 // Its way leads to a place where teammates can pass it.

@@ -73,7 +73,7 @@ void perceive(Pool& pool, Tick& tick) {
     for (Row& row : tick.rows) {
         const Bot& bot = pool.bots.at(row.slot);
         const Controls& controls = bot.controls;
-        const Observer observer{controls.team, controls.field_of_view_deg, skill_of(bot), controls.reaction_s,
+        const Observer observer{controls.team, controls.field_of_view_deg, skill_of(bot), reaction_of(controls),
                                 bot.seed};
         pool.perceptions.resize(std::max(pool.perceptions.size(), row.slot + 1));
         perceive(pool.perceptions[row.slot], observer, row, tick);

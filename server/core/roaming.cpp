@@ -17,16 +17,22 @@ constexpr float kFar = std::numeric_limits<float>::infinity();
 constexpr int kMostPatches = 2000;
 
 constexpr double kReconsiderS = 0.5;
-constexpr double kSetOutM = 8;  // added to every distance, so that what is nearest does not always win
+constexpr double kSetOutM = 6;  // added to every distance, so that what is nearest does not always win
 constexpr double kLoyalty = 1.3;
 constexpr double kLeftToMate = 0.2;
 constexpr double kWandering = 0.002;  // the appeal of going anywhere
-constexpr double kHunting = 1.5;
+constexpr double kHunting = 0.45;
+constexpr double kUnarmed = 0.1;
+constexpr double kCaution = 0.7;
 constexpr double kEnemyMovedM = 3;
-constexpr double kPressingAppeal = 0.15;
 
 constexpr double kOutOfFightS = 0.5;
 constexpr float kDetourM = 100;  // that it would take, rather than a way that has failed
+
+constexpr double kStanding = 0.8;
+constexpr double kSpellS = 0.7;
+constexpr double kBeginnerKnowsM = 2.5;  // how far off an item may be, and it is so many times that for a good player
+constexpr double kKnowsMoreBy = 100;
 
 constexpr double kLingerS = 0.6;  // on an item, before it takes it that it cannot have it
 constexpr double kShunS = 20;
@@ -41,6 +47,15 @@ bool has_failed(const Team& team, Index from, Index onto) {
     };
     return is_spurned(team.site->changes, start, end) ||
            std::any_of(team.bumps.begin(), team.bumps.end(), lies_between);
+}
+
+bool is_shut(const Ground& ground, const Changes& changes, Index from, Index onto) {
+    if (!is_near_block(changes, from)) {
+        return false;
+    }
+    const auto start = locate(ground, ground.patches[from].point);
+    const auto end = locate(ground, ground.patches[onto].point);
+    return start && end && (is_barred(changes, from, *start, *end) || is_blocked(changes, onto, *end));
 }
 
 // How far it is to each patch, for as many as the limit allows.
@@ -65,6 +80,9 @@ std::vector<float> distances_from(const Team& team, Index start, int& budget) {
         ++settled;
         --budget;
         for (const Exit& exit : ground.patches[patch].exits) {
+            if (is_shut(ground, changes, patch, exit.onto)) {
+                continue;
+            }
             offer(exit.onto, distance_m + exit.length_m + (has_failed(team, patch, exit.onto) ? kDetourM : 0));
         }
         for (const Link& link : changes.sorted_links) {
@@ -85,31 +103,51 @@ bool is_left_to_mate(const Navigator& bot, Id item, double distance_m) {
     });
 }
 
-void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, const std::vector<float>& distances_m,
-                    double health) {
+// What a choice is made from.
+struct Prospect {
+    std::vector<float> distances_m;  // to each patch
+    double health = 1;
+    double armament = 0;
+    double readiness = 1;  // for a fight, from 0 to 1
+};
+
+// Less than 1 for a place that its enemy is nearer to, unless it is ready to fight for it.
+double safety(const Navigator& bot, const Roaming& roaming, const Prospect& prospect, Vector place) {
+    const bool guarded = roaming.enemy && length(*roaming.enemy - place) < length(bot.feet - place);
+    return guarded ? 1 - kCaution * (1 - prospect.readiness) : 1;
+}
+
+void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, const Prospect& prospect) {
+    const double knows_m = kBeginnerKnowsM * std::pow(kKnowsMoreBy, 1 - roaming.clumsiness);
     for (const auto& [id, item] : bot.team->site->items) {
-        const double distance_m = distances_m[item.patch];
-        double appeal = value_of(item, bot.manner.weapons, health) / (distance_m + kSetOutM);
+        const double distance_m = prospect.distances_m[item.patch];
+        double appeal =
+            value_of(item, bot.manner.weapons, prospect.armament, prospect.health) / (distance_m + kSetOutM);
         appeal *= roaming.errand.item == id ? kLoyalty : 1;
-        if (appeal > best.appeal && roaming.shunned_s.count(id) == 0) {
+        if (appeal > best.appeal && (distance_m < knows_m || roaming.errand.item == id) &&
+            roaming.shunned_s.count(id) == 0) {
+            appeal *= safety(bot, roaming, prospect, item.footing.point);
             appeal *= is_left_to_mate(bot, id, distance_m) ? kLeftToMate : 1;
             best = appeal > best.appeal ? Errand{Quest::kItem, item.footing, id, distance_m, appeal} : best;
         }
     }
 }
 
-// A bot that is well and has more than its first weapon goes to where it thinks its enemy is.
-void consider_enemy(Errand& best, const Navigator& bot, const State& state, const std::vector<float>& distances_m,
-                    double health) {
-    const Ground& ground = ground_of(bot);
-    const auto footing = locate(ground, state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2});
-    if (!footing || count_usable(bot.manner.weapons) == 1) {
-        return;
+void consider_enemy(Errand& best, const Ground& ground, Vector enemy, const Prospect& prospect) {
+    if (const auto footing = locate(ground, enemy)) {
+        const double distance_m = prospect.distances_m[patch_at(ground, *footing)];
+        const double appeal = kHunting * prospect.readiness / (distance_m + kSetOutM);
+        best = appeal > best.appeal ? Errand{Quest::kEnemy, *footing, kNobody, distance_m, appeal} : best;
     }
-    const double distance_m = distances_m[patch_at(ground, *footing)];
-    if (const double appeal = kHunting * health * health / (distance_m + kSetOutM); appeal > best.appeal) {
-        best = {Quest::kEnemy, *footing, kNobody, distance_m, appeal};
-    }
+}
+
+Prospect survey(const Navigator& bot, const Footing& footing, const State& state, int& budget) {
+    const Site& site = *bot.team->site;
+    Prospect prospect{distances_from(*bot.team, patch_at(*site.ground, footing), budget), sent_or(state.health, 1),
+                      armament(bot.manner.weapons, site.weapon_worths)};
+    const bool unarmed = prospect.armament == 0 && !site.weapon_worths.empty();
+    prospect.readiness = prospect.health * prospect.health * (unarmed ? kUnarmed : 1);
+    return prospect;
 }
 
 // The further of two places that it can reach.
@@ -122,7 +160,9 @@ Errand wander(const Navigator& bot, Roaming& roaming, const std::vector<float>& 
         }
     }
     const Dice dice = roll_for(Purpose::kRoaming, bot.order.seed, roaming.draws++);
-    const auto drawn = [&](Die die) { return reached[reached.size() * die >> 16U]; };
+    const auto drawn = [&](Die die) {
+        return reached[static_cast<std::size_t>(uniform(die) * static_cast<double>(reached.size()))];
+    };
     const Index patch = drawn(dice[distances_m[drawn(dice[0])] > distances_m[drawn(dice[1])] ? 0 : 1]);
     return {Quest::kAnywhere, locate(ground, ground.patches[patch].point), kNobody, distances_m[patch], kWandering};
 }
@@ -147,6 +187,8 @@ bool is_same(const Errand& one, const Errand& other) {
 std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& state, int& budget) {
     Errand& errand = roaming.errand;
     const Site& site = *bot.team->site;
+    const Vector their_feet = state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2};
+    roaming.enemy = is_somebody(state.target_id) ? std::optional{their_feet} : std::nullopt;
     roaming.sighted_s = state.visible > 0 ? bot.time_s : roaming.sighted_s;
     const bool is_gone = errand.quest == Quest::kItem && site.items.count(errand.item) == 0;
     const bool fruitless = is_fruitless(bot, roaming);
@@ -162,13 +204,12 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
         roaming.shunned_s[errand.item] = bot.time_s;
     }
 
-    const auto distances_m = distances_from(*bot.team, patch_at(*site.ground, *bot.footing), budget);
-    const double health = sent_or(state.health, 1);
+    const Prospect prospect = survey(bot, *bot.footing, state, budget);
     const bool wanders_on = errand.quest == Quest::kAnywhere && errand.place && !fruitless;
-    Errand best = wanders_on ? errand : wander(bot, roaming, distances_m);
-    consider_items(best, bot, roaming, distances_m, health);
-    if (is_somebody(state.target_id) && !(fruitless && errand.quest == Quest::kEnemy)) {
-        consider_enemy(best, bot, state, distances_m, health);
+    Errand best = wanders_on ? errand : wander(bot, roaming, prospect.distances_m);
+    consider_items(best, bot, roaming, prospect);
+    if (roaming.enemy && !(fruitless && errand.quest == Quest::kEnemy)) {
+        consider_enemy(best, *site.ground, *roaming.enemy, prospect);
     }
     if (is_same(best, errand) && !fruitless) {
         errand.distance_m = best.distance_m;
@@ -179,13 +220,21 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
     return Goal{"the place that bot " + std::to_string(bot.id) + " chose", nullptr, errand.place};
 }
 
+bool stands_to_shoot(const Navigator& bot, const Roaming& roaming) {
+    if (roaming.clumsiness == 0 || bot.crossing || bot.time_s - roaming.sighted_s > kOutOfFightS) {
+        return false;
+    }
+    const auto spell = static_cast<std::uint64_t>(static_cast<std::int64_t>(bot.time_s / kSpellS));
+    return uniform(roll_for(Purpose::kRoaming, ~bot.order.seed, spell)[0]) <
+           kStanding * roaming.clumsiness * roaming.clumsiness;
+}
+
 bool presses_on(const Navigator& bot) {
     if (!bot.roaming || bot.manner.has_stance) {
         return false;
     }
     const Errand& errand = bot.roaming->errand;
-    return bot.crossing || bot.time_s - bot.roaming->sighted_s > kOutOfFightS ||
-           (errand.quest == Quest::kItem && errand.appeal > kPressingAppeal);
+    return bot.crossing || bot.time_s - bot.roaming->sighted_s > kOutOfFightS || errand.quest == Quest::kItem;
 }
 
 }  // namespace sparring

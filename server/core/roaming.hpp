@@ -14,4 +14,7 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
 // Whether its errand is worth keeping to under fire.
 bool presses_on(const Navigator& bot);
 
+// A beginner cannot run and aim at once, for much of the time.
+bool stands_to_shoot(const Navigator& bot, const Roaming& roaming);
+
 }  // namespace sparring

@@ -12,7 +12,6 @@ constexpr double kPressS = 0.075;
 constexpr double kFastestTapsS = 0.18;  // from one press to the next
 constexpr double kAfterRefireS = 0.04;  // a person cannot press on the instant that the weapon is ready
 constexpr double kUnevenness = 0.22;    // the spread of those times' logarithms
-constexpr double kSlowWeaponS = 0.35;   // one that is slower is aimed shot by shot
 
 // An aimed shot waits for the view to be this near, in target heights, and grows less particular as it waits.
 constexpr double kAimedHeights = 0.2;

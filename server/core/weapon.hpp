@@ -23,6 +23,9 @@ struct Weapon {
     std::optional<double> range_m;
 };
 
+// One with a longer refire is aimed shot by shot.
+constexpr double kSlowWeaponS = 0.35;
+
 // A `projectile` whose speed the game does not give is taken for a Quake rocket.
 constexpr Weapon kAnyProjectile{TriggerKind::kHold, 0, 0, 31.0, 0, 0, std::nullopt};
 

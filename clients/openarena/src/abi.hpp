@@ -5,10 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "points.hpp"
+
 namespace openarena {
 
 using Syscall = std::intptr_t (*)(std::intptr_t, ...);
-using Point = std::array<float, 3>;
 
 // What the game asks of the engine.
 enum class Service : std::uint8_t {
@@ -21,6 +22,7 @@ enum class Service : std::uint8_t {
     kSendToClient = 17,
     kReadConfigString = 19,
     kTrace = 24,
+    kContents = 25,
     kMaySee = 26,
     kReadCommand = 36,
     kBotCommand = 211,
@@ -36,6 +38,7 @@ constexpr int kFirstPlayerString = 544;
 // What a trace may stop at.
 constexpr int kSolid = 0x1;
 constexpr int kLavaOrSlime = 0x8 | 0x10;
+constexpr int kWater = 0x20;
 constexpr int kPlayerClip = 0x10000;
 
 constexpr double kShortsADegree = 65536.0 / 360;
@@ -117,12 +120,13 @@ struct Entity {
     Point low;  // the corners of its box, from its origin
     Point high;
     std::int32_t contents;
-    std::array<Point, 2> unread_5;
+    std::array<Point, 2> bounds;  // the same corners, in the world
     Point origin;
 };
 static_assert(offsetof(Entity, model) == 160 && offsetof(Entity, in_world) == 416 && offsetof(Entity, origin) == 488);
 
 constexpr int kItemType = 2;
+constexpr int kMoverType = 4;  // a door, a lift or the like
 constexpr std::uint32_t kBotFlag = 0x8;
 
 struct Trace {

@@ -86,6 +86,8 @@ Command Engine::last_command(int client) const {
     return command;
 }
 
+int Engine::contents(Point point) const { return static_cast<int>(ask(Service::kContents, &point, kNoEntity)); }
+
 Trace Engine::ray(Point from, Point to, int stops_at) const {
     const Point no_size{};
     Trace found{};

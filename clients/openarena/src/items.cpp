@@ -10,6 +10,7 @@ namespace openarena {
 namespace {
 
 constexpr std::size_t kMostItems = 512;  // the server's limit
+constexpr float kWaistAbove = 10;
 
 struct Facts {
     int model;  // its place in the game's own list of items
@@ -29,9 +30,9 @@ constexpr std::array kItems{
     Facts{9, "weapon", 0.9, Weapon::kShotgun},
     Facts{10, "weapon", 0.3, Weapon::kMachineGun},
     Facts{11, "weapon", 0.3, Weapon::kGrenades},
-    Facts{12, "weapon", 1.2, Weapon::kRockets},
-    Facts{13, "weapon", 1.2, Weapon::kLightning},
-    Facts{14, "weapon", 0.9, Weapon::kRailgun},
+    Facts{12, "weapon", 0.9, Weapon::kRockets},
+    Facts{13, "weapon", 1.6, Weapon::kLightning},
+    Facts{14, "weapon", 0.8, Weapon::kRailgun},
     Facts{15, "weapon", 1.2, Weapon::kPlasma},
     Facts{16, "weapon", 2, Weapon::kBfg},
     Facts{18, "ammo", 0.4, Weapon::kShotgun},
@@ -54,9 +55,10 @@ constexpr std::array kItems{
     Facts{51, "weapon", 1.2, Weapon::kChaingun},
 };
 
-// One that has been taken has no contents until it comes back.
-const Facts* item_to_take(const Entity& entity) {
-    if (entity.type != kItemType || entity.in_world == 0 || entity.contents == 0 || entity.motion != 0) {
+// One that has been taken has no contents until it comes back. One under water is left to those who can swim.
+const Facts* item_to_take(const Engine& engine, const Entity& entity) {
+    if (entity.type != kItemType || entity.in_world == 0 || entity.contents == 0 || entity.motion != 0 ||
+ (engine.contents(raised(entity.origin, kWaistAbove)) & kWater) != 0) {
         return nullptr;
     }
     const auto* found =
@@ -69,7 +71,7 @@ const Facts* item_to_take(const Entity& entity) {
 void report_items(KnownItems& known, const Engine& engine, sparring_client* client, const std::string& map) {
     for (int number = kMaxClients; number < engine.entity_count(); ++number) {
         const Entity& entity = engine.entity(number);
-        const Facts* facts = item_to_take(entity);
+        const Facts* facts = item_to_take(engine, entity);
         const std::pair now{entity.model, entity.origin};
         if (known.count(number) != 0 && (facts == nullptr || known[number] != now)) {
             known.erase(number);

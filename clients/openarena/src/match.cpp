@@ -12,7 +12,9 @@ namespace {
 constexpr int kSpectators = 3;
 constexpr int kFirstLoneTeam = 4;
 constexpr int kRepeatFaultMs = 30000;
-constexpr double kFieldOfViewDeg = 110;
+constexpr int kFightOnMs = 1000;
+constexpr double kFieldOfViewDeg = 130;  // what a field of 115 at 4:3 comes to on a wide screen
+constexpr double kFireThreshold = 0.15;  // ammunition is plentiful, and no shot gives a place away for long
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
@@ -51,6 +53,7 @@ void Match::step(int time_ms) {
     const std::vector<Body> bodies = gather_bodies();
     if (has_map_) {
         report_items(items_, engine_, client_.get(), map_);
+        doors_.review(engine_, client_.get(), time_ms);
     }
     exchange(time_ms, bodies);
 }
@@ -115,7 +118,7 @@ void Match::mind_seat(int client, Seat& seat) {
     if (seat.role != Role::kNone) {
         sparring_despawn(client_.get(), client);
     }
-    seat = {plays ? *name : "", plays ? player.team : kSpectators, role, false, {}, {}, {}};
+    seat = {plays ? *name : "", plays ? player.team : kSpectators, role, false, {}, {}, {}, {}, {}};
 }
 
 void Match::spawn(int client, Seat& seat) {
@@ -132,6 +135,7 @@ void Match::spawn(int client, Seat& seat) {
         }
     } else {
         all.push_back(sparring_number("urgency", 1));
+        all.push_back(sparring_number("thresholds.fire", kFireThreshold));
         all.insert(all.end(), chosen_.list().begin(), chosen_.list().end());
         if (sparring_spawn(client_.get(), client, all.data(), all.size(), SPARRING_ANY_SEED) != SPARRING_OK) {
             throw std::invalid_argument(std::string("sparring_controls: ") + sparring_last_error());
@@ -207,10 +211,26 @@ void Match::exchange(int time_ms, const std::vector<Body>& bodies) {
         throw std::runtime_error(sparring_last_error());
     }
     for (std::size_t row = 0; const sparring_action* action = sparring_action_at(client_.get(), row); ++row) {
-        Seat& seat = seats_.at(static_cast<std::size_t>(action->id));
-        if (action->served != 0 && seat.before && (has_map_ || action->target_id != SPARRING_NOBODY)) {
-            seat.action = *action;
-        }
+        take_action(*action, sensed.at(row), time_ms);
+    }
+}
+
+void Match::take_action(const sparring_action& action, const Sensed& sensed, int time_ms) {
+    const auto client = static_cast<int>(action.id);
+    Seat& seat = seats_.at(static_cast<std::size_t>(client));
+    if (action.served == 0 || !seat.before) {
+        seat.rescue = {};
+        return;
+    }
+    if (std::count(sensed.sees.begin(), sensed.sees.end(), action.target_id) > 0) {
+        seat.sighted_ms = time_ms;
+    }
+    const bool in_fight = seat.sighted_ms && time_ms - *seat.sighted_ms < kFightOnMs;
+    if (!has_map_) {
+        seat.action = in_fight ? std::optional{action} : std::nullopt;
+    } else if (!seat.rescue.is_needed(engine_, *seat.before, in_fight, time_ms)) {
+        seat.action = action;
+        doors_.look_ahead(engine_, client, client_.get(), map_, time_ms);
     }
 }
 

@@ -11,8 +11,10 @@
 #include <string>
 #include <vector>
 
+#include "doors.hpp"
 #include "engine.hpp"
 #include "items.hpp"
+#include "rescue.hpp"
 #include "senses.hpp"
 #include "settings.hpp"
 #include "weapons.hpp"
@@ -28,6 +30,8 @@ struct Seat {
     bool spawned = false;
     std::optional<Player> before;  // on the last frame, if they were alive
     Inventory inventory{};
+    std::optional<int> sighted_ms;  // when its target was last in sight
+    Rescue rescue;
     std::optional<sparring_action> action;  // for this frame; without one, the game's AI plays
 };
 
@@ -49,6 +53,7 @@ private:
     void roam(int client, const Seat& seat);
     std::vector<Body> gather_bodies();
     void exchange(int time_ms, const std::vector<Body>& bodies);
+    void take_action(const sparring_action& action, const Sensed& sensed, int time_ms);
 
     const Engine& engine_;
     Settings settings_;
@@ -57,6 +62,7 @@ private:
     std::unique_ptr<sparring_client, decltype(&sparring_destroy)> client_{nullptr, sparring_destroy};
     std::array<Seat, kMaxClients> seats_;
     KnownItems items_;
+    Doors doors_;
     bool ready_ = false;
     bool has_map_ = false;
     std::map<std::string, int> reported_ms_;  // when a fault with each code was last printed

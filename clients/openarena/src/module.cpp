@@ -23,6 +23,7 @@ using CallArguments = std::array<int, 13>;
 
 constexpr int kDuel = 1;
 constexpr int kTeamDeathmatch = 3;
+constexpr int kEasingMs = 400;
 
 // The engine loads the module afresh for each map.
 struct Module {
@@ -36,6 +37,7 @@ struct Module {
     std::optional<Settings> settings;
     std::unique_ptr<Match> match;
     std::unique_ptr<TraceFile> trace;
+    std::array<int, kMaxClients> easing_until_ms{};
     int time_ms = 0;
     bool stepped = true;
 };
@@ -43,6 +45,7 @@ struct Module {
 std::unique_ptr<Module> loaded;
 
 void rewrite(Module& module, int client, Command& command) {
+    int& easing_until_ms = module.easing_until_ms.at(static_cast<std::size_t>(client));
     const sparring_action* action = nullptr;
     if (module.match) {
         const auto& planned = module.match->seat(client).action;
@@ -50,6 +53,9 @@ void rewrite(Module& module, int client, Command& command) {
     }
     if (action != nullptr) {
         obey(command, *action, module.engine.player(client));
+        easing_until_ms = module.time_ms + kEasingMs;
+    } else if (module.time_ms < easing_until_ms && module.settings) {
+        ease_turn(command, module.engine.player(client), module.settings->frame_ms);
     }
     if (module.trace) {
         module.trace->add(module.time_ms, client, command, action);

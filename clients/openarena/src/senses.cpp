@@ -15,16 +15,11 @@ constexpr float kEarshot = 1250;  // at which the game's sounds have faded away
 constexpr float kStepsHeard = 500;
 constexpr float kShimmerRange = 200;
 
-constexpr float kStepHeight = 18;
 constexpr float kSafeDrop = 64;
 constexpr float kStride = 30;
 constexpr int kStrides = 8;
 
-Point raised(Point point, float height) { return {point[0], point[1], point[2] + height}; }
-
 Point eye_of(const Player& player) { return raised(player.origin, static_cast<float>(player.eye_height)); }
-
-float distance(Point one, Point other) { return std::hypot(one[0] - other[0], one[1] - other[1], one[2] - other[2]); }
 
 void put(double* to, Point point) { std::copy(point.begin(), point.end(), to); }
 
@@ -54,12 +49,10 @@ std::uint64_t events_of(const Body& body) {
 
 // How far a body can walk that way before a wall, a drop or lava.
 float room(const Engine& engine, const Body& body, double yaw_deg) {
-    const double angle = yaw_deg * M_PI / 180;
-    const Point step{kStride * static_cast<float>(std::cos(angle)), kStride * static_cast<float>(std::sin(angle)), 0};
     Point at = body.now.origin;
     for (int stride = 0; stride < kStrides; ++stride) {
         const Point from = raised(at, kStepHeight);
-        const Point to{from[0] + step[0], from[1] + step[1], from[2]};
+        const Point to = ahead(from, yaw_deg * M_PI / 180, kStride);
         if (const float share = engine.sweep(body.client, from, to, kSolid | kPlayerClip).share; share < 1) {
             return (static_cast<float>(stride) + share) * kStride;
         }

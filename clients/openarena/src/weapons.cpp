@@ -9,7 +9,7 @@ namespace openarena {
 namespace {
 
 constexpr double kDrawMs = 450;
-constexpr double kSlowestHeldMs = 400;
+constexpr double kSlowestHeldMs = 1000;
 constexpr int kMostFullHealth = 200;
 constexpr int kQuarters = 4;
 

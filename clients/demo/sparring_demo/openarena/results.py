@@ -11,7 +11,8 @@ from sparring_demo.openarena.game import SERVED_PREFIX, TICK_RATE
 
 _RUN_SPEED, _FULL_AXIS = 320, 127
 _PLAYER = re.compile(r"\s*\d+:\d\d ?ClientUserinfoChanged: (\d+) n\\([^\\]*)\\t\\(\d)")
-_KILL = re.compile(r"\s*\d+:\d\d ?Kill: (\d+) (\d+) \d+:")
+_KILL = re.compile(r"\s*\d+:\d\d ?Kill: (\d+) (\d+) \d+: .* by (\w+)$")
+_HAZARDS = {f"MOD_{means}" for means in ("LAVA", "SLIME", "WATER", "FALLING", "CRUSH", "TRIGGER_HURT")}
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Score:
     kills: int = 0
     deaths: int = 0
     accidents: int = 0
-    """Deaths by lava, falls and the like, or by their own weapon."""
+    """Deaths by lava, falls and the like, whether or not they were pushed, or by their own weapon."""
 
 
 def read_scores(log: Path) -> dict[str, Score]:
@@ -31,11 +32,12 @@ def read_scores(log: Path) -> dict[str, Score]:
             names[player[1]], teams[player[1]] = re.sub(r"\^\w|[^ -~]", "", player[2]), player[3]
             scores.setdefault(names[player[1]], Score())
         elif kill := _KILL.match(line):
-            killer, victim = kill.groups()
+            killer, victim, means = kill.groups()
             scores[names[victim]].deaths += 1
-            if killer == victim or killer not in names:
+            by_other = killer != victim and killer in names
+            if means in _HAZARDS or not by_other:
                 scores[names[victim]].accidents += 1
-            elif teams[killer] == "0" or teams[killer] != teams[victim]:
+            if by_other and (teams[killer] == "0" or teams[killer] != teams[victim]):
                 scores[names[killer]].kills += 1
     return dict(scores)
 

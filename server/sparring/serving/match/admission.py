@@ -58,7 +58,7 @@ class Admission:
     def welcome(self, session: Session) -> dict[str, object]:
         settings, navigation = self.resources.settings, self.resources.navigation
         styled = session.model.manifest.architecture.styled
-        optional = {"styles": styled, "record": self.resources.recorder}
+        optional: dict[str, object] = {"styles": styled, "record": self.resources.recorder}
         optional |= dict.fromkeys(("navigate", "walker", "roaming"), navigation)
         return {
             "type": "welcome",
