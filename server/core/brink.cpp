@@ -12,7 +12,8 @@ namespace {
 constexpr double kCreepMS = 1.5;  // from which a body stops at once
 constexpr double kStrollMS = 2.5;
 constexpr double kSluggishS = 0.14;
-constexpr double kDownhillS = 0.35;  // on stairs, where a runner's feet seldom touch
+constexpr double kDownhillS = 0.6;  // on stairs, where a runner's feet seldom touch
+constexpr double kSlopeAheadS = 0.3;
 constexpr double kDownhill = 0.3;
 constexpr double kAheadS = 0.12;
 constexpr double kSpareM = 0.25;
@@ -32,6 +33,7 @@ constexpr double kLongLeapM = 1.2;
 constexpr double kLinedUpDeg = 10;
 constexpr double kRunUpM = 1.5;
 constexpr double kLastStepS = 0.03;
+constexpr double kFallS = 1.5;
 
 // The first waypoint within reach that is left by more than walking.
 const Waypoint* next_feat(const Navigator& bot, double reach_m) {
@@ -87,7 +89,7 @@ Vector keep_from_brink(const Navigator& bot, const Footing& from, Vector wanted)
         return wanted;
     }
     const Ground& ground = ground_of(bot);
-    const Vector coasted = trace(ground, from, from.point + velocity * kDownhillS).end.point - from.point;
+    const Vector coasted = trace(ground, from, from.point + velocity * kSlopeAheadS).end.point - from.point;
     const bool flying = coasted.z < -kDownhill * length(level(coasted)) || bot.feet.z - from.point.z > ground.step_m;
     const double sluggish_s = flying ? kDownhillS : kSluggishS;
     const auto is_safe = [&](Vector asked) {
@@ -112,6 +114,17 @@ Vector keep_from_brink(const Navigator& bot, const Footing& from, Vector wanted)
         }
     }
     return heading_to(velocity, {}) * bot.order.top_m_s;
+}
+
+void mind_falls(Navigator& bot, Roaming& roaming) {
+    const Waypoint* edge = bot.crossing ? &bot.way.points[bot.crossing->start] : next_feat(bot, kMeantM);
+    if (roaming.feat && bot.time_s - roaming.feat->time_s < kFallS &&
+        bot.feet.z < std::min(roaming.feat->start.z, roaming.feat->end.z) - kMissedM) {
+        spurn(bot.team->site->changes, roaming.feat->start, roaming.feat->end);
+        roaming.feat.reset();
+    } else if (edge != nullptr && edge->is_link && std::abs(bot.feet.z - edge->footing.point.z) < kMissedM) {
+        roaming.feat = Feat{edge->footing.point, (edge + 1)->footing.point, bot.time_s};
+    }
 }
 
 double speed_at_edge_m_s(const Navigator& bot) {

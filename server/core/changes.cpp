@@ -7,6 +7,7 @@ namespace sparring {
 namespace {
 
 constexpr double kSameLinkM = 2.5;
+constexpr std::size_t kMostSpurned = 32;
 constexpr double kBodyM = 0.35;   // kept from a box's sides
 constexpr double kHeightM = 1.5;  // a box this far over a floor still blocks it
 constexpr double kSunkM = 0.2;
@@ -106,11 +107,18 @@ bool is_barred(const Changes& changes, Index patch, const Footing& from, const F
     return std::any_of(changes.boxes_by_patch[patch].begin(), changes.boxes_by_patch[patch].end(), bars);
 }
 
+void spurn(Changes& changes, Vector start, Vector end) {
+    if (changes.spurned.size() == kMostSpurned) {
+        changes.spurned.erase(changes.spurned.begin());
+    }
+    changes.spurned.emplace_back(start, end);
+}
+
 bool is_spurned(const Changes& changes, Vector start, Vector end) {
     return std::any_of(changes.spurned.begin(), changes.spurned.end(), [&](const auto& missed) {
         const Vector at_start = missed.first - start;
         const Vector at_end = missed.second - end;
-        return length(end - start) > length(missed.second - missed.first) / 2 &&
+        return dot(end - start, missed.second - missed.first) > 0 &&
                std::max(length(at_start), length(at_end)) < kSameLinkM;
     });
 }

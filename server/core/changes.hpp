@@ -47,6 +47,8 @@ bool is_blocked(const Changes& changes, Index patch, const Footing& footing);
 // Whether a short walk from one footing, on that patch, to another would enter a block. One may walk out of a block.
 bool is_barred(const Changes& changes, Index patch, const Footing& from, const Footing& to);
 
+void spurn(Changes& changes, Vector start, Vector end);
+
 // Whether a way between these places is much the same as a link that has been missed.
 bool is_spurned(const Changes& changes, Vector start, Vector end);
 

@@ -7,7 +7,7 @@
 namespace sparring {
 namespace {
 
-constexpr double kBeginnersReactionS = 1;
+constexpr double kBeginnersReactionS = 0.8;
 constexpr double kPullDownS = 0.4;
 constexpr double kFeetLift = -0.45;
 constexpr double kOnTargetHeights = 0.6;

@@ -18,8 +18,6 @@ constexpr double kPadReachM = 3.5;
 constexpr double kThrown = 1.6;  // times its top speed, which no jump at a run reaches
 constexpr double kStillMS = 1;
 constexpr double kHeldS = 0.8;
-constexpr double kMissedM = 1.2;  // below both of its ends
-constexpr std::size_t kMostSpurned = 32;
 constexpr double kLadderPitchDeg = 50;
 constexpr double kLiftWaitS = 20;
 
@@ -134,12 +132,10 @@ void notice_pad(Navigator& bot, Vector velocity) {
     }
 }
 
-void give_up_crossing(Navigator& bot, bool spurn) {
+void give_up_crossing(Navigator& bot, bool missed) {
     const std::size_t start = bot.crossing.value_or(Crossing{}).start;
-    auto& spurned = bot.team->site->changes.spurned;
-    if (spurn) {
-        spurned.erase(spurned.begin(), spurned.begin() + (spurned.size() == kMostSpurned ? 1 : 0));
-        spurned.emplace_back(bot.way.points[start].footing.point, bot.way.points[start + 1].footing.point);
+    if (missed) {
+        spurn(bot.team->site->changes, bot.way.points[start].footing.point, bot.way.points[start + 1].footing.point);
     }
     bot.needs_way = true;
     bot.followed_s = kNever;

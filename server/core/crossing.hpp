@@ -11,8 +11,8 @@ void mind_crossing(Navigator& bot);
 // A pad may throw a body that is only passing, or that has not yet reached its middle. It must then fly on.
 void notice_pad(Navigator& bot, Vector velocity);
 
-// With `spurn`, its match will from now on go far round to avoid that link.
-void give_up_crossing(Navigator& bot, bool spurn);
+// If it has `missed`, its match will from now on go far round to avoid that link.
+void give_up_crossing(Navigator& bot, bool missed);
 
 Vector crossing_velocity(const Navigator& bot, const Crossing& crossing);
 

@@ -10,7 +10,7 @@ namespace sparring {
 namespace {
 
 constexpr double kSureLeapM = 3.5;
-constexpr double kPerilM = 40;
+constexpr double kPerilM = 80;
 constexpr double kNearMissM = 1;
 constexpr double kElbowRoomM = 0.8;
 constexpr float kDropShare = 0.4F;
@@ -82,22 +82,27 @@ void find_entrances(Ground& ground) {
     }
 }
 
-// Short of a jump's end, or beyond a drop's.
-bool is_perilous(const Ground& ground, const Link& link) {
-    if (link.kind != Action::kLeap && link.kind != Action::kDrop) {
-        return false;
+bool has_floor_under(const Ground& ground, Vector point) {
+    const std::int64_t key = square_key(point, 0, 0);
+    auto entry = std::lower_bound(ground.squares.begin(), ground.squares.end(), std::pair{key, std::size_t{0}});
+    for (; entry != ground.squares.end() && entry->first == key; ++entry) {
+        const Area& area = ground.areas[entry->second];
+        if (outside_m(area, point) < kNearMissM / 2 && height_m(area, point) < point.z + ground.jump_m) {
+            return true;
+        }
     }
-    const double aside_m =
-        link.kind == Action::kLeap ? -std::min(kNearMissM, level_m(link.start, link.end)) : kNearMissM;
-    const Vector miss = link.end + heading_to(link.start, link.end) * aside_m;
-    const auto first = std::lower_bound(ground.squares.begin(), ground.squares.end(),
-                                        std::pair{square_key(miss, 0, 0), std::size_t{0}});
-    const auto last = std::find_if(first, ground.squares.end(),
-                                   [&](const auto& entry) { return entry.first != square_key(miss, 0, 0); });
-    return std::none_of(first, last, [&](const auto& entry) {
-        const Area& area = ground.areas[entry.second];
-        return outside_m(area, miss) < kNearMissM / 2 && height_m(area, miss) < link.end.z + ground.jump_m;
-    });
+    return false;
+}
+
+// By what lies to each side of the middle of a jump, or just beyond the end of a drop.
+bool is_perilous(const Ground& ground, const Link& link) {
+    const Vector ahead = heading_to(link.start, link.end) * kNearMissM;
+    if (link.kind == Action::kLeap && level_m(link.start, link.end) > kNearMissM) {
+        const Vector middle = (link.start + link.end) / 2;
+        return !has_floor_under(ground, middle + turned(ahead, 90)) ||
+               !has_floor_under(ground, middle - turned(ahead, 90));
+    }
+    return link.kind == Action::kDrop && !has_floor_under(ground, link.end + ahead);
 }
 
 void find_exits(Ground& ground) {

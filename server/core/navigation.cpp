@@ -290,6 +290,7 @@ void begin_tick(Navigation& navigation, Tick& tick) {
         }
         const bool ruled = choose_velocity(*bot);
         if (bot->roaming && is_going(*bot)) {
+            mind_falls(*bot, *bot->roaming);
             mind_edges(*bot);
         }
         navigation.going_s += is_going(*bot) ? bot->tick_s : 0;

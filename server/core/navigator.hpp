@@ -54,7 +54,17 @@ struct Errand {
     double appeal = 0;  // its value over its distance
 };
 
+// A link that a bot was about to take.
+struct Feat {
+    Vector start;
+    Vector end;
+    double time_s = 0;
+};
+
+constexpr double kMissedM = 1.2;  // below both of a link's ends
+
 struct Roaming {
+    std::optional<Feat> feat;
     Errand errand;
     double decided_s = kNever;
     double clumsiness = 0;

@@ -21,7 +21,7 @@ constexpr double kSetOutM = 6;  // added to every distance, so that what is near
 constexpr double kLoyalty = 1.3;
 constexpr double kLeftToMate = 0.2;
 constexpr double kWandering = 0.002;  // the appeal of going anywhere
-constexpr double kHunting = 0.45;
+constexpr double kHunting = 0.8;
 constexpr double kUnarmed = 0.1;
 constexpr double kCaution = 0.7;
 constexpr double kEnemyMovedM = 3;
@@ -29,7 +29,7 @@ constexpr double kEnemyMovedM = 3;
 constexpr double kOutOfFightS = 0.5;
 constexpr float kDetourM = 100;  // that it would take, rather than a way that has failed
 
-constexpr double kStanding = 0.8;
+constexpr double kStanding = 0.7;
 constexpr double kSpellS = 0.7;
 constexpr double kBeginnerKnowsM = 2.5;  // how far off an item may be, and it is so many times that for a good player
 constexpr double kKnowsMoreBy = 100;

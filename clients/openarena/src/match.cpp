@@ -13,7 +13,6 @@ constexpr int kSpectators = 3;
 constexpr int kFirstLoneTeam = 4;
 constexpr int kRepeatFaultMs = 30000;
 constexpr int kFightOnMs = 1000;
-constexpr double kFieldOfViewDeg = 130;  // what a field of 115 at 4:3 comes to on a wide screen
 constexpr double kFireThreshold = 0.15;  // ammunition is plentiful, and no shot gives a place away for long
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
@@ -122,12 +121,10 @@ void Match::mind_seat(int client, Seat& seat) {
 }
 
 void Match::spawn(int client, Seat& seat) {
-    Controls controls;
-    controls.number("field_of_view_deg", kFieldOfViewDeg);
+    std::vector<sparring_control> all;
     if (seat.team != 0) {
-        controls.number("team", seat.team);
+        all.push_back(sparring_number("team", seat.team));
     }
-    std::vector<sparring_control> all = controls.list();
     if (seat.role == Role::kRecordedPerson) {
         sparring_spawn_player(client_.get(), client, seat.name.c_str(), all.data(), all.size());
         if (!seat.spawned) {
