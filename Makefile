@@ -1,7 +1,7 @@
 PYTHON ?= python3
 ARGS ?=
 CORE := $(wildcard server/core/*.cpp)
-CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp clients/c/src/*.?pp)
+CPP := $(CORE) $(wildcard server/core/*.hpp tests/core/*.?pp clients/c/src/*.?pp clients/openarena/src/*.?pp)
 C := clients/c/example.c tests/clients/drivers/c/scenes.c
 UNREAL := clients/unreal/Sparring/Source/Sparring
 STAND_INS := tests/clients/drivers/unreal
@@ -42,7 +42,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/clang-format --dry-run --Werror --style=file:server/core/.clang-format $(CPP) $(C) clients/c/include/sparring.h \
 		$(shell find $(UNREAL) $(STAND_INS) -name '*.h' -o -name '*.cpp')
 	printf '%s\n' $(filter %.cpp,$(CPP)) | xargs -P 4 -I {} \
-		$(TIDY) {} -- -std=c++17 -Iserver/core -Iclients/c/include -Iclients/cpp/include $(HEADERS)
+		$(TIDY) {} -- -std=c++17 -Iserver/core -Iclients/c/include -Iclients/cpp/include -DMODULE_FILE='""' $(HEADERS)
 	$(TIDY) --checks=-modernize-macro-to-enum --header-filter=clients/c/include/ $(C) -- -std=c99 -Iclients/c/include
 	printf '%s\n' $(STAND_INS)/UnifiedSource.cpp $(STAND_INS)/engine/WebSocketsModule.cpp | xargs -P 2 -I {} \
 		$(TIDY_UNREAL) {} -- -std=c++20 -fno-exceptions -fno-rtti -Wshadow -Wundef -Werror \

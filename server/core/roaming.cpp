@@ -20,6 +20,7 @@ constexpr double kReconsiderS = 0.5;
 constexpr double kSetOutM = 6;  // added to every distance, so that what is nearest does not always win
 constexpr double kLoyalty = 1.3;
 constexpr double kLeftToMate = 0.2;
+constexpr double kClaimM = 6;
 constexpr double kWandering = 0.002;  // the appeal of going anywhere
 constexpr double kHunting = 0.8;
 constexpr double kUnarmed = 0.1;
@@ -96,10 +97,12 @@ std::vector<float> distances_from(const Team& team, Index start, int& budget) {
 
 Index patch_at(const Ground& ground, const Footing& footing) { return ground.cells[cell_at(ground, footing)].patch; }
 
-bool is_left_to_mate(const Navigator& bot, Id item, double distance_m) {
+// Whoever set out for it first keeps it, unless another is much nearer.
+bool is_left_to_mate(const Navigator& bot, const Roaming& roaming, Id item, double distance_m) {
+    const double claim_m = roaming.errand.item == item ? -kClaimM : kClaimM;
     return std::any_of(bot.team->members.begin(), bot.team->members.end(), [&](const Navigator* mate) {
         return is_mate(bot, *mate) && mate->roaming && mate->roaming->errand.item == item &&
-               mate->roaming->errand.distance_m < distance_m;
+               mate->roaming->errand.distance_m < distance_m + claim_m;
     });
 }
 
@@ -127,7 +130,7 @@ void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, 
         if (appeal > best.appeal && (distance_m < knows_m || roaming.errand.item == id) &&
             roaming.shunned_s.count(id) == 0) {
             appeal *= safety(bot, roaming, prospect, item.footing.point);
-            appeal *= is_left_to_mate(bot, id, distance_m) ? kLeftToMate : 1;
+            appeal *= is_left_to_mate(bot, roaming, id, distance_m) ? kLeftToMate : 1;
             best = appeal > best.appeal ? Errand{Quest::kItem, item.footing, id, distance_m, appeal} : best;
         }
     }

@@ -45,6 +45,8 @@ class Game:
         """The floor; parts of it that nobody can enter; and whether bots collide."""
         self.camera = None
         """Where the game has its `eye`, from the head."""
+        self.columns = {}
+        """More for each tick."""
         self.wire, (self._axes, self._angles) = wire, ENGINES[engine]
         self.feet = np.array([(*point, FLOOR_M)[:3] for point in feet], float)
         self.views = np.zeros((len(feet), 2))
@@ -79,6 +81,7 @@ class Game:
             "target": self.to_game(enemy or [0, 0, 0]),
             "visible": visible,
         }
+        state |= self.columns
         reply = self.wire.ask({"type": "tick", "tick": self.tick} | state | {k: [v] * count for k, v in target.items()})
         assert reply.get("id") == self.ids, reply
         self.log += reply.get("routes", [])

@@ -29,7 +29,14 @@ enum class Service : std::uint8_t {
 };
 
 // What the engine asks of the game.
-enum class Call : std::uint8_t { kInit = 0, kShutdown = 1, kRunFrame = 8, kConsoleCommand = 9, kThinkForBots = 10 };
+enum class Call : std::uint8_t {
+    kInit = 0,
+    kShutdown = 1,
+    kClientCommand = 6,
+    kRunFrame = 8,
+    kConsoleCommand = 9,
+    kThinkForBots = 10
+};
 
 constexpr int kMaxClients = 64;
 constexpr int kNoEntity = 1023;

@@ -50,7 +50,8 @@ void ease_turn(Command& command, const Player& player, int frame_ms) {
         const double wanted_deg = (command.angles.at(axis) + player.angle_offsets.at(axis)) / kShortsADegree;
         const double turn_deg = std::remainder(wanted_deg - player.view.at(axis), 360);
         const double left_deg = turn_deg - std::clamp(turn_deg, -kEasedDegAMs * frame_ms, kEasedDegAMs * frame_ms);
-        command.angles.at(axis) = static_cast<std::uint16_t>(command.angles.at(axis) - std::lround(left_deg * kShortsADegree));
+        command.angles.at(axis) =
+            static_cast<std::uint16_t>(command.angles.at(axis) - std::lround(left_deg * kShortsADegree));
         return left_deg * M_PI / 180;
     };
     hold_back(kPitch);

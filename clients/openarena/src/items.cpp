@@ -58,7 +58,7 @@ constexpr std::array kItems{
 // One that has been taken has no contents until it comes back. One under water is left to those who can swim.
 const Facts* item_to_take(const Engine& engine, const Entity& entity) {
     if (entity.type != kItemType || entity.in_world == 0 || entity.contents == 0 || entity.motion != 0 ||
- (engine.contents(raised(entity.origin, kWaistAbove)) & kWater) != 0) {
+        (engine.contents(raised(entity.origin, kWaistAbove)) & kWater) != 0) {
         return nullptr;
     }
     const auto* found =

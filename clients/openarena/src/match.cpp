@@ -26,6 +26,14 @@ bool has_map(sparring_client* client, const std::string& name) {
     return false;
 }
 
+// A bare HOST:PORT is the easier to set, since the game's console takes // for the start of a comment.
+std::string full_url(const std::string& address) {
+    if (address == "ws:" || address == "wss:") {
+        throw std::invalid_argument("sparring_url: the game has cut it off at the //, so give it as HOST:PORT");
+    }
+    return address.find('/') == std::string::npos ? "ws://" + address + "/v1/play" : address;
+}
+
 std::string lower_case(std::string text) {
     std::transform(text.begin(), text.end(), text.begin(), [](unsigned char letter) { return std::tolower(letter); });
     return text;
@@ -35,6 +43,7 @@ std::string lower_case(std::string text) {
 
 Match::Match(const Engine& engine, Settings settings)
     : engine_(engine), settings_(std::move(settings)), map_(lower_case(engine.variable("mapname"))) {
+    settings_.url = full_url(settings_.url);
     chosen_.parse(settings_.controls);
     sparring_options options = sparring_options_init("source", 1000.0 / settings_.frame_ms);
     options.url = settings_.url.c_str();

@@ -43,6 +43,7 @@ public:
     // Once a frame, before the game's AI gives its commands.
     void step(int time_ms);
     const Seat& seat(int client) const { return seats_.at(static_cast<std::size_t>(client)); }
+    bool serves(int client) const { return ready_ && seat(client).role == Role::kServedBot; }
     void print_status() const;
 
 private:

@@ -136,6 +136,13 @@ void step(Module& module) {
     }
 }
 
+// The game's AI goes on thinking for a served bot, and would announce plans that it is not carrying out.
+bool is_served_bots_chat(const Module& module, int client) {
+    const std::string command = module.engine.argument(0);
+    const bool is_chat = command.find("say") != std::string::npos || command.find("tell") != std::string::npos;
+    return is_chat && module.match && module.match->serves(client);
+}
+
 void print_status(const Module& module) {
     if (module.match) {
         module.match->print_status();
@@ -159,6 +166,8 @@ std::intptr_t answer(Module& module, const CallArguments& arguments) {
     } else if (call == Call::kThinkForBots && module.takes_part && !module.stepped) {
         module.stepped = true;
         step(module);
+    } else if (call == Call::kClientCommand && is_served_bots_chat(module, arguments[1])) {
+        return 0;
     } else if (call == Call::kConsoleCommand && module.engine.argument(0) == "sparring") {
         print_status(module);
         return 1;

@@ -9,7 +9,7 @@
 namespace openarena {
 
 void register_settings(const Engine& engine) {
-    for (const auto& [name, value] : {std::pair{"sparring_url", "ws://127.0.0.1:8765/v1/play"},
+    for (const auto& [name, value] : {std::pair{"sparring_url", "127.0.0.1:8765"},
                                       {"sparring_token", ""},
                                       {"sparring_model", ""},
                                       {"sparring_bots", "Sparring"},

@@ -1,20 +1,23 @@
 """`sparring demo openarena`."""
 
+import re
 import shlex
 import shutil
 import signal
 import tempfile
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from ipaddress import IPv4Address
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
+from pydantic import ValidationError
 
-from sparring.errors import SparringError
+from sparring.errors import SparringError, describe_invalid
 from sparring.local import local_server
+from sparring.protocol.messages import Controls
 from sparring_client import Client, ClientError
 from sparring_demo.openarena.game import LOG, TICK_RATE, TRACE, Game, Setup, running_game
 from sparring_demo.openarena.installation import built_module, check_game, navigation_file
@@ -62,8 +65,6 @@ def openarena(map_name: str, write_module: Path | None, write_map: Path | None, 
         click.echo(f"Saved {write_map}. Serve it with: sparring serve --map {shlex.quote(spec)}")
         return
     _check(options)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the game is never left running
-    signal.signal(signal.SIGHUP, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="sparring-openarena-") as folder:
         home = Path(folder)
         (home / f"{map_name}.aas").write_bytes(navigation)
@@ -89,12 +90,31 @@ def _check(options: dict[str, Any]) -> None:
     for name in ("game_log", "trace"):
         if (path := options[name]) and not path.parent.is_dir():
             raise SparringError(f"--{name.replace('_', '-')}: there is no folder {path.parent}")
+    for control in options["control"]:
+        _check_control(control)
     built_module()
+
+
+def _check_control(control: str) -> None:
+    """It is read as the module will read it."""
+    if not (found := re.fullmatch(r"([\w.]+)=(\S+)", control)):
+        raise SparringError(f"--control: {control!r} is not NAME=VALUE")
+    value: object = found[2]
+    with suppress(ValueError):
+        value = {"true": True, "false": False}[found[2]] if found[2] in ("true", "false") else float(found[2])
+    for name in reversed(found[1].split(".", 1)):
+        value = {name: value}
+    try:
+        Controls.model_validate(value)
+    except ValidationError as error:
+        raise SparringError(f"--control: {describe_invalid(error)}") from error
 
 
 def _play(home: Path, map_name: str, options: dict[str, Any]) -> None:
     url, model, seconds = options["url"], options["model"], options["seconds"]
     with ExitStack() as stack:
+        for ending in (signal.SIGTERM, signal.SIGHUP):  # as for Ctrl-C, so that the game is not left running
+            stack.callback(signal.signal, ending, signal.signal(ending, signal.default_int_handler))
         if url is None:
             flags = {"--map": home / f"{map_name}.aas", "--model": model, "--record": options["record"]}
             url, _ = stack.enter_context(local_server(*(f"{flag}={value}" for flag, value in flags.items() if value)))

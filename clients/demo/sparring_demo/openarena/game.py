@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
@@ -84,6 +84,8 @@ def running_game(setup: Setup, home: Path) -> Iterator[Game]:
         try:
             yield Game(process)
         finally:
+            with suppress(subprocess.TimeoutExpired):  # a fast match takes no commands
+                process.communicate("quit\n", timeout=0 if setup.fast_seconds else 5)
             process.terminate()
 
 
