@@ -44,16 +44,15 @@ const Carried& choose_weapon(Holding& holding, const std::vector<Carried>& weapo
         (range_m - holding.range_m) * (1 - std::exp((holding.time_s - engagement.time_s) / kJudgeRangeS));
     holding.time_s = engagement.time_s;
 
-    // Round a corner, an enemy who is near may be met at any distance.
-    const double meeting_m = engagement.in_sight ? holding.range_m : std::max(holding.range_m, kUsualRangeM);
+    // Round a corner, an enemy may be met at any distance.
+    const double meeting_m = engagement.in_sight ? holding.range_m : kUsualRangeM;
     const auto merit = [&](const Carried& carried) {
         if (carried.ammo <= 0) {
             return carried.id == holding.id ? -1.0 : -2.0;
         }
-        const double damage = (expected_damage(carried, kNearer * meeting_m, engagement.skill) +
-                               expected_damage(carried, meeting_m, engagement.skill)) /
-                                  2 +
-                              1e-9;
+        const double now = expected_damage(carried, meeting_m, engagement.skill);
+        const double soon = now > 0 ? expected_damage(carried, kNearer * meeting_m, engagement.skill) : 0;
+        const double damage = (now + soon) / 2 + 1e-9;
         if (carried.id != holding.id) {
             return damage * (engagement.in_sight ? kFightS / (kFightS + carried.draw_s) : 1);
         }

@@ -86,7 +86,8 @@ void sense(Navigator& bot, const State& state, const Timing& timing) {
         timing.free_running && !was_away ? std::clamp(elapsed_s, kShortestTickS, kLongestTickS) : timing.tick_s;
     bot.feet = feet;
     bot.eye = state.eye;
-    bot.has_target = state.target_id != kNoTarget && (state.visible > 0 || !ladder_view(bot));
+    bot.has_target = state.target_id != kNoTarget && (state.visible > 0 || !ladder_view(bot)) &&
+                     (!bot.roaming || minds_target(bot, *bot.roaming, state));
     bot.footing = locate(ground_of(bot), feet, bot.footing);
     if (was_away || bot.engaged || !has_way(bot)) {
         restart_steps(bot, state.view.yaw);

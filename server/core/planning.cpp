@@ -181,7 +181,9 @@ void plan(Planner& planner, std::map<Id, Navigator>& bots, int budget) {
 }
 
 void fail(Navigator& bot, Failure failure) {
-    bot.owes_route = bot.owes_route || bot.failure == Failure::kNone;
+    // A roaming bot that has been on the map simply chooses again.
+    const bool is_news = !bot.roaming || !bot.roaming->errand.place;
+    bot.owes_route = is_news && (bot.owes_route || bot.failure == Failure::kNone);
     bot.failure = failure;
     bot.way = {};
     bot.trip = {bot.serial};

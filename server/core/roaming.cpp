@@ -27,6 +27,8 @@ constexpr double kUnarmed = 0.1;
 constexpr double kCaution = 0.7;
 constexpr double kEnemyMovedM = 3;
 
+constexpr double kNearM = 12;
+constexpr double kStillInMindS = 1.2;
 constexpr double kOutOfFightS = 0.5;
 constexpr float kDetourM = 100;  // that it would take, rather than a way that has failed
 
@@ -136,11 +138,9 @@ void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, 
     }
 }
 
-void consider_enemy(Errand& best, const Ground& ground, Vector enemy, const Prospect& prospect) {
-    if (const auto footing = locate(ground, enemy)) {
-        const double distance_m = prospect.distances_m[patch_at(ground, *footing)];
-        const double appeal = kHunting * prospect.readiness / (distance_m + kSetOutM);
-        best = appeal > best.appeal ? Errand{Quest::kEnemy, *footing, kNobody, distance_m, appeal} : best;
+void consider_enemy(Errand& best, const Footing& place, double distance_m, const Prospect& prospect) {
+    if (const double appeal = kHunting * prospect.readiness / (distance_m + kSetOutM); appeal > best.appeal) {
+        best = {Quest::kEnemy, place, kNobody, distance_m, appeal};
     }
 }
 
@@ -192,7 +192,8 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
     const Site& site = *bot.team->site;
     const Vector their_feet = state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2};
     roaming.enemy = is_somebody(state.target_id) ? std::optional{their_feet} : std::nullopt;
-    roaming.sighted_s = state.visible > 0 ? bot.time_s : roaming.sighted_s;
+    roaming.sighted_s =
+        state.visible > 0 || state.hurt_by.value_or(kNobody) != kNobody ? bot.time_s : roaming.sighted_s;
     const bool is_gone = errand.quest == Quest::kItem && site.items.count(errand.item) == 0;
     const bool fruitless = is_fruitless(bot, roaming);
     const bool due = bot.time_s - roaming.decided_s >= kReconsiderS || is_gone;
@@ -211,8 +212,15 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
     const bool wanders_on = errand.quest == Quest::kAnywhere && errand.place && !fruitless;
     Errand best = wanders_on ? errand : wander(bot, roaming, prospect.distances_m);
     consider_items(best, bot, roaming, prospect);
-    if (roaming.enemy && !(fruitless && errand.quest == Quest::kEnemy)) {
-        consider_enemy(best, *site.ground, *roaming.enemy, prospect);
+    roaming.enemy_is_near = false;
+    if (const auto place = roaming.enemy ? locate(*site.ground, *roaming.enemy) : std::nullopt) {
+        const Index patch = patch_at(*site.ground, *place);
+        const double distance_m = prospect.distances_m[patch];
+        roaming.enemy_is_near =
+            distance_m < kNearM || site.ground->patches[patch_at(*site.ground, *bot.footing)].sees[patch];
+        if (!fruitless || errand.quest != Quest::kEnemy) {
+            consider_enemy(best, *place, distance_m, prospect);
+        }
     }
     if (is_same(best, errand) && !fruitless) {
         errand.distance_m = best.distance_m;
@@ -230,6 +238,10 @@ bool stands_to_shoot(const Navigator& bot, const Roaming& roaming) {
     const auto spell = static_cast<std::uint64_t>(static_cast<std::int64_t>(bot.time_s / kSpellS));
     return uniform(roll_for(Purpose::kRoaming, ~bot.order.seed, spell)[0]) <
            kStanding * roaming.clumsiness * roaming.clumsiness;
+}
+
+bool minds_target(const Navigator& bot, const Roaming& roaming, const State& state) {
+    return state.visible > 0 || roaming.enemy_is_near || bot.time_s - roaming.sighted_s < kStillInMindS;
 }
 
 bool presses_on(const Navigator& bot) {

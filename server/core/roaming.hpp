@@ -11,6 +11,9 @@ namespace sparring {
 // Returns a goal when it is time for another. Its work is taken from the search's `budget`.
 std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& state, int& budget);
 
+// An enemy who is only heard, and cannot soon appear, is no reason to run along staring at a wall.
+bool minds_target(const Navigator& bot, const Roaming& roaming, const State& state);
+
 // Whether its errand is worth keeping to under fire.
 bool presses_on(const Navigator& bot);
 

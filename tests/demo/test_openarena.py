@@ -106,7 +106,7 @@ def test_a_short_match(game, tmp_path):
     assert pushing_share(tmp_path / "trace.csv") < 0.02
     served = [frame["served"] for frame in frames(tmp_path / "trace.csv") if frame["client"] < 2]
     assert sum(served) > 0.95 * len(served)
-    assert not re.search(r"Sparring: (?!connected|unreachable|stuck)", said)
+    assert not re.search(r"Sparring: (?!connected|stuck)", said)
 
 
 def test_in_a_deathmatch_served_bots_fight_each_other_and_take_teleporters(game, tmp_path):

@@ -117,6 +117,7 @@ def _play(home: Path, map_name: str, options: dict[str, Any]) -> None:
             stack.callback(signal.signal, ending, signal.signal(ending, signal.default_int_handler))
         if url is None:
             flags = {"--map": home / f"{map_name}.aas", "--model": model, "--record": options["record"]}
+            flags["--max-message-rate"] = 1e6 if options["fast"] else None
             url, _ = stack.enter_context(local_server(*(f"{flag}={value}" for flag, value in flags.items() if value)))
             model = None
         _check_server(url, model, options["token"], options["identity"])
@@ -162,6 +163,8 @@ def _watch(game: Game, setup: Setup, seconds: int | None) -> None:
         host = "THIS_MACHINE" if IPv4Address(setup.address[0]).is_unspecified else setup.address[0]
         click.echo(f"OpenArena is on {setup.map}. Ctrl-C ends the match. To join, run:\n")
         click.echo(f"    openarena +connect {host}:{game.port}\n")
+        if setup.teams:
+            click.echo("You begin as a spectator. Press Esc to join a team: the served bots are red.")
     timer = threading.Timer(seconds or 0, game.send, ["quit"])
     if seconds and not setup.fast_seconds:
         timer.start()
