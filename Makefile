@@ -9,7 +9,7 @@ TIDY := .venv-dev/bin/clang-tidy --quiet --config-file=server/core/.clang-tidy
 # Left out: what the engine's own macros, implicit conversions and unity builds go against.
 TIDY_UNREAL := $(TIDY) --header-filter='drivers/unreal/|unreal/Sparring/' \
 	--checks=-bugprone-macro-parentheses,-bugprone-suspicious-include,-misc-explicit-constructor
-BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp)
+BUILD := pyproject.toml server/core/CMakeLists.txt $(wildcard server/core/*.?pp clients/openarena/src/*.?pp)
 HEADERS = $(shell .venv-dev/bin/python -c \
 	'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
 # More workers than two cores, since tests often wait for a server or a timer.

@@ -49,6 +49,13 @@ def test_the_wheel_holds_the_bundled_walker_and_the_page_of_its_report(site):
         assert (site / "sparring_models" / name).is_file()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the module is built only on Linux")
+def test_the_wheel_holds_openarenas_module(site, tmp_path):
+    command = [sys.executable, "-c", WITHOUT_EXTRAS, site, "demo", "openarena", "--write-module", tmp_path / "game.so"]
+    subprocess.run(command, check=True)
+    assert (tmp_path / "game.so").read_bytes() == next(site.glob("sparring/openarena/qagame*.so")).read_bytes()
+
+
 @pytest.mark.parametrize("removed", ["sparring", "sparring-client"])
 def test_the_client_survives_uninstalling_either_distribution_that_has_it(site, tmp_path, removed):
     venv.create(tmp_path / "venv")

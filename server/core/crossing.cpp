@@ -64,6 +64,26 @@ Vector across_ladder(const Crossing& crossing, Vector start, Vector end) {
     return level_m(start, end) > 0.1 ? heading_to(start, end) : crossing.heading;
 }
 
+// A roaming bot does not wait out a link that has plainly failed. Returns whether the crossing is over.
+bool ends_early(Navigator& bot, Crossing& crossing) {
+    const Action kind = bot.way.points[crossing.start].action;
+    const Vector start = bot.way.points[crossing.start].footing.point;
+    const Vector end = bot.way.points[crossing.start + 1].footing.point;
+    const bool flies_off = dot(bot.legs.velocity, heading_to(bot.feet, end)) < -bot.order.top_m_s;
+    crossing.astray = crossing.astray || (kind == Action::kJumpPad && crossing.carried && flies_off);
+    const bool may_wait = kind == Action::kLadder || kind == Action::kLift || crossing.carried;
+    crossing.moved_s = may_wait || length(bot.legs.velocity) > kStillMS ? bot.time_s : crossing.moved_s;
+
+    const bool on_floor = bot.footing && std::abs(bot.feet.z - bot.footing->point.z) < kLevelWithM;
+    const bool fell = !crossing.astray && bot.feet.z < std::min(start.z, end.z) - kMissedM;
+    const bool missed = fell || (on_floor && bot.time_s - crossing.moved_s > kHeldS);
+    if (!missed && !(crossing.astray && on_floor)) {
+        return false;
+    }
+    give_up_crossing(bot, missed);
+    return true;
+}
+
 }  // namespace
 
 void mind_crossing(Navigator& bot) {
@@ -82,16 +102,7 @@ void mind_crossing(Navigator& bot) {
     crossing.carried = crossing.carried || flung || length(bot.feet - start) > kCarriedM;
     const bool there = level_m(bot.feet, end) < kAtEndM && std::abs(bot.feet.z - end.z) < kLevelWithM &&
                        length(bot.feet - end) < length(bot.feet - start);
-    const bool flies_off = dot(bot.legs.velocity, heading_to(bot.feet, end)) < -bot.order.top_m_s;
-    crossing.astray = crossing.astray || (bot.roaming && kind == Action::kJumpPad && crossing.carried && flies_off);
-    const bool may_wait = kind == Action::kLadder || kind == Action::kLift || crossing.carried;
-    crossing.moved_s = may_wait || length(bot.legs.velocity) > kStillMS ? bot.time_s : crossing.moved_s;
-    const bool fell = !crossing.astray && bot.feet.z < std::min(start.z, end.z) - kMissedM;
-    const bool held =
-        bot.time_s - crossing.moved_s > kHeldS && (!bot.footing || bot.feet.z < bot.footing->point.z + kLevelWithM);
-    const bool missed = bot.roaming && (fell || held);
-    if (missed || (crossing.astray && bot.footing && std::abs(bot.feet.z - bot.footing->point.z) < kLevelWithM)) {
-        give_up_crossing(bot, missed);
+    if (bot.roaming && ends_early(bot, crossing)) {
         return;
     }
     if (there || (kind == Action::kTeleporter && crossing.carried)) {

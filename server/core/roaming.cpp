@@ -180,9 +180,8 @@ bool is_fruitless(const Navigator& bot, Roaming& roaming) {
 }
 
 bool is_same(const Errand& one, const Errand& other) {
-    const double moved_m = one.place && other.place ? length(one.place->point - other.place->point) : kFar;
-    return one.quest == other.quest && one.item == other.item &&
-           moved_m <= (one.quest == Quest::kEnemy ? kEnemyMovedM : 0);
+    return one.quest == other.quest && one.item == other.item && one.place && other.place &&
+           length(one.place->point - other.place->point) <= (one.quest == Quest::kEnemy ? kEnemyMovedM : 0);
 }
 
 }  // namespace

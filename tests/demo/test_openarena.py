@@ -167,6 +167,14 @@ def test_a_wrong_setting_is_named_in_the_console_and_can_be_mended_there(aas, tm
         eventually(lambda: server.metric("sparring_slots") == 4)
 
 
+def test_the_console_cannot_have_it_write_or_load_just_any_file(game, tmp_path):
+    with console(tmp_path / "home", sparring_url="", sparring_trace="../outside.csv") as admin:
+        admin.expect("Sparring: sparring_trace: .*no folder")
+        admin.game.send("set sparring_game other.so")
+        admin.expect("sparring_game is write protected")
+    assert not (tmp_path / "outside.csv").exists()
+
+
 @pytest.mark.parametrize("stock", ["missing", "itself"])
 def test_a_wrong_path_to_the_games_own_module_stops_the_game_with_the_reason(game, tmp_path, stock):
     path = tmp_path / "stock.so"

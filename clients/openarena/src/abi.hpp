@@ -38,15 +38,17 @@ enum class Call : std::uint8_t {
     kThinkForBots = 10
 };
 
+constexpr int kSetAtStartOnly = 0x10;  // of a console variable
+
 constexpr int kMaxClients = 64;
 constexpr int kNoEntity = 1023;
 constexpr int kFirstPlayerString = 544;
 
 // What a trace may stop at.
-constexpr int kSolid = 0x1;
-constexpr int kLavaOrSlime = 0x8 | 0x10;
-constexpr int kWater = 0x20;
-constexpr int kPlayerClip = 0x10000;
+constexpr std::uint32_t kSolid = 0x1;
+constexpr std::uint32_t kLavaOrSlime = 0x8U | 0x10U;
+constexpr std::uint32_t kWater = 0x20;
+constexpr std::uint32_t kPlayerClip = 0x10000;
 
 constexpr double kShortsADegree = 65536.0 / 360;
 constexpr std::size_t kPitch = 0;

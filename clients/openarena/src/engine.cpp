@@ -86,16 +86,18 @@ Command Engine::last_command(int client) const {
     return command;
 }
 
-int Engine::contents(Point point) const { return static_cast<int>(ask(Service::kContents, &point, kNoEntity)); }
+std::uint32_t Engine::contents(Point point) const {
+    return static_cast<std::uint32_t>(ask(Service::kContents, &point, kNoEntity));
+}
 
-Trace Engine::ray(Point from, Point to, int stops_at) const {
+Trace Engine::ray(Point from, Point to, std::uint32_t stops_at) const {
     const Point no_size{};
     Trace found{};
     ask(Service::kTrace, &found, &from, &no_size, &no_size, &to, kNoEntity, stops_at);
     return found;
 }
 
-Trace Engine::sweep(int client, Point from, Point to, int stops_at) const {
+Trace Engine::sweep(int client, Point from, Point to, std::uint32_t stops_at) const {
     Trace found{};
     ask(Service::kTrace, &found, &from, &entity(client).low, &entity(client).high, &to, client, stops_at);
     return found;

@@ -33,10 +33,10 @@ public:
     std::optional<std::string> name(int client) const;  // without its colours; none for an empty seat
     Command last_command(int client) const;
 
-    int contents(Point point) const;
-    Trace ray(Point from, Point to, int stops_at) const;
-    Trace sweep(int client, Point from, Point to, int stops_at) const;  // with that player's body
-    bool may_see(Point from, Point to) const;                           // a rough test, by the map's rooms
+    std::uint32_t contents(Point point) const;
+    Trace ray(Point from, Point to, std::uint32_t stops_at) const;
+    Trace sweep(int client, Point from, Point to, std::uint32_t stops_at) const;  // with that player's body
+    bool may_see(Point from, Point to) const;                                     // a rough test, by the map's rooms
 
 private:
     Syscall syscall_;

@@ -18,8 +18,8 @@ constexpr double kFireThreshold = 0.15;  // ammunition is plentiful, and no shot
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
 bool has_map(sparring_client* client, const std::string& name) {
-    for (std::size_t number = 0; const sparring_map* map = sparring_map_at(client, number); ++number) {
-        if (name == map->name) {
+    for (std::size_t number = 0; sparring_map_at(client, number) != nullptr; ++number) {
+        if (name == sparring_map_at(client, number)->name) {
             return true;
         }
     }
@@ -216,8 +216,8 @@ void Match::exchange(int time_ms, const std::vector<Body>& bodies) {
     if (sparring_step_and_wait(client_.get(), &tick, wait_s) < SPARRING_OK) {
         throw std::runtime_error(sparring_last_error());
     }
-    for (std::size_t row = 0; const sparring_action* action = sparring_action_at(client_.get(), row); ++row) {
-        take_action(*action, sensed.at(row), time_ms);
+    for (std::size_t row = 0; row < states.size(); ++row) {
+        take_action(*sparring_action_at(client_.get(), row), sensed.at(row), time_ms);
     }
 }
 

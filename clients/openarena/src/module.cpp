@@ -85,6 +85,8 @@ std::intptr_t relay(std::intptr_t service, ...) {
 }
 
 std::string stock_path(const Engine& engine) {
+    // It cannot be changed from here on, or the remote console could load any library.
+    engine.ask(Service::kRegisterVariable, nullptr, "sparring_game", "", kSetAtStartOnly);
     const std::string given = engine.variable("sparring_game");
     const std::string mod = engine.variable("fs_game");
     const std::string folder = mod.empty() ? engine.variable("com_basegame") : mod;

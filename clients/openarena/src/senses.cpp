@@ -58,7 +58,7 @@ float room(const Engine& engine, const Body& body, double yaw_deg) {
         }
         const Point below = raised(to, -kStepHeight - kSafeDrop);
         const Trace floor = engine.sweep(body.client, to, below, kSolid | kPlayerClip | kLavaOrSlime);
-        if (floor.share == 1 || (floor.contents & std::uint32_t{kLavaOrSlime}) != 0) {
+        if (floor.share == 1 || (floor.contents & kLavaOrSlime) != 0) {
             return static_cast<float>(stride) * kStride;
         }
         at = floor.end;

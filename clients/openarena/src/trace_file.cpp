@@ -4,10 +4,16 @@
 
 namespace openarena {
 
-TraceFile::TraceFile(const Engine& engine, const std::string& path) : engine_(engine) {
-    if (path.empty()) {
+TraceFile::TraceFile(const Engine& engine, const std::string& name) : engine_(engine) {
+    if (name.empty()) {
         return;
     }
+    if (name.find('/') != std::string::npos || name.rfind(".csv") == std::string::npos ||
+        name.rfind(".csv") + 4 != name.size()) {
+        engine.print("sparring_trace: it must be a file's name that ends in .csv, with no folder");
+        return;
+    }
+    const std::string path = engine.variable("fs_homepath") + "/" + name;
     file_.open(path);
     if (!file_) {
         engine.print("sparring_trace: cannot write " + path);

@@ -12,8 +12,8 @@ namespace openarena {
 
 class TraceFile {
 public:
-    // An empty path writes nothing.
-    TraceFile(const Engine& engine, const std::string& path);
+    // An empty name writes nothing. As with the engine's own files, it cannot lead out of the home folder.
+    TraceFile(const Engine& engine, const std::string& name);
 
     // `action` is null while the game's AI plays.
     void add(int time_ms, int client, const Command& command, const sparring_action* action);
