@@ -46,6 +46,7 @@ class Model:
             "frame_rate": FRAME_RATE,
             "window": self.manifest.architecture.window,
             "identities": [identity.name for identity in self.manifest.identities],
+            "skills": [identity.skill for identity in self.manifest.identities],
             "buttons": list(self.manifest.buttons),
         }
 
