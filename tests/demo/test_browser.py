@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -34,9 +34,11 @@ window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()
 """
 WIRETAP = """
 window.wire = [];
+window.sockets = [];
 window.WebSocket = class extends WebSocket {
   constructor(url) {
     super(url);
+    sockets.push(this);
     this.addEventListener("message", ({ data }) => wire.push(JSON.parse(data)));
   }
   send(frame) {
@@ -45,14 +47,14 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
-FOLLOWING = re.compile(r"Following a reply \d+ ms old")
+FOLLOWING = re.compile(r"Connected, with \d+ ms of delay")
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
-def demo(*options):
+def demo(*options, port=0):
     """Yields the address that the command prints. Leaving waits for it to end, and so to flush its recordings."""
-    command = [sys.executable, "-m", "sparring", "demo", "--port", "0", *map(str, options)]
+    command = [sys.executable, "-m", "sparring", "demo", "--port", str(port), *map(str, options)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield re.search(r"http://\S+", process.stdout.readline())[0]
@@ -73,10 +75,10 @@ def browser():
 
 
 @contextmanager
-def visit(browser, address, webgl=False):
+def visit(browser, address, webgl=False, **device):
     """Drawing in software is slow, so without `webgl` frames are few too. Nothing may throw or load from elsewhere."""
     with browser.new_context(
-        viewport={"width": 760, "height": 560}, device_scale_factor=0.5 if webgl else 1
+        viewport={"width": 760, "height": 560}, device_scale_factor=0.5 if webgl else 1, **device
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(WIRETAP + ("" if webgl else NO_WEBGL))
@@ -102,6 +104,26 @@ def until(page, condition):
 def next_messages(page, kind, count=1):
     page.evaluate("wire.length = 0")
     return until(page, f"(found => found.length >= {count} && found)(wire.filter(({{ type }}) => type === '{kind}'))")
+
+
+def renamed_model(folder, name, identities):
+    """The bundled model under another name, with `identities` mapping old names to new."""
+    bundle = shutil.copytree(BUNDLED / "compact", folder / name)
+    manifest = json.loads((bundle / "manifest.json").read_text()) | {"name": name}
+    for identity in manifest["identities"]:
+        identity["name"] = identities.get(identity["name"], identity["name"])
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    return bundle
+
+
+def take_the_mouse(page):
+    page.click("#resume")
+    expect(page.locator("#resume")).to_be_hidden()
+
+
+def free_the_mouse(page):
+    page.keyboard.press("Escape")
+    until(page, "document.pointerLockElement === null")
 
 
 def test_the_arena_is_drawn_with_the_blue_bot_in_it(browser, address):
@@ -153,7 +175,7 @@ def test_a_bot_hunts_down_a_recorded_person_and_a_fair_match_then_lowers_its_ski
         page.fill("#skill-1", "0.9")
         page.check("#fair")
         page.check("#record")
-        expect(page.locator("#recording")).to_be_visible()
+        expect(page.locator("#recording")).to_have_text("Recording")
         page.click("#resume")
         expect(page.locator("#steered-skill")).to_have_text("Its skill is now 0.90")
         expect(page.locator("#kills-1")).not_to_have_text("0")
@@ -172,19 +194,19 @@ def test_lag_ages_the_replies_and_total_loss_hands_the_bots_to_the_game(browser,
         numbers = [tick["tick"] for tick in next_messages(page, "tick", 40)]
         assert (np.diff(numbers) > 1).sum() >= 5
         page.fill("#loss", "100")
-        expect(page.locator("#link")).to_have_text("No plan: the game holds the bot still")
+        expect(page.locator("#link")).to_have_text("No word from the server, so the bot stands still")
         page.fill("#loss", "0")
         expect(page.locator("#link")).to_have_text(FOLLOWING)
 
 
-def test_a_persons_play_is_recorded_whole_whatever_the_loss(browser, tmp_path):
+def test_loss_drops_none_of_a_persons_recorded_ticks(browser, tmp_path):
     with demo("--record", tmp_path) as address, visit(browser, address) as page:
         expect(page.locator("#link")).to_have_text(FOLLOWING)
         page.click("#play")
         page.fill("#loss", "100")
         page.fill("#player", "Zoë")
         page.check("#record")
-        expect(page.locator("#recording")).to_be_visible()
+        expect(page.locator("#recording")).to_have_text("Recording")
         page.mouse.click(200, 200)
         expect(page.locator("#resume")).to_be_hidden()
         next_messages(page, "tick", 5)
@@ -192,7 +214,7 @@ def test_a_persons_play_is_recorded_whole_whatever_the_loss(browser, tmp_path):
         page.mouse.down()
         page.keyboard.down("KeyW")
         next_messages(page, "tick", 40)
-        page.evaluate("document.exitPointerLock()")
+        free_the_mouse(page)
         expect(page.locator("#resume")).to_be_visible()
         until(page, "wire.at(-1).type === 'actions'")
     (episode,) = load_recordings([tmp_path])
@@ -209,14 +231,18 @@ def test_a_persons_play_is_recorded_whole_whatever_the_loss(browser, tmp_path):
 
 def test_a_token_is_asked_for_and_markup_from_the_server_stays_text(browser, tmp_path):
     markup = "<b id=injected>x</b>"
-    bundle = shutil.copytree(BUNDLED / "compact", tmp_path / "bundle")
-    manifest = json.loads((bundle / "manifest.json").read_text())
-    manifest["identities"][-1]["name"] = markup
-    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    bundle = renamed_model(tmp_path, "marked", {"tactical": markup})
     with demo("--token", "open", "--model", bundle) as address, visit(browser, address) as page:
-        expect(page.locator("#notice")).to_have_text("unauthorized: token: missing or wrong")
-        page.fill("#token", "open")
-        page.press("#token", "Enter")
+        expect(page.locator("#token")).to_be_focused()
+        expect(page.locator("#link")).to_have_text("Waiting for the token")
+        expect(page.locator("#token-error")).to_be_hidden()
+        page.keyboard.type("shut")
+        page.click("#token-form button")
+        expect(page.locator("#token-error")).to_have_text("That token is wrong. Try again.")
+        expect(page.locator("#token")).to_be_focused()
+        assert page.text_content("#notice") == ""
+        page.keyboard.type("open\n")
+        expect(page.locator("#token-form")).to_be_hidden()
         expect(page.locator("#link")).to_have_text(FOLLOWING)
         page.select_option("#identity-1", markup)
         expect(page.locator("#name-1")).to_have_text(markup)
@@ -226,12 +252,124 @@ def test_a_token_is_asked_for_and_markup_from_the_server_stays_text(browser, tmp
         expect(page.locator("#record-hint")).to_be_visible()
 
 
+def test_the_page_keeps_up_with_a_server_that_fills_its_folder_forgets_its_bots_and_restarts(browser, tmp_path):
+    full, later = tmp_path / "full", tmp_path / "later"
+    with ExitStack() as server:
+        address = server.enter_context(demo("--record", full, "--record-max-mb", 0.0001, "--idle-seconds", 0.5))
+
+        def restart(*options):
+            server.close()
+            expect(page.locator("#link")).to_have_text("Lost the server. Trying again")
+            assert page.text_content("#recording") != "Recording"
+            assert "ws://" not in page.inner_text("footer")
+            server.enter_context(demo(*options, port=urlsplit(address).port))
+
+        with visit(browser, address) as page:
+            expect(page.locator("#link")).to_have_text(FOLLOWING)
+            page.click("#play")
+            page.check("#record")
+            page.fill("#loss", "100")  # the bot is in no tick, as in a hidden tab
+            take_the_mouse(page)
+            expect(page.locator("#recording")).to_contain_text("Not recording: the server's folder is full")
+            until(
+                page, r"fetch('metrics').then((r) => r.text()).then((text) => /expired_bots_total\S* [1-9]/.test(text))"
+            )
+            free_the_mouse(page)
+            page.fill("#loss", "0")
+            take_the_mouse(page)
+            until(page, "wire.some(({ id, errors }) => id && errors?.some((e) => e.code === 'expired' && e.id === 1))")
+            assert "spawn it again" not in page.inner_text("footer")
+            expect(page.locator("#link")).to_have_text(FOLLOWING)
+
+            restart()
+            expect(page.locator("#record")).not_to_be_checked()
+            expect(page.locator("#recording")).to_be_hidden()
+            until(page, "sockets.filter((socket) => socket.readyState === WebSocket.OPEN).length === 1")
+
+            restart("--record", later, "--model", renamed_model(tmp_path, "other", {"low": "novice"}))
+            expect(page.locator("#model")).to_have_value("other")
+            expect(page.locator("#link")).to_have_text(FOLLOWING)
+            expect(page.locator("#name-1")).to_have_text("high")
+            expect(page.locator("#record")).to_be_enabled()
+            next_messages(page, "actions", 10)
+            assert not page.is_checked("#record")
+    assert list(later.iterdir()) == []
+
+
+def test_a_round_against_a_frozen_bot_is_neither_scored_nor_recorded_as_a_win(browser, tmp_path):
+    script = """async () => {
+      const { SparringClient } = await import("/client/index.js");
+      const { Duel } = await import("/page/game/duel.js");
+      const { impairedWebSocket } = await import("/page/game/network.js");
+      const connect = (WebSocket) => new Promise((resolve) => {
+        const options = { engine: "godot", tick_rate: 60, WebSocket, onReady: () => resolve(client) };
+        const client = new SparringClient(`ws://${location.host}/v1/play`, options);
+      });
+      const [client, recorder] = [await connect(impairedWebSocket({ loss: 1, lagMs: 0 })), await connect(WebSocket)];
+      const order = { yaw: 0, pitch: 0, move_forward: 0, move_right: 0, fire: false, jump: false };
+      const duel = new Duel(client, [{}, {}], { face() {}, read: () => order });
+      const [you, bot] = duel.fighters;
+      duel.record(recorder, "me");
+      [you.feet, bot.feet] = [[3, 0, 5], [3, 0, -5]];
+      while (duel.fighting && duel.tick < 1000) {
+        order.fire = duel.tick >= 20;
+        duel.step();
+      }
+      await Promise.all([client.close(), recorder.close()]);
+      return { botAlive: bot.alive, kills: you.kills };
+    }"""
+    with demo("--record", tmp_path) as address, visit(browser, address + "healthz") as page:
+        assert page.evaluate(script) == {"botAlive": False, "kills": 0}
+    (episode,) = load_recordings([tmp_path])
+    assert len(episode.states) == 20
+    assert not episode.states[:, c.EVENTS].any()
+
+
+def test_a_changed_bot_starts_from_no_score_and_its_slider_knows_its_own_skill(browser, address):
+    with visit(browser, address) as page:
+        slider, label = page.locator("#skill-1"), page.locator("#skill-1-value")
+        expect(label).to_have_text("0.30, its own")
+        expect(slider).to_have_value("0.3")
+        expect(page.locator("#score")).to_contain_text("% hit")
+        page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")  # pauses the duel
+        page.select_option("#identity-1", "high")
+        expect(page.locator("#score small")).to_have_text(["no shots yet"] * 2)
+        expect(slider).to_have_value("0.75")
+        slider.fill("0.1")
+        expect(label).to_have_text("0.10")
+        page.click("#skill-1-reset")
+        expect(label).to_have_text("0.75, its own")
+        expect(slider).to_have_value("0.75")
+        skills = "wire.filter(({ type }) => type === 'configure').map(({ bots }) => bots[0].skill)"
+        assert page.evaluate(skills)[-2:] == [0.1, None]
+        page.select_option("#identity-1", "random")
+        expect(label).to_have_text("new each round")
+
+
+def test_a_phone_is_offered_no_duel_and_no_caption_is_cut_off_at_any_width(browser, address):
+    cut_off = """() => {
+      for (const output of document.querySelectorAll("output")) output.textContent = "188°/s";
+      for (const small of document.querySelectorAll("#score small")) small.textContent = "100% hit, 120 of 120";
+      for (const name of document.querySelectorAll("#score strong")) name.textContent = "tactical";
+      return [...document.querySelectorAll("figcaption, figcaption *, .fighter strong")]
+        .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent);
+    }"""
+    with visit(browser, address, is_mobile=True, has_touch=True) as page:
+        expect(page.locator("#play")).to_be_disabled()
+        expect(page.locator("#play-hint")).to_have_text("A duel needs a mouse and a keyboard.")
+        expect(page.locator("#link")).to_have_text(FOLLOWING)
+        for width in (320, 719, 720, 768, 834, 900, 1024, 1140):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate(cut_off) == [], width
+
+
 def test_cover_stops_shots_and_bodies_and_a_kill_starts_the_next_round(browser, address):
-    """The rules alone, with a scripted person and a bot that never gets a plan."""
+    """The rules alone, with a scripted person and a bot whose plan is to stand still."""
     script = """async () => {
       const { Duel } = await import("/page/game/duel.js");
       const calls = [];
-      const client = { spawn: (id) => calls.push(id), step: () => new Map() };
+      const still = { yaw: 0, pitch: 0, move_forward: 0, move_right: 0, fire: false, jump: false, target_id: 0 };
+      const client = { spawn: (id) => calls.push(id), configure() {}, step: () => new Map([[1, still]]) };
       const order = { yaw: 0, pitch: 0, move_forward: 0, move_right: 0, fire: true, jump: false };
       const duel = new Duel(client, [{}, {}], { face() {}, read: () => order });
       const [you, bot] = duel.fighters;
@@ -246,14 +384,18 @@ def test_cover_stops_shots_and_bodies_and_a_kill_starts_the_next_round(browser, 
       while (duel.fighting && duel.tick < 1000) play(1);
       const kill = { hits: you.hits, kills: you.kills, event: rows.at(-1).kill, botShots: bot.shots };
       play(90);
-      return { behindCover, kill, next: [duel.round, bot.shield, bot.health], calls };
+      const next = [duel.round, bot.shield, bot.health];
+      bot.shield = 10;
+      duel.configure(1, { skill: 1 });
+      return { behindCover, kill, next, changed: [you.kills, you.shots, bot.shield], calls };
     }"""
     with visit(browser, address + "healthz") as page:
         result = page.evaluate(script)
     assert result["behindCover"] == {"sees": False, "shots": 20, "hits": 0, "z": pytest.approx(1.4, abs=0.1)}
     assert result["kill"] == {"hits": 7, "kills": 1, "event": True, "botShots": 0}
     assert result["next"] == [2, 100, 100]
-    assert result["calls"] == [1, "me", 1, "me"]
+    assert result["changed"] == [0, 0, 100]
+    assert result["calls"] == [1, "me"] * 3
 
 
 def test_the_mesh_has_floor_just_where_the_page_lets_a_body_stand(browser, address, tmp_path, monkeypatch):

@@ -16,6 +16,8 @@ export class Duel {
   lateTicks = null;
   /** The orange bot's skill, while the server steers it. */
   steeredSkill = null;
+  /** False once a bot with no plan has been hit. The rest of that round is not scored, recorded or steered by. */
+  counts = true;
   #client;
   #controls;
   #recording = null;
@@ -44,9 +46,14 @@ export class Duel {
     return this.fighters[1 - fighter.id];
   }
 
+  /** Change a bot. The score and any wounds were against the old one, so they go. */
   configure(side, controls) {
     this.#controls[side] = controls;
-    if (this.bots.includes(this.fighters[side])) this.#client.configure(side, controls);
+    if (!this.bots.includes(this.fighters[side])) return;
+    this.#client.configure(side, controls);
+    this.steeredSkill = null;
+    for (const fighter of this.fighters) fighter.clearScore();
+    if (this.fighters.some((fighter) => fighter.hurt)) this.#startRound();
   }
 
   /** Send the person's play to `client` under the name `player`, an episode a round. With no client, stop. */
@@ -60,7 +67,7 @@ export class Duel {
     this.tick += 1;
     if (!this.fighting) {
       // The server steers skill by kills and deaths, so it must hear how the round ended.
-      if (this.tick === this.#endTick + 1) this.#send(this.#client, this.bots);
+      if (this.counts && this.tick === this.#endTick + 1) this.#send(this.#client, this.bots);
       this.#rest();
       return [];
     }
@@ -75,11 +82,12 @@ export class Duel {
       fighter.move(order ?? { yaw: fighter.yaw, pitch: fighter.pitch, ...AT_REST }, this.opponent(fighter));
     }
     const shots = this.fighters.map((by) => ({ by, end: by.shoot(this.opponent(by)) })).filter(({ end }) => end);
+    if (this.bots.some((bot) => !actions.has(bot.id) && this.opponent(bot).hit)) this.counts = false;
     for (const fallen of this.fighters.filter((fighter) => !fighter.alive)) {
-      this.opponent(fallen).kills += 1;
+      if (this.counts) this.opponent(fallen).kills += 1;
       this.#endTick = this.tick;
     }
-    if (this.#recording) this.#send(this.#recording.client, [this.fighters[0]]);
+    if (this.#recording && this.counts) this.#send(this.#recording.client, [this.fighters[0]]);
     return shots;
   }
 
@@ -118,7 +126,7 @@ export class Duel {
     this.#searches.clear();
     this.person?.face(this.fighters[0].yaw);
     this.#startEpisode();
-    this.#endTick = null;
+    [this.#endTick, this.counts] = [null, true];
   }
 
   #startEpisode() {

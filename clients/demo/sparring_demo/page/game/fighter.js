@@ -27,12 +27,13 @@ export const EQUIPMENT = Object.freeze({
 });
 
 export class Fighter {
-  kills = 0;
-  shots = 0;
-  hits = 0;
-
   constructor(id) {
     this.id = id;
+    this.clearScore();
+  }
+
+  clearScore() {
+    this.kills = this.shots = this.hits = 0;
   }
 
   /** Start a life, facing the middle of the arena. */
@@ -51,6 +52,10 @@ export class Fighter {
 
   get alive() {
     return this.health > 0;
+  }
+
+  get hurt() {
+    return this.shield < FULL_SHIELD;
   }
 
   get eye() {

@@ -2,6 +2,7 @@
 
 const RADIANS_A_COUNT = 0.0016;
 const MAX_PITCH = (89 * Math.PI) / 180;
+export const FINE_POINTER = matchMedia("(any-pointer: fine)");
 
 export class Person {
   yaw = 0;
@@ -11,6 +12,14 @@ export class Person {
   /** Pressed since the last tick, so that a tap shorter than a tick still counts. */
   #tapped = new Set();
   #surface;
+  /** False from Esc on, so that a lock which is granted late is given back. */
+  #wantsPointer = false;
+
+  /** False on a device with only a touch screen, or whose browser cannot lock the pointer. */
+  static hasMouse() {
+    const touchOnly = matchMedia("(any-pointer: coarse)").matches && !FINE_POINTER.matches;
+    return !touchOnly && "requestPointerLock" in Element.prototype;
+  }
 
   constructor(surface) {
     this.#surface = surface;
@@ -29,7 +38,12 @@ export class Person {
       if (/^(Space|Arrow)/.test(event.code)) event.preventDefault();
     });
     whileLocked("keyup", ({ code }) => this.#held.delete(code));
-    document.addEventListener("pointerlockchange", () => this.#held.clear());
+    // A browser usually takes Esc for itself. When it hands the key on instead, the lock is the page's to end.
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && this.releasePointer());
+    document.addEventListener("pointerlockchange", () => {
+      for (const keys of [this.#held, this.#tapped]) keys.clear();
+      if (!this.#wantsPointer) this.releasePointer();
+    });
   }
 
   get playing() {
@@ -38,7 +52,13 @@ export class Person {
 
   async takePointer() {
     document.activeElement.blur();
+    this.#wantsPointer = true;
     await this.#surface.requestPointerLock();
+  }
+
+  releasePointer() {
+    this.#wantsPointer = false;
+    if (this.playing) document.exitPointerLock();
   }
 
   face(yaw) {

@@ -1,6 +1,6 @@
 // The numbers and words around the arena. All of them are set as text, never as markup.
 
-import { FULL_HEALTH, FULL_SHIELD, TICK_RATE } from "../game/fighter.js";
+import { FULL_HEALTH, FULL_SHIELD } from "../game/fighter.js";
 import { Plot } from "./plot.js";
 
 export const element = (id) => document.getElementById(id);
@@ -38,18 +38,9 @@ export class Hud {
     }
     write("steered-skill", duel.steeredSkill === null ? "" : `Its skill is now ${duel.steeredSkill.toFixed(2)}`);
     const winner = duel.fighters.find((fighter) => fighter.alive);
-    write("verdict", duel.fighting ? "" : winner ? `${names[winner.id]} won the round` : "A draw");
+    const outcome = winner ? `${names[winner.id]} won the round` : "A draw";
+    write("verdict", duel.fighting ? "" : duel.counts ? outcome : "Not counted: the bot was cut off from the server");
     element("verdict").dataset.side = winner?.id;
     for (const plot of [this.#error, this.#turn]) plot.draw();
-  }
-
-  /** Say what the bots are running on. */
-  drawLink(client, lateTicks, paused) {
-    const planned = client.connected && (paused || lateTicks !== null);
-    element("link").dataset.state = planned ? "good" : "bad";
-    if (!client.connected) write("link", client.refusal ? "Refused by the server" : "Connecting to the server");
-    else if (paused) write("link", "Connected");
-    else if (!planned) write("link", "No plan: the game holds the bot still");
-    else write("link", `Following a reply ${Math.round((lateTicks * 1000) / TICK_RATE)} ms old`);
   }
 }

@@ -1,6 +1,7 @@
 // The settings beside the arena.
 
 import { element, write } from "./hud.js";
+import { SkillSlider } from "./skill.js";
 
 function slider(id, label, changed) {
   const apply = () => {
@@ -13,13 +14,16 @@ function slider(id, label, changed) {
 
 function offer(select, names, preferred) {
   const chosen = [select.value, preferred].find((name) => names.includes(name)) ?? names[0];
+  if (names.length === select.length && names.every((name, row) => name === select[row].value)) return;
   select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
 }
 
 export class Panel {
   /** Kept up to date for `impairedWebSocket`. */
   network = { loss: 0, lagMs: 0 };
-  #skills = [null, null];
+  #skills;
+  /** Each model's description, by name. */
+  #models = new Map();
   /** The models whose `welcome` had `styles`. */
   #styled = new Set();
 
@@ -36,23 +40,28 @@ export class Panel {
       (ms) => (this.network.lagMs = ms),
     )();
     slider("sensitivity", (factor) => `${factor.toFixed(1)}×`, on.sensitivity)();
+    this.#skills = [0, 1].map((side) => new SkillSlider(side, () => on.controls(side)));
     for (const side of [0, 1]) {
-      const setSkill = (skill) => {
-        this.#skills[side] = skill;
-        element(`skill-${side}`).classList.toggle("unset", skill === null);
-        if (skill === null) write(`skill-${side}-value`, "its own");
+      element(`identity-${side}`).addEventListener("change", () => {
+        this.#skills[side].value = null;
+        this.#offerIdentities();
         on.controls(side);
-      };
-      slider(`skill-${side}`, (skill) => skill.toFixed(2), setSkill);
-      element(`identity-${side}`).addEventListener("change", () => setSkill(null));
+      });
     }
     element("fair").addEventListener("change", () => on.controls(1));
-    element("model").addEventListener("change", on.model);
+    element("model").addEventListener("change", () => {
+      this.#offerIdentities();
+      on.model();
+    });
     for (const id of ["record", "player"]) element(id).addEventListener("change", on.recording);
   }
 
   get model() {
     return element("model").value;
+  }
+
+  get modelVersion() {
+    return this.#models.get(this.model).version;
   }
 
   /** The name to record under, or null when recording is off. */
@@ -62,25 +71,38 @@ export class Panel {
 
   controls(side) {
     const fair = side === 1 && element("fair").checked && document.body.dataset.mode === "play";
-    return { identity: element(`identity-${side}`).value, skill: this.#skills[side], kill_share: fair ? 0.5 : null };
+    const identity = element(`identity-${side}`).value;
+    return { identity, skill: this.#skills[side].value, kill_share: fair ? 0.5 : null };
+  }
+
+  offerDuel(possible) {
+    element("play").disabled = !possible;
+    element("play-hint").hidden = possible;
   }
 
   offerModels(models) {
-    offer(
-      element("model"),
-      models.map(({ name }) => name),
-    );
-    const { identities } = models.find(({ name }) => name === this.model);
-    const names = [...new Set([...identities, ...(this.#styled.has(this.model) ? ["random"] : [])])];
-    offer(element("identity-0"), names, "high");
-    offer(element("identity-1"), names, "low");
+    this.#models = new Map(models.map((model) => [model.name, model]));
+    offer(element("model"), [...this.#models.keys()]);
+    this.#offerIdentities();
   }
 
   /** Offer what the server's `welcome` says that it and the chosen model can do. */
-  offerFeatures(features, models) {
-    if (features.includes("styles")) this.#styled.add(this.model);
-    this.offerModels(models);
+  offerFeatures(features, model) {
+    this.#models.set(model.name, model);
+    if (features.includes("styles")) this.#styled.add(model.name);
+    else this.#styled.delete(model.name);
+    this.#offerIdentities();
     this.#offerRecording(features.includes("record"));
+  }
+
+  #offerIdentities() {
+    const { identities, skills } = this.#models.get(this.model);
+    const names = [...new Set([...identities, ...(this.#styled.has(this.model) ? ["random"] : [])])];
+    for (const [side, preferred] of ["high", "low"].entries()) {
+      const select = element(`identity-${side}`);
+      offer(select, names, preferred);
+      this.#skills[side].own = skills[identities.indexOf(select.value)];
+    }
   }
 
   #offerRecording(possible) {
