@@ -119,6 +119,14 @@ def test_in_a_deathmatch_served_bots_fight_each_other_and_take_teleporters(game,
     )
 
 
+def test_they_ride_jump_pads(game, tmp_path):
+    play(tmp_path, "wrackdm17", 90, "--free-for-all", "--bots", 4, "--opponents", 0)
+    own = sorted(frames(tmp_path / "trace.csv"), key=lambda frame: frame["client"])
+    # A jump rises at under 7 units a frame.
+    rising = "".join("^" if 9 < b["z"] - a["z"] < 40 and a["served"] else "." for a, b in pairwise(own))
+    assert len(re.findall(r"\^{6,}", rising)) >= 4
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("skill", "opponent", "wins"), [(0, 2, False), (1, 5, True)])
 def test_skill_runs_from_under_the_games_2_to_over_its_5(game, tmp_path, skill, opponent, wins):
@@ -227,6 +235,15 @@ def test_without_the_game_it_names_the_packages_and_can_still_write_the_module(m
     assert "apt install --no-install-recommends openarena-server" in sparring("demo", "openarena", fails=True)
     sparring("demo", "openarena", "--write-module", tmp_path / "module.so")
     assert (tmp_path / "module.so").read_bytes().startswith(b"\x7fELF")
+
+
+def test_the_games_own_module_is_not_written_over(monkeypatch, tmp_path):
+    monkeypatch.setattr(installation, "BASE", tmp_path)
+    stock = tmp_path / installation.GAME_FOLDER / installation.MODULE_NAME
+    stock.parent.mkdir()
+    stock.write_text("the game")
+    assert "the game's own module" in sparring("demo", "openarena", "--write-module", stock, fails=True)
+    assert stock.read_text() == "the game"
 
 
 def test_the_scores_tell_kills_from_teammates_and_accidents(tmp_path):

@@ -20,7 +20,7 @@ from sparring.local import local_server
 from sparring.protocol.messages import Controls
 from sparring_client import Client, ClientError
 from sparring_demo.openarena.game import LOG, TICK_RATE, TRACE, Game, Setup, running_game
-from sparring_demo.openarena.installation import built_module, check_game, navigation_file
+from sparring_demo.openarena.installation import built_module, check_game, copy_module, navigation_file
 from sparring_demo.openarena.results import pushing_share, read_scores, scoreboard
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -54,7 +54,8 @@ def openarena(map_name: str, write_module: Path | None, write_map: Path | None, 
     """
     map_name = map_name.lower()
     if write_module:
-        click.echo(f"Saved {shutil.copy(built_module(), write_module)}")
+        copy_module(write_module)
+        click.echo(f"Saved {write_module}. Start the game's server with +set vm_game 0")
     if write_module and not write_map:
         return
     check_game()

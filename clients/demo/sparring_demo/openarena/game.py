@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from itertools import cycle
 from pathlib import Path
 
 from sparring.errors import SparringError
-from sparring_demo.openarena.installation import BASE, ENGINE, GAME_FOLDER, MODULE_NAME, built_module
+from sparring_demo.openarena.installation import BASE, ENGINE, GAME_FOLDER, MODULE_NAME, copy_module
 
 TICK_RATE = 40
 SERVED_PREFIX = "Sparring"
@@ -73,7 +72,7 @@ class Game:
 def running_game(setup: Setup, home: Path) -> Iterator[Game]:
     folder = home / GAME_FOLDER
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copy(built_module(), folder / MODULE_NAME)
+    copy_module(folder / MODULE_NAME)
     (folder / "sparring.cfg").write_text(_script(setup), encoding="utf-8")
     pipe = subprocess.PIPE
     # In its own session, so that Ctrl-C reaches only this process, which then lets the game close its log.

@@ -32,6 +32,14 @@ def built_module() -> Path:
     return path
 
 
+def copy_module(path: Path) -> None:
+    if path.resolve() == (BASE / GAME_FOLDER / MODULE_NAME).resolve():
+        raise SparringError(f"{path} is the game's own module, which Sparring's needs: write to the game's home folder")
+    module = built_module().read_bytes()
+    path.unlink(missing_ok=True)  # to write into one that a game has loaded would crash it
+    path.write_bytes(module)
+
+
 def navigation_file(map_name: str) -> bytes:
     """The map's `.aas`. As in the game, the archive that sorts last wins."""
     found = {}
