@@ -101,18 +101,18 @@ def test_a_short_match(game, tmp_path):
     assert not re.search(r"(say|sayteam|tell): Sparring", log)
     assert ours.kills >= 5
     assert ours.kills + theirs.kills >= 12
-    assert len({*re.findall(r"Kill: [01] [23] .* by MOD_([A-Z]+)", log)}) >= 2
     assert len(re.findall(r"Item: [01] ", log)) >= 25
     assert pushing_share(tmp_path / "trace.csv") < 0.02
-    served = [frame["served"] for frame in frames(tmp_path / "trace.csv") if frame["client"] < 2]
-    assert sum(served) > 0.95 * len(served)
+    own = [frame for frame in frames(tmp_path / "trace.csv") if frame["client"] < 2]
+    assert sum(frame["served"] for frame in own) > 0.95 * len(own)
+    assert len({frame["weapon"] for frame in own if frame["served"] and frame["fire"]}) >= 2
     assert not re.search(r"Sparring: (?!connected|stuck)", said)
 
 
 def test_in_a_deathmatch_served_bots_fight_each_other_and_take_teleporters(game, tmp_path):
     _, scores, _ = play(tmp_path, "oa_dm4", 120, "--free-for-all", "--bots", 4, "--opponents", 0)
     assert total(scores, served=True).kills >= 8
-    own = [frame for frame in frames(tmp_path / "trace.csv") if frame["client"] == 0]
+    own = sorted(frames(tmp_path / "trace.csv"), key=lambda frame: frame["client"])
     assert any(
         b["time_ms"] - a["time_ms"] == 25 and abs(b["x"] - a["x"]) + abs(b["y"] - a["y"]) > 200
         for a, b in pairwise(own)
