@@ -91,7 +91,7 @@ struct Bot {
     Holding holding;
 };
 
-inline double skill_of(const Bot& bot) { return bot.controls.skill.value_or(bot.controls.style.skill); }
+inline double skill_of(const Bot& bot) { return skill_of(bot.controls); }
 
 struct ModelInput {
     Features features{};

@@ -16,7 +16,7 @@ constexpr double kOnTargetDeg = 2;
 }  // namespace
 
 double reaction_of(const Controls& controls) {
-    const double clumsy = controls.weapons.empty() ? 0 : clumsiness(controls.skill.value_or(controls.style.skill));
+    const double clumsy = controls.weapons.empty() ? 0 : clumsiness(skill_of(controls));
     return std::max(controls.reaction_s, kBeginnersReactionS * clumsy * clumsy);
 }
 

@@ -37,6 +37,8 @@ struct Controls {
     std::optional<double> kill_share;  // toward which `skill` is steered
 };
 
+inline double skill_of(const Controls& controls) { return controls.skill.value_or(controls.style.skill); }
+
 // What the controls carry from one frame to the next.
 struct Attention {
     TargetId seen_id;

@@ -31,6 +31,10 @@ std::optional<Footing> locate(const Ground& ground, Vector feet, const std::opti
 // The nearest of its area's cells, which is so never across a wall.
 Index cell_at(const Ground& ground, const Footing& footing);
 
+inline Index patch_at(const Ground& ground, const Footing& footing) {
+    return ground.cells[cell_at(ground, footing)].patch;
+}
+
 inline Footing footing_of(const Cell& cell) { return {cell.area, point_of(cell)}; }
 
 }  // namespace sparring

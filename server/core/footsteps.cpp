@@ -96,7 +96,7 @@ void ask_if_due(Navigator& bot, WalkBatch& batch, double frame_s) {
     Team& team = *bot.team;
     const Ground& ground = ground_of(bot);
     const Footing from = trace(ground, *bot.footing, bot.footing->point + bot.wanted * (steps.next_s - bot.time_s)).end;
-    const Index patch = ground.cells[cell_at(ground, from)].patch;
+    const Index patch = patch_at(ground, from);
     spread(team.danger, ground, bot.time_s);
     clear_view(team.danger, ground, patch, from.point, steps.gait.yaw_deg);
     const Threats threats = find_threats(team.danger, ground, patch, from.point, steps.gait.yaw_deg);

@@ -24,7 +24,7 @@ std::optional<Item> make_item(const Ground& ground, ItemKind kind, Vector positi
         std::abs(position.z - footing->point.z) > kReachUpM) {
         return std::nullopt;
     }
-    return Item{kind, *footing, ground.cells[cell_at(ground, *footing)].patch, weapon, worth};
+    return Item{kind, *footing, patch_at(ground, *footing), weapon, worth};
 }
 
 double armament(const std::vector<Carried>& weapons, const WeaponWorths& worths) {

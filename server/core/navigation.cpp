@@ -58,7 +58,7 @@ void note_sighting(const Navigator& bot, const State& state) {
     std::vector<std::uint8_t>& possible = bot.team->danger.possible;
     if (state.visible > 0 && is_somebody(state.target_id) && !possible.empty() && bot.time_s == bot.routed_s) {
         if (const auto footing = locate(ground_of(bot), state.target - Vector{0, 0, kDefaultHeightM / 2})) {
-            possible[ground_of(bot).cells[cell_at(ground_of(bot), *footing)].patch] = 1;
+            possible[patch_at(ground_of(bot), *footing)] = 1;
         }
     }
 }

@@ -69,7 +69,6 @@ struct Roaming {
     double decided_s = kNever;
     bool enemy_is_near = false;
     double clumsiness = 0;
-    std::optional<Vector> enemy;     // where its target is, or is thought to be
     double sighted_s = kNever;       // when its enemy was last in sight, or hit it
     double going_s = kNever;         // when it was last still on its way
     std::map<Id, double> shunned_s;  // items that it could not take, and when

@@ -30,7 +30,6 @@ struct Replay {
     [[nodiscard]] const Pose& pose(std::size_t step, std::size_t player) const {
         return team.poses.at(step * team.players + player);
     }
-    [[nodiscard]] Index patch_at(const Footing& footing) const { return ground.cells[cell_at(ground, footing)].patch; }
 };
 
 bool is_in_play(const Pose& pose) { return !std::isnan(pose.feet.x); }
@@ -63,7 +62,7 @@ void begin_trip(Replay& replay, std::size_t number) {
         walked_m += level_m(pose.feet, replay.pose(step - 1, index).feet);
         footing = is_in_play(pose) ? locate(replay.ground, pose.feet, footing) : std::nullopt;
         if (footing) {
-            const Index patch = replay.patch_at(*footing);
+            const Index patch = patch_at(replay.ground, *footing);
             player.costs[patch] = 1;
             for (const Entrance& entrance : replay.ground.patches[patch].entrances) {
                 player.costs[entrance.from] = 1;
@@ -89,7 +88,7 @@ void place(Replay& replay, std::size_t step, std::size_t index) {
     }
     player.footing = is_in_play(pose) ? locate(replay.ground, pose.feet, player.footing) : std::nullopt;
     if (player.footing) {
-        clear_view(replay.danger, replay.ground, replay.patch_at(*player.footing), pose.feet, pose.yaw_deg);
+        clear_view(replay.danger, replay.ground, patch_at(replay.ground, *player.footing), pose.feet, pose.yaw_deg);
     }
 }
 
@@ -124,7 +123,7 @@ std::optional<Lesson> observe(Replay& replay, std::size_t step, std::size_t inde
         !(follow(player.way, replay.ground, footing) || find_way(replay, player, footing))) {
         return std::nullopt;
     }
-    const Index patch = replay.patch_at(footing);
+    const Index patch = patch_at(replay.ground, footing);
     const Scene scene{replay.ground,
                       player.way,
                       player.gait,
@@ -145,7 +144,7 @@ std::vector<Lesson> observe_walks(const Ground& ground, const Habits* habits, co
     Replay replay{ground, habits, team, std::vector<Player>(team.players), {}, search};
     for (const Vector& start : team.enemy_starts) {
         if (const auto footing = locate(ground, start)) {
-            replay.danger.spawns.push_back(replay.patch_at(*footing));
+            replay.danger.spawns.push_back(patch_at(replay.ground, *footing));
         }
     }
     std::vector<Lesson> lessons;

@@ -97,8 +97,6 @@ std::vector<float> distances_from(const Team& team, Index start, int& budget) {
     return distances_m;
 }
 
-Index patch_at(const Ground& ground, const Footing& footing) { return ground.cells[cell_at(ground, footing)].patch; }
-
 // Whoever set out for it first keeps it, unless another is much nearer.
 bool is_left_to_mate(const Navigator& bot, const Roaming& roaming, Id item, double distance_m) {
     const double claim_m = roaming.errand.item == item ? -kClaimM : kClaimM;
@@ -113,12 +111,13 @@ struct Prospect {
     std::vector<float> distances_m;  // to each patch
     double health = 1;
     double armament = 0;
-    double readiness = 1;  // for a fight, from 0 to 1
+    double readiness = 1;                        // for a fight, from 0 to 1
+    std::optional<Vector> enemy = std::nullopt;  // where its target stands, or is thought to
 };
 
 // Less than 1 for a place that its enemy is nearer to, unless it is ready to fight for it.
-double safety(const Navigator& bot, const Roaming& roaming, const Prospect& prospect, Vector place) {
-    const bool guarded = roaming.enemy && length(*roaming.enemy - place) < length(bot.feet - place);
+double safety(const Navigator& bot, const Prospect& prospect, Vector place) {
+    const bool guarded = prospect.enemy && length(*prospect.enemy - place) < length(bot.feet - place);
     return guarded ? 1 - kCaution * (1 - prospect.readiness) : 1;
 }
 
@@ -131,7 +130,7 @@ void consider_items(Errand& best, const Navigator& bot, const Roaming& roaming, 
         appeal *= roaming.errand.item == id ? kLoyalty : 1;
         if (appeal > best.appeal && (distance_m < knows_m || roaming.errand.item == id) &&
             roaming.shunned_s.count(id) == 0) {
-            appeal *= safety(bot, roaming, prospect, item.footing.point);
+            appeal *= safety(bot, prospect, item.footing.point);
             appeal *= is_left_to_mate(bot, roaming, id, distance_m) ? kLeftToMate : 1;
             best = appeal > best.appeal ? Errand{Quest::kItem, item.footing, id, distance_m, appeal} : best;
         }
@@ -150,6 +149,9 @@ Prospect survey(const Navigator& bot, const Footing& footing, const State& state
                       armament(bot.manner.weapons, site.weapon_worths)};
     const bool unarmed = prospect.armament == 0 && !site.weapon_worths.empty();
     prospect.readiness = prospect.health * prospect.health * (unarmed ? kUnarmed : 1);
+    if (is_somebody(state.target_id)) {
+        prospect.enemy = state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2};
+    }
     return prospect;
 }
 
@@ -189,8 +191,6 @@ bool is_same(const Errand& one, const Errand& other) {
 std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& state, int& budget) {
     Errand& errand = roaming.errand;
     const Site& site = *bot.team->site;
-    const Vector their_feet = state.target - Vector{0, 0, sent_or(state.target_height, kDefaultHeightM) / 2};
-    roaming.enemy = is_somebody(state.target_id) ? std::optional{their_feet} : std::nullopt;
     roaming.sighted_s =
         state.visible > 0 || state.hurt_by.value_or(kNobody) != kNobody ? bot.time_s : roaming.sighted_s;
     const bool is_gone = errand.quest == Quest::kItem && site.items.count(errand.item) == 0;
@@ -212,7 +212,7 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
     Errand best = wanders_on ? errand : wander(bot, roaming, prospect.distances_m);
     consider_items(best, bot, roaming, prospect);
     roaming.enemy_is_near = false;
-    if (const auto place = roaming.enemy ? locate(*site.ground, *roaming.enemy) : std::nullopt) {
+    if (const auto place = prospect.enemy ? locate(*site.ground, *prospect.enemy) : std::nullopt) {
         const Index patch = patch_at(*site.ground, *place);
         const double distance_m = prospect.distances_m[patch];
         roaming.enemy_is_near =
@@ -223,7 +223,6 @@ std::optional<Goal> choose_goal(Navigator& bot, Roaming& roaming, const State& s
     }
     if (is_same(best, errand) && !fruitless) {
         errand.distance_m = best.distance_m;
-        errand.appeal = best.appeal;
         return std::nullopt;
     }
     errand = best;

@@ -17,6 +17,8 @@ constexpr double kFireThreshold = 0.15;  // ammunition is plentiful, and no shot
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
+double wait_s(const Engine& engine) { return std::max(engine.whole_variable("sparring_wait_ms"), 0) / 1000.0; }
+
 bool has_map(sparring_client* client, const std::string& name) {
     for (std::size_t number = 0; sparring_map_at(client, number) != nullptr; ++number) {
         if (name == sparring_map_at(client, number)->name) {
@@ -53,7 +55,7 @@ Match::Match(const Engine& engine, Settings settings)
     if (!client_) {
         throw std::invalid_argument(std::string("sparring_url: ") + sparring_last_error());
     }
-    sparring_wait_until_ready(client_.get(), std::max(engine_.whole_variable("sparring_wait_ms"), 0) / 1000.0);
+    sparring_wait_until_ready(client_.get(), wait_s(engine_));
 }
 
 void Match::step(int time_ms) {
@@ -212,8 +214,7 @@ void Match::exchange(int time_ms, const std::vector<Body>& bodies) {
     tick.given = SPARRING_ACTORS;
     tick.actors = actors.data();
     tick.actor_count = actors.size();
-    const double wait_s = std::max(engine_.whole_variable("sparring_wait_ms"), 0) / 1000.0;
-    if (sparring_step_and_wait(client_.get(), &tick, wait_s) < SPARRING_OK) {
+    if (sparring_step_and_wait(client_.get(), &tick, wait_s(engine_)) < SPARRING_OK) {
         throw std::runtime_error(sparring_last_error());
     }
     for (std::size_t row = 0; row < states.size(); ++row) {
