@@ -16,13 +16,13 @@ _ELSEWHERE = {
     "bench": "sparring_bench.cli",
     "demo": "sparring_demo.cli",
     "doctor": "sparring_models.doctor.cli",
-    "evaluate": "sparring_models.cli",
-    "export": "sparring_models.cli",
-    "fit-targets": "sparring_models.cli",
-    "import-counterstrike": "sparring_models.cli",
-    "import-quakeworld": "sparring_models.cli",
+    "evaluate": "sparring_models.evaluation.cli",
+    "export": "sparring_models.export.cli",
+    "fit-targets": "sparring_models.evaluation.cli",
+    "import-counterstrike": "sparring_models.recordings.cli",
+    "import-quakeworld": "sparring_models.recordings.cli",
     "navigate": "sparring.navigation.command.cli",
-    "train": "sparring_models.cli",
+    "train": "sparring_models.training.cli",
 }
 """Commands that a server never loads. Each module has a group named `commands`."""
 

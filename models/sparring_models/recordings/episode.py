@@ -1,8 +1,8 @@
 """An episode: one person's unbroken play."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -41,6 +41,8 @@ class Episode:
     """What the server converted `states` from. Only journals say."""
     group: str = ""
     """The identity that stands for this player's kind, if they are not to be ranked into `high` and `low`."""
+    buttons: Mapping[str, Array] = field(default_factory=dict)
+    """The game's own buttons, by name: (rows,) true where held. One that is left out was never pressed."""
 
     @property
     def duration_s(self) -> float:
