@@ -19,6 +19,7 @@ _ELSEWHERE = {
     "evaluate": "sparring_models.evaluation.cli",
     "export": "sparring_models.export.cli",
     "fit-targets": "sparring_models.evaluation.cli",
+    "import": "sparring_models.recordings.cli",
     "import-counterstrike": "sparring_models.recordings.cli",
     "import-quakeworld": "sparring_models.recordings.cli",
     "navigate": "sparring.navigation.command.cli",
