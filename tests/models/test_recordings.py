@@ -172,3 +172,13 @@ def test_the_importer_agrees_with_the_tables_own_errors_and_index(quakeworld, tm
     without_trigger = np.concatenate([each.states for each in load_recordings([tmp_path / "qw_demo13.parquet"])])
     assert np.isnan(without_trigger[:, c.FIRE]).all()
     assert without_trigger[:, c.FIRED].sum() == 903
+
+
+def test_a_games_own_buttons_are_columns_of_parquet_and_csv(tmp_path):
+    plain = episode("sniper")
+    reloading = dataclasses.replace(episode("runner"), buttons={"reload": plain.time_s % 1 < 0.3})
+    write_parquet(tmp_path / "play.parquet", [reloading, plain])
+    first, second = load_recordings([tmp_path / "play.parquet"])
+    assert (first.buttons["reload"].tolist(), second.buttons) == (reloading.buttons["reload"].tolist(), {})
+    ada = read_text(tmp_path, CSV.replace("fire", "button_dash"))[0]
+    assert ada.buttons["dash"].tolist() == [False, True, True]

@@ -10,9 +10,10 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from sparring.protocol.buttons import check_button_name
 from sparring.protocol.journal import JOURNAL_FORMAT, JOURNAL_VERSION
 from sparring_models.recordings.episode import Declared, Episode
-from sparring_models.recordings.table import IDS, RecordingError, to_episodes
+from sparring_models.recordings.table import BUTTON, IDS, RecordingError, to_episodes
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ def read_journal(path: Path) -> list[Episode]:
     times_s: list[float] = []
     blocks, ids = [], []
     rows_of: dict[tuple[str, str, Declared], list[int]] = defaultdict(list)
+    held_at: dict[str, list[int]] = defaultdict(list)
     with path.open("rb") as file:
         entries, read_bytes = msgpack.Unpacker(file), 0
         try:
@@ -34,11 +36,13 @@ def read_journal(path: Path) -> list[Episode]:
                 declared = Declared(more["engine"], more["units_per_metre"])
                 if header["version"] > 1:
                     ids += [_exact_ids(*named) for named, _ in zip(more["ids"], theirs, strict=True)]
-                for player, episode in theirs:
+                for (player, episode), about in zip(theirs, more.get("people") or [{}] * len(theirs), strict=True):
+                    for button in about.get("buttons", ()):
+                        held_at[check_button_name(button)].append(len(times_s))
                     rows_of[str(player), str(episode), declared].append(len(times_s))
                     times_s.append(float(time_s))
                 read_bytes = entries.tell()
-        except (ValueError, TypeError, KeyError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise RecordingError(f"{path}: the journal is damaged after byte {read_bytes}") from error
     if lost_bytes := path.stat().st_size - read_bytes:
         logger.warning("%s: the last %d bytes are an unfinished entry, and are left out", path, lost_bytes)
@@ -47,6 +51,7 @@ def read_journal(path: Path) -> list[Episode]:
     columns = dict(zip(header["columns"], np.concatenate(blocks).T, strict=True)) | {"time": np.array(times_s)}
     if ids:
         columns |= dict(zip(IDS, np.array(ids, object).T, strict=True))
+    columns |= {BUTTON + name: np.bincount(rows, minlength=len(times_s)) > 0 for name, rows in held_at.items()}
     episodes = []
     for player, name, declared in sorted(rows_of, key=lambda key: key[:2]):
         rows = np.array(rows_of[player, name, declared])

@@ -11,7 +11,16 @@ from pyarrow import parquet
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode
-from sparring_models.recordings.table import CELLS, IDS, TEXT, RecordingError, known_names, reading_column, to_episodes
+from sparring_models.recordings.table import (
+    BUTTON,
+    CELLS,
+    IDS,
+    TEXT,
+    RecordingError,
+    known_names,
+    reading_column,
+    to_episodes,
+)
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _CREDIT_KEY, _GROUP_KEY = b"sparring.recording", b"sparring.credit", b"sparring.group"
@@ -32,6 +41,9 @@ def write_parquet(path: Path, episodes: Sequence[Episode]) -> None:
     for name, cell in CELLS.items():
         if not np.isnan(states[:, cell]).all():
             table[name] = pa.array(states[:, cell], from_pandas=True).cast(_TYPES[c.COLUMN_AT[cell].kind])
+    for name in sorted({name for episode in episodes for name in episode.buttons}):
+        held = [each.buttons.get(name, np.zeros(len(each.time_s), bool)) for each in episodes]
+        table[BUTTON + name] = np.concatenate(held)
     metadata = {_VERSION_KEY: str(FORMAT_VERSION), _CREDIT_KEY: credit_of(episodes), _GROUP_KEY: episodes[0].group}
     parquet.write_table(pa.table(table, metadata=metadata), path, compression="zstd")
 

@@ -12,6 +12,7 @@ import numpy as np
 from sparring.arrays import Array, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
+from sparring.protocol.buttons import MAX_OWN_BUTTONS, check_button_name
 from sparring_models.recordings.episode import Episode, Split, find_engagements
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,8 @@ REQUIRED = ("player", "episode", "time", *(name for name, cell in CELLS.items() 
 KNOWN = (*TEXT, "time", "engagement", *CELLS)
 DISPENSABLE = ("health", *c.COLUMNS["feet"].flat_names, "hurt_by")
 """No model learns from these, and a game's own logs often have such names for other things, as health out of 100."""
+BUTTON = "button_"
+"""A game's own button is the column of this and its name."""
 SPLITS: dict[str, Split] = {"": "train", "train": "train", "validation": "validation"}
 MAX_GAP_S = 0.5
 """A longer silence breaks an episode: interpolating across it would invent play."""
@@ -51,6 +54,10 @@ def reading_column(name: str) -> Iterator[None]:
 
 def known_names(source: str, names: Sequence[str]) -> list[str]:
     """The columns to read. Others are ignored with a warning, unless one looks like a typo for an absent column."""
+    buttons = [name for name in names if _is_button(name)]
+    if len(buttons) > MAX_OWN_BUTTONS:
+        raise RecordingError(f"{source}: {len(buttons)} buttons of the game's own; the most is {MAX_OWN_BUTTONS}")
+    names = [name for name in names if name not in buttons]
     absent = [name for name in KNOWN if name not in names and name not in DISPENSABLE]
     for name in names:
         if name in KNOWN and name not in DISPENSABLE and names.count(name) > 1:
@@ -61,7 +68,14 @@ def known_names(source: str, names: Sequence[str]) -> list[str]:
         raise RecordingError(f"{source}: missing columns: {', '.join(missing)}")
     if unknown := [name for name in names if name not in KNOWN]:
         logger.warning("%s: ignoring the columns %s", source, unknown)
-    return [name for name in names if name in KNOWN and names.count(name) == 1]
+    return [name for name in names if name in KNOWN and names.count(name) == 1] + buttons
+
+
+def _is_button(column: str) -> bool:
+    try:
+        return column.startswith(BUTTON) and check_button_name(column.removeprefix(BUTTON)) not in c.BUTTONS
+    except ValueError:
+        return False
 
 
 def _small_ids(columns: Mapping[str, Array]) -> dict[str, Array]:
@@ -127,6 +141,7 @@ def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, cre
     backwards[order[1:]] = same_episode & (steps_s < 0)
     refuse(backwards, "time", lambda value: f"{value} is earlier than the episode's previous row")
 
+    held = {name.removeprefix(BUTTON): table[name] > 0 for name in table if name.startswith(BUTTON)}
     episodes = []
     for rows in np.split(order, np.flatnonzero(~same_episode | (steps_s > MAX_GAP_S)) + 1):
         time_s, first = table["time"][rows], rows[0]
@@ -135,5 +150,7 @@ def to_episodes(source: str, table: Mapping[str, Array], row_numbers: Array, cre
         else:
             engagement = find_engagements(time_s, states[rows])
         name, player = str(table["episode"][first]), str(table["player"][first])
-        episodes.append(Episode(name, player, SPLITS[splits[first]], time_s, states[rows], engagement, credit))
+        buttons = {button: down[rows] for button, down in held.items() if down[rows].any()}
+        split = SPLITS[splits[first]]
+        episodes.append(Episode(name, player, split, time_s, states[rows], engagement, credit, buttons=buttons))
     return episodes
