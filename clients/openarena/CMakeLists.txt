@@ -1,3 +1,4 @@
+# Installing Sparring builds this. To build it alone: cmake -S clients/openarena -B build && cmake --build build
 cmake_minimum_required(VERSION 3.21)
 project(sparring_openarena LANGUAGES CXX)
 

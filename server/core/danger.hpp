@@ -1,4 +1,5 @@
-// Where a team's enemies may be, and the corners that they may step out from.
+// Where a team's enemies may be, and the corners that they may step out from. The walker is shown those, and
+// chooses whether to look. They do not change its way.
 #pragma once
 
 #include <array>

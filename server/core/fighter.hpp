@@ -6,7 +6,8 @@
 
 namespace sparring {
 
-// Older models play as they did, in all that a game has not asked to be otherwise.
+// Older models play as they did, in all that a game has not asked to be otherwise. So they have no glimpse, no
+// glances, no pull against pushes and no lead for `projectile`, and do not let go of the trigger in a turn.
 inline bool has_habits(const Model& model) { return model.output == Output::kStroke; }
 
 // On every tick, whether or not a frame is due.

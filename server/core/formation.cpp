@@ -6,7 +6,8 @@
 namespace sparring {
 namespace {
 
-// The blog's changing gap: wide while the one ahead may need to retreat, and tight once it commits.
+// After David Durst's blog post on behaviour generators: the gap is wide while the one ahead may need to retreat, and
+// tight once it commits.
 constexpr double kWaryGapM = 3.4;
 constexpr double kClearGapM = 2.5;
 constexpr double kCommittedGapM = 1.5;

@@ -1,4 +1,14 @@
 // One match's navigating bots. `begin_tick` comes before the aim model's tick, and `end_tick` after it.
+//
+//   navigator                       one bot's state
+//   ground, floor, changes          the map; places and straight walks on it; a match's blocks and links
+//   search, planning, way           one search; whose turn it is; the result, and the bot's place on it
+//   danger, scene, gait, footsteps  what the walker sees and remembers, and the batch of questions to it
+//   steering, formation             the rules for walls and teammates
+//   progress, crossing              the rules for obstacles and links
+//   roaming, items, brink           a bot's own goals, and its care at edges
+//   legs, route                     from a velocity to the axes; a reply's `routes`
+//   recorded_walks                  the same scenes along people's walks, for training
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,8 @@ struct Planner {
     std::optional<Footing> end;
 };
 
-// Search for the bots that need it, longest waiting first, for so many cells and patches.
+// Search for the bots that need it, longest waiting first, for so many cells and patches. An unfinished search goes
+// on at the next tick. Only its first pass, over the patches, may overrun.
 void plan(Planner& planner, std::map<Id, Navigator>& bots, int budget);
 
 void fail(Navigator& bot, Failure failure);

@@ -1,4 +1,5 @@
-// A bot that chooses its own goals: the items that it needs, an enemy that it has lost, or else somewhere new.
+// A bot that chooses its own goals: the items that it needs, an enemy that it has lost, or else somewhere new. It
+// takes the highest value over distance. The numbers were set by matches against OpenArena's own bots.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,5 @@
 // The binary interface between an ioquake3 server and its game module, as far as this module uses it.
+// The module knows the engine and the game only by this layout, and contains none of their code.
 #pragma once
 
 #include <array>

@@ -1,4 +1,8 @@
-"""The game loop: Doom's state to the server, and the server's actions to Doom."""
+"""The game loop: Doom's state to the server, and the server's actions to Doom.
+
+Every living enemy is an actor, but the bot sees only those drawn on its screen. ViZDoom does not say who made a noise
+or did damage, so there is no `hears` or `hurt_by`, and the bot does not turn when it is hit from behind.
+"""
 
 from collections.abc import Iterator
 

@@ -28,18 +28,26 @@ commands = click.Group()
     "--walker", metavar="PATH", help="A walker's folder, or `rules` for the scripted one.  [default: bundled]"
 )
 @click.option("--runs", type=click.IntRange(1), help="Measure this many seeds beside a shortest-path baseline.")
-@click.option("--json", "as_json", is_flag=True, help="Print the paths, or the figures of --runs, as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the description, the paths or the figures as JSON.")
 @click.option(
     "--out", "-o", type=click.Path(dir_okay=False, path_type=Path),
     help="The drawing: PNG, SVG or PDF.  [default: navigate.png, unless --json or --runs is given]",
 )  # fmt: skip
 @click.option("--engine", help="An OBJ's axes: source, unreal, unity, godot, recast, unity-mirrored or unreal-recast.")
 @click.option("--units-per-metre", help="[default: the engine's]")
-@click.option("--step-m", help="The highest step that an OBJ's players walk up.  [default: 0.8]")
-@click.option("--drop-m", help="The highest ledge that they drop from.  [default: 4]")
-@click.option("--margin-m", help="Distance to keep from walls, for a mesh that reaches them.  [default: 0]")
+@click.option(
+    "--step-m", help="The highest step that an OBJ's players walk up.  [default: 0.8; 0.47 in a level or Source 2 mesh]"
+)
+@click.option("--drop-m", help="The highest ledge that they drop from; 0 if all have railings.  [default: 4]")
+@click.option(
+    "--margin-m", help="Distance to keep from walls: a player's radius, if the mesh reaches them.  [default: 0]"
+)
 @click.option("--mesh", help="What an OBJ holds: navmesh, or level for walls and ceilings too.  [default: inferred]")
-@click.option("--jump-m", help="The highest ledge that an OBJ's players jump onto.  [default: by the mesh]")
+@click.option(
+    "--jump-m",
+    help="The highest ledge that an OBJ's players jump onto. With 0, no leaps are inferred in a navmesh.  "
+    "[default: --step-m if given, else 0.8; 1.68 in a Source 2 mesh]",
+)
 @click.option("--radius-m", help="A player's radius, in a level.  [default: 0.3]")
 @click.option("--height-m", help="The room that a player needs to stand, in a level.  [default: 1.8]")
 @click.option("--crouch-m", help="The room needed to crouch; 0 if nobody can.  [default: 1.1]")
@@ -59,7 +67,17 @@ def navigate(
     out: Path | None,
     **settings: Any,
 ) -> None:
-    """Walk a team across a map (.nav, .aas or OBJ), and draw, print or measure its paths."""
+    """Describe a map (.nav, .aas or OBJ), or walk a team across it and draw, print or measure its paths.
+
+    The players are stand-ins with momentum, who do not collide with one another. There is no aim model, so each view
+    goes just where the walker looks. The same options give the same walk. Drawing needs the `plot` extra.
+
+    With --json, a walk is {"paths": [[[x, y, z], ...], ...]}: the floor under each bot every 100 ms, in the file's
+    axes and units. The figures of --runs are in metres.
+
+    The options from --engine on are the map's settings. They may also follow its path, as in
+    'arena.obj?engine=unity&drop_m=2', which is how `sparring serve --map` takes them.
+    """
     from sparring.navigation.command.map_report import describe_map, map_text
     from sparring.navigation.command.report import compare, table
     from sparring.navigation.command.simulation import walk

@@ -1,4 +1,9 @@
-"""What a walk is judged by. It sees only positions and views, so the planner and the baseline are measured alike."""
+"""What a walk is judged by. It sees only positions and views, so the planner and the baseline are measured alike.
+
+Distance to teammates, distance to unchecked danger, path length and cell use are from David Durst's blog post on
+behaviour generators. The others' thresholds are ours. Of the time with a teammate ahead, a bot is blocking when it is
+close behind one who may need to retreat, and baiting when it is far behind one who is committed.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

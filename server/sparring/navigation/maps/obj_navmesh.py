@@ -1,4 +1,7 @@
-"""The mesh of an OBJ that holds only floors."""
+"""The mesh of an OBJ that holds only floors.
+
+The rules for inferring leaps were chosen on six of Counter-Strike 2's meshes, by where people stood in real matches.
+"""
 
 from dataclasses import replace
 

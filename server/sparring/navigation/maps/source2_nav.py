@@ -1,4 +1,7 @@
-"""Source 2's `.nav` files, such as Counter-Strike 2's."""
+"""Source 2's `.nav` files, such as Counter-Strike 2's.
+
+A file can hold a mesh for each size of body. The first is read, without its areas on walls.
+"""
 
 import numpy as np
 

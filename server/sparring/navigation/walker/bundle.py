@@ -1,4 +1,7 @@
-"""A walker's folder: a manifest, an ONNX graph and the habits of its maps. Nothing is pickled."""
+"""A walker's folder: a manifest, an ONNX graph and the habits of its maps. Nothing is pickled.
+
+The graph draws one footstep for a batch of bots. The weights are only for `train --from`, and may be left out.
+"""
 
 import hashlib
 import io
