@@ -23,6 +23,7 @@ RUN python3 -m compileall -q -x '/(site-packages|tests?)/' "$(python3 -c 'import
     && install -d -o 10001 -g 10001 /var/lib/sparring
 COPY --from=build /opt/sparring /opt/sparring
 ENV PATH=/opt/sparring/bin:$PATH HOME=/var/lib/sparring SPARRING_HOST=0.0.0.0 SPARRING_PORT=8765 SPARRING_LOG_FORMAT=json
+# Prepared maps and recordings go here, and /tmp is for --workers above 1. The rest can be read-only.
 WORKDIR /var/lib/sparring
 USER 10001:10001
 EXPOSE 8765

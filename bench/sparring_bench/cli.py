@@ -20,9 +20,36 @@ if TYPE_CHECKING:
 
 commands = click.Group()
 
+_RESULTS = """\b
+Results:
+  capacity_bots            The most bots with 99% of ticks answered within one
+                           tick, and no error.
+  limited_by               What failed at the next load up. If it is the
+                           generator, or the server's --max- limits, the
+                           server may hold more.
+  p50_ms, p99_ms, p99_9_ms From when a tick was due to its reply, or to the
+                           reply that it was merged into.
+  ticks, skipped, errors   Ticks sent after the warm-up; those merged into a
+                           later one; replies with an error.
+  unanswered               Ticks with no reply a second after the end.
+  missed_deadlines, missed_share
+                           Ticks not answered within one tick.
+  mean_batch_size          Bots per ONNX call.
+  server_cpu_cores, server_memory_mb
+                           From its /metrics; unknown unless it runs on Linux.
+  server_us_per_bot_frame  All its CPU time, over its bots' model steps.
+  onnx_share               The share of that time spent in onnxruntime.
+  generator_cpu_cores      The generator's own load, less its idle polling.
+  generator_delay_p99_ms   How late the generator sent its ticks.
+"""
 
-@commands.group(invoke_without_command=True, commands=[compare, targets, stalls, soak])
-@click.option("--url", help="A running server's ws:// or wss://HOST:PORT/v1/play.  [default: start one]")
+
+@commands.group(invoke_without_command=True, commands=[compare, targets, stalls, soak], epilog=_RESULTS)
+@click.option(
+    "--url",
+    help="A running server's ws:// or wss://HOST:PORT/v1/play. SSL_CERT_FILE may name a private authority."
+    "  [default: start one]",
+)
 @click.option("--model", metavar="NAME_OR_PATH", help="[default: the server's]")
 @click.option("--token", envvar="SPARRING_TOKEN", help="The server's token.")
 @click.option("--matches", type=click.IntRange(1), help="Run this many connections.  [default: find the most]")
@@ -38,7 +65,7 @@ commands = click.Group()
 @click.option("--fighters", is_flag=True, help="Two teams with perception, weapons and a map, in place of targets.")
 @click.option("--navigate", metavar="MAP", help="Teams of five that cross this map, and now and then see an enemy.")
 @click.option("--workers", type=click.IntRange(1), default=1, help="Workers, and cores, of the server that is started.")
-@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw latency against load as a PNG.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="A PNG of p99 by load (`plot` extra).")
 @click.option(
     "--json", "json_file", type=click.File("w", lazy=False), is_flag=False, flag_value="-", metavar="[FILE]",
     help="Also write JSON to FILE; with no FILE, print JSON in place of the table.",
@@ -57,7 +84,12 @@ def bench(
     json_file: IO[str] | None,
     **shape: Any,
 ) -> None:
-    """Find how many bots a server holds, over real websockets; with --matches, measure one load."""
+    """Find how many bots a server holds, over real websockets; with --matches, measure one load.
+
+    The search raises the load in one-second probes, bisects it, and reports a load that then passes a run of --seconds.
+    It overloads the server, so never point it at one that has players. Use an idle machine. On Linux, a server that is
+    started here is pinned to the last cores, and the load generator to the first.
+    """
     # Ending as on Ctrl-C stops the servers that were started.
     context.call_on_close(partial(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM)))
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -24,7 +24,7 @@ from sparring_bench.match import Match, Tally
 from sparring_bench.script import Load, Script
 
 Results = dict[str, Any]
-"""By the names that docs/benchmarks.md lists."""
+"""By the names that `sparring bench --help` lists."""
 Meter = Callable[[], dict[str, float]]
 """Reads a server's counters, by their names in `/metrics`."""
 

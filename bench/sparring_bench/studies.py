@@ -39,7 +39,20 @@ def compare(
     out: Path,
     append: bool,
 ) -> None:
-    """Find the capacity of Sparring and of its peers. Repeat an option to choose several."""
+    """Find the capacity of Sparring and of its peers. Needs the `peers` extra.
+
+    Every server gets the same core, load and search. The peers decode, act and encode in Sparring's own core, keep no
+    metrics, enforce no limits, and answer every tick where Sparring merges late ones. Ray Serve and Mosec get the best
+    of five batch settings. Repeat an option to choose several.
+
+    \b
+    recompute  FastAPI, running each bot's whole window in fp32 at every step
+    fastapi    FastAPI with the KV cache, one bot an ONNX call
+    ray        One Ray Serve replica, with websockets and @serve.batch
+    mosec      One Mosec worker; it has no websockets, so a tick is a POST
+
+    "The limit" is the bots that would fill a core if a step cost only its weight products and one read of its cache.
+    """
     with needs_extra("peers"):
         from sparring_bench.compare import Comparison, contestants
 
@@ -58,7 +71,19 @@ def compare(
 @_out
 @_append
 def targets(parts: tuple[str, ...], seconds: float, out: Path, append: bool) -> None:
-    """Measure the speed targets, each as a ratio."""
+    """Measure the speed targets. Needs the `train` extra.
+
+    Each is a ratio, printed with its two sides, its target and whether it is met.
+
+    \b
+    frame    Recomputing a window, over the server's CPU for a bot's step
+    limit    The `paper` step, over its weight products and a read of its cache
+    rates    A match's CPU at 128 Hz, over that at 30 Hz
+    latency  A lone match's p99, over a 128 Hz tick
+    scale    CPU and memory as 100 bots become 1,000
+    slots    Bots in scattered slots, over the same side by side
+    workers  Capacity with two workers, over that with one
+    """
     with needs_extra("train"):
         from sparring_bench.targets import run_targets
 
@@ -72,7 +97,13 @@ def targets(parts: tuple[str, ...], seconds: float, out: Path, append: bool) -> 
 @click.option("--only", default="", metavar="TEXT", help="Send only the messages with this in their name.")
 @_out
 def stalls(model: str, seed: int, senders: int, only: str, out: Path) -> None:
-    """Time a match beside the worst messages of every type. Exits 1 past 25 ms of waiting or 60 MB."""
+    """Time a match beside the worst messages of every type. Needs Linux.
+
+    They are the widest, deepest, largest and most wrong that we know of, in both encodings. Meanwhile a match of 10
+    bots ticks without a pause, and its wait is the server's processor time from a tick to its reply.
+
+    Exits 1 past 25 ms of waiting, or 60 MB of added memory. With `paper`, the bots' own windows take more than that.
+    """
     from sparring_bench.stalls import run_stalls
 
     report, passed = run_stalls(model, seed, senders, out, only)
@@ -92,7 +123,15 @@ def stalls(model: str, seed: int, senders: int, only: str, out: Path) -> None:
 def soak(
     model: str, tick_rate: float, minutes: float, capacity: int | None, workers: int, max_missed_share: float, out: Path
 ) -> None:
-    """Run a server under churn and misbehaving clients. Exits 1 if a check fails."""
+    """Run a server under churn and misbehaving clients.
+
+    Nine matches in ten play steadily, and the others come and go. Ten more clients flood, freeze, never read, send
+    garbage or the worst messages, and so on. The server records, and has a map.
+
+    Exits 1 on a crash, a leaked bot, slot or connection, a good match that is refused or sent an error, too many missed
+    ticks, a recorded row that does not read back, or memory that drifts by over 5% from the run's second tenth to its
+    last.
+    """
     from sparring_bench.script import Load
     from sparring_bench.soak import run_soak
 

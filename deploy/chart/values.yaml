@@ -1,3 +1,4 @@
+# An unknown value is refused. The pods meet the `restricted` security standard.
 image:
   # Required: where you pushed the image.
   repository: ""
@@ -15,11 +16,11 @@ tls:
   # A kubernetes.io/tls Secret, to serve wss:// from the pods themselves.
   secretName: ""
 
-# Ignored when autoscaling.
+# Pods, spread over nodes where possible. Ignored when autoscaling.
 replicas: 2
 # Processes in a pod. Request a core for each.
 workers: 1
-# Bots in a pod, past which a spawn is refused.
+# Bots in a pod, past which a spawn is refused. docs/operations.md says how to size it.
 maxBots: 400
 # Any other options, such as [--idle-seconds=60].
 extraArgs: []
@@ -54,16 +55,18 @@ service:
   annotations: {}
 
 # Needs Prometheus, and prometheus-adapter with the rule in deploy/prometheus-adapter.yaml.
+# Running matches stay where they are when a pod is added.
 autoscaling:
   enabled: false
   minReplicas: 2
   maxReplicas: 20
-  # Half of maxBots, so that one of two pods can take over the other's bots.
+  # The mean of sparring_bots to keep. Half of maxBots, so that one of two pods can take over the other's bots.
   botsPerPod: 200
 
 # These need the Prometheus Operator. Its Prometheus selects them by their labels.
 monitoring:
   serviceMonitor: false
+  # The rules cover every pool that a Prometheus scrapes, so turn them on in one release only.
   alerts: false
   labels: {}
 

@@ -1,4 +1,4 @@
-"""How a server is set up. docs/serving.md explains each setting."""
+"""How a server is set up. `sparring serve --help` explains each setting."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -18,6 +18,7 @@ from sparring.serving.histograms import Histograms
 Refusal = Literal["bots", "connections", "strangers", "rate", "size", "hello_timeout", "token", "origin", "draining"]
 _BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 _SECONDS_BUCKETS = (5e-5, 1e-4, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.006, 0.0078125, 0.015625, 0.0334, 0.1, 0.5)
+"""Three of the edges are a tick at 128, 64 and 30 Hz."""
 
 
 def share_between_processes(folder: str) -> None:
@@ -43,26 +44,29 @@ class Metrics:
             return {kind: family.labels(kind) for kind in kinds}
 
         histograms = Histograms(counts)
-        self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call", _BATCH_BUCKETS)
+        self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call of an aim model", _BATCH_BUCKETS)
         seconds = partial(histograms.add, edges=_SECONDS_BUCKETS)
-        self.tick_seconds = seconds("sparring_tick_seconds", "From a tick's arrival to its reply")
-        self.onnx_seconds = seconds("sparring_onnx_seconds", "A batch's time inside onnxruntime")
+        self.tick_seconds = seconds("sparring_tick_seconds", "From reading a tick to its reply; not its socket's wait")
+        self.onnx_seconds = seconds("sparring_onnx_seconds", "An aim model's batch's time inside onnxruntime")
         self.decode, self.queue, self.inference, self.encode = (
             seconds("sparring_stage_seconds", "A tick's time in each stage; for inference, a batch's", stage=stage)
             for stage in ("decode", "queue", "inference", "encode")
         )
         self.registry.register(histograms)
-        self.missed = counter("missed_deadlines", "Replies that took longer than their game's tick")
+        self.missed = counter("missed_deadlines", "Replies later than one game tick after their oldest merged tick")
         self.gaps = counter("gap_ticks", "Tick numbers that never arrived")
         self.skipped = counter("skipped_ticks", "Ticks merged into a later one")
         self.replayed = counter("replayed_ticks", "Past ticks taken in after a reconnection")
         self.expired = counter("expired_bots", "Bots removed for being idle")
-        self.errors = counters("errors", "Errors sent to clients", "code", get_args(MessageCode) + get_args(BotCode))
+        codes = get_args(MessageCode) + get_args(BotCode)
+        self.errors = counters("errors", "Errors sent to clients, except a route's stuck or unreachable", "code", codes)
         self.refusals = counters("refusals", "Refusals at a limit or a guard", "reason", get_args(Refusal))
         self.reloads = counters("reloads", "Reloads of the models", "result", ("ok", "failed"))
-        self.pulls = counters("trigger_pulls", "Pulls by bots whose life has ended", "begun_by", ("model", "rule"))
+        self.pulls = counters(
+            "trigger_pulls", "Trigger pulls, counted at a bot's despawn or respawn", "begun_by", ("model", "rule")
+        )
         self.recorded = counter("recorded_rows", "People's ticks written to disk")
-        self.unrecorded = counter("unrecorded_rows", "People's ticks that could not be")
+        self.unrecorded = counter("unrecorded_rows", "People's ticks refused, rate-limited or lost to the disk")
 
     def refused(self, reason: Refusal) -> None:
         self.refusals[reason].inc()
@@ -76,7 +80,7 @@ class _CountsCollector(Collector):
         total, pids = self._counts.total, [pid for pid in self._counts.each(Count.PID) if pid]
         yield GaugeMetricFamily("sparring_bots", "Live bots", total(Count.BOTS))
         yield GaugeMetricFamily("sparring_max_bots", "The most bots allowed", self._max_bots)
-        yield GaugeMetricFamily("sparring_slots", "Windows taken and not yet returned", total(Count.SLOTS))
+        yield GaugeMetricFamily("sparring_slots", "Model slots in use; more than bots is a leak", total(Count.SLOTS))
         yield GaugeMetricFamily("sparring_connections", "Matches past their hello", total(Count.MATCHES))
         yield GaugeMetricFamily("sparring_ready", "Whether new matches are taken", total(Count.READY) > 0)
         yield GaugeMetricFamily("sparring_workers", "Live worker processes", len(pids))
@@ -85,6 +89,7 @@ class _CountsCollector(Collector):
 
 
 def _of_processes(pids: list[int]) -> Iterator[Metric]:
+    """The workers' `process_` metrics, which only Linux has. The supervisor is left out."""
     families: dict[str, list[Metric]] = defaultdict(list)
     for pid in pids:
         for family in ProcessCollector(pid=partial(int, pid), registry=None).collect():

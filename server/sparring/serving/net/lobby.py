@@ -20,7 +20,7 @@ class Lobby:
             self._room = min(self._room, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
 
     def enter(self, stranger: object, drop: Callable[[], object]) -> None:
-        """Make it the newest, at the cost of the oldest if there is no room."""
+        """Make it the newest, at the cost of the oldest if there is no room. So a game with the token gets in."""
         self.leave(stranger)
         self._drops[stranger] = drop
         if len(self._drops) > self._room:

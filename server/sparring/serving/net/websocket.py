@@ -217,6 +217,7 @@ class WebSocket(asyncio.Protocol):
             (self._transport.pause_reading if paused else self._transport.resume_reading)()
 
     def _finish(self) -> None:
+        """Leave no reference cycle, or thousands of closed connections would be freed in one long collection."""
         owner, self._owner, self._ending = self._owner, None, True
         self.unread.clear()
         self._messages.clear()
