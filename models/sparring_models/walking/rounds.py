@@ -19,7 +19,7 @@ from sparring.navigation.walker.habits import ON_FLOOR_M, SAME_MAP_SHARE
 from sparring.protocol import columns as c
 from sparring_models.recordings import counterstrike
 from sparring_models.recordings.episode import Episode, Split
-from sparring_models.recordings.load import load_recordings
+from sparring_models.recordings.options import Logs
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class Walks(NamedTuple):
     """What `--map` would say of each."""
 
 
-def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None) -> Walks:
+def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None, logs: Logs | None = None) -> Walks:
     """The rounds of one split or of both, and their maps. The Counter-Strike folder brings any that is not given."""
     given, named = _load_maps(specs)
     maps = dict(given)
@@ -93,7 +93,7 @@ def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None)
     if others := [path for path in paths if path not in tables]:
         if not specs:
             raise SparringError("walks need the maps that they were recorded on: give each with --map")
-        episodes = [episode for episode in load_recordings(others) if split in (None, episode.split)]
+        episodes = [episode for episode in (logs or Logs()).read(others) if split in (None, episode.split)]
         rounds += _episode_rounds(episodes, given)
     return Walks(rounds, maps, named)
 
