@@ -61,6 +61,16 @@ nb::tuple senses_of_person(const Tick& tick, std::size_t row) {
     return nb::make_tuple(ids_in(senses.sees, tick.actors), ids_in(senses.hears, tick.actors), senses.walls);
 }
 
+std::vector<std::string> buttons_of_person(const Tick& tick, std::size_t row) {
+    std::vector<std::string> held;
+    for (std::size_t number = 0; number < tick.button_names.size(); ++number) {
+        if (tick.people.at(row).own_buttons[number]) {
+            held.push_back(tick.button_names[number]);
+        }
+    }
+    return held;
+}
+
 nb::object states_of(const std::vector<Row>& rows) {
     std::vector<StateRow> states(rows.size());
     std::transform(rows.begin(), rows.end(), states.begin(), [](const Row& row) {
@@ -140,6 +150,8 @@ void bind_ticks(nb::module_& core) {
         .def_prop_ro("people",
                      [](const Tick& tick) { return tick.people.empty() ? nb::none() : states_of(tick.people); })
         .def_prop_ro("ids_of_people", &ids_of_people)
+        .def_ro("button_names", &Tick::button_names)
+        .def("buttons_of_person", &buttons_of_person)
         .def("senses_of_person", &senses_of_person)
         .def_ro("has_actors", &Tick::has_actors)
         .def_ro("has_walls", &Tick::has_walls)
@@ -183,6 +195,7 @@ void bind_replies(const nb::module_& core) {
                                     std::move(ids),
                                     rows_of<Angles>(views),
                                     rows_of<Inputs>(inputs),
+                                    {},
                                     {}};
              })
         .def_prop_ro("views",
@@ -483,18 +496,23 @@ void bind_bots(const nb::module_& core) {
         .def(
             "__init__",
             [](Model* self, bool regresses, double window_s, const Sampling& sampling,
-               const std::array<bool, kButtons>& has_button, const std::optional<Given<float, -1>>& hand) {
+               const std::array<bool, kButtons>& has_button, const std::optional<Given<float, -1>>& hand,
+               const decltype(Model::button_habits)& button_habits) {
                 const Output output = regresses ? Output::kRegression : Output::kMixture;
-                new (self) Model{hand ? Output::kStroke : output, window_s, sampling, has_button,
-                                 hand ? hand_weights(*hand) : HandWeights{}};
+                new (self) Model{hand ? Output::kStroke : output,
+                                 window_s,
+                                 sampling,
+                                 has_button,
+                                 hand ? hand_weights(*hand) : HandWeights{},
+                                 button_habits};
             },
-            "regresses"_a, "window_s"_a, "sampling"_a, "has_button"_a, "hand"_a.none());
+            "regresses"_a, "window_s"_a, "sampling"_a, "has_button"_a, "hand"_a.none(), "button_habits"_a);
 
     nb::class_<Style>(core, "Style")
         .def(
             "__init__",
             [](Style* self, std::size_t token, double skill, double turn_gain, const StyleVector& vector,
-               const ButtonValues& button_bias, Pair count_deg, Pair looseness, double lift) {
+               const ButtonValues& button_bias, Pair count_deg, Pair looseness, double lift, std::size_t presser) {
                 new (self) Style{token,
                                  vector,
                                  button_bias,
@@ -502,10 +520,11 @@ void bind_bots(const nb::module_& core) {
                                  turn_gain,
                                  bit_cast<Angles>(count_deg),
                                  bit_cast<Angles>(looseness),
-                                 lift};
+                                 lift,
+                                 presser};
             },
             "token"_a, "skill"_a, "turn_gain"_a = 1, "vector"_a = StyleVector{}, "button_bias"_a = ButtonValues{},
-            "count_deg"_a = Pair{}, "looseness"_a = Pair{1, 1}, "lift"_a = 0)
+            "count_deg"_a = Pair{}, "looseness"_a = Pair{1, 1}, "lift"_a = 0, "presser"_a = 0)
         .def_ro("token", &Style::token)
         .def_ro("vector", &Style::vector);
 
@@ -600,6 +619,7 @@ NB_MODULE(_core, core) {
     sparring::bind_batches(core);
     sparring::bind_ground(core);
     sparring::bind_fighting(core);
+    sparring::bind_presses(core);
     sparring::bind_bots(core);
     sparring::bind_walking(core);
     sparring::bind_navigation(core);

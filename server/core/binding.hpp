@@ -92,6 +92,7 @@ inline std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(),
 
 void bind_ground(const nb::module_& core);
 void bind_navigation(const nb::module_& core);
+void bind_presses(nb::module_& core);
 void bind_walking(nb::module_& core);
 
 }  // namespace sparring

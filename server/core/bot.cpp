@@ -152,6 +152,14 @@ void begin_tick(Bot& bot, const Model& model, const State& state, const Timing& 
         bot.footwork = {};
         history.frame_tick = timing.tick;
         restart(bot.plan, state.view, timing.tick);
+        bot.fingers.situation = {};
+        std::fill(bot.fingers.by_button.begin(), bot.fingers.by_button.end(), Finger{});
+    }
+    if (!model.button_habits.empty()) {
+        State applied = state;
+        applied.inputs = applied_inputs(bot, model, state.inputs);
+        bot.fingers.elapsed_s = history.frames == 0 ? timing.tick_s : timing.time_s - history.time_s;
+        notice(bot.fingers.situation, applied, bot.fingers.elapsed_s);
     }
     history.time_s = timing.time_s;
     const Anchoring anchoring = anchor(bot.plan, state.view, timing);
@@ -242,6 +250,26 @@ void end_frame(Bot& bot, const Model& model, const float* outputs) {
     history.frame_tick = timing.tick;
     history.frame_time_s = timing.time_s;
     ++history.frames;
+}
+
+OwnButtons press_by_habit(Bot& bot, const Model& model) {
+    OwnButtons own;
+    if (model.button_habits.empty()) {
+        return own;
+    }
+    Fingers& fingers = bot.fingers;
+    for (const ButtonHabit& habit : model.button_habits.at(bot.controls.style.presser)) {
+        Finger& finger = fingers.by_button.at(habit.button);
+        play_finger(finger, habit, fingers.situation, fingers.elapsed_s, bot.controls.thresholds[habit.button],
+                    bot.seed);
+        if (habit.button < kButtons) {
+            History& history = bot.history;
+            history.inputs.buttons[habit.button] = history.earlier_inputs.buttons[habit.button] = finger.held ? 1 : 0;
+        } else {
+            own[habit.button - kButtons] = finger.held;
+        }
+    }
+    return own;
 }
 
 Inputs end_tick(Bot& bot, bool friend_in_danger) {

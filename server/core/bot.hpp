@@ -4,12 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "controls.hpp"
 #include "features.hpp"
 #include "footwork.hpp"
 #include "gaze.hpp"
 #include "plan.hpp"
+#include "presses.hpp"
 #include "push.hpp"
 #include "sampling.hpp"
 #include "state.hpp"
@@ -29,6 +31,7 @@ struct Model {
     Sampling sampling;
     std::array<bool, kButtons> has_button{};
     HandWeights hand;
+    std::vector<std::vector<ButtonHabit>> button_habits;  // of each identity; empty if none has any
 };
 
 std::size_t output_width(const Model& model);
@@ -89,6 +92,7 @@ struct Bot {
     Pulls pulls;
     Footwork footwork;
     Holding holding;
+    Fingers fingers;
 };
 
 inline double skill_of(const Bot& bot) { return skill_of(bot.controls); }
@@ -107,6 +111,9 @@ ModelInput begin_frame(Bot& bot, const Model& model, const State& state, const S
 
 // Set the bot on a new course, from where its promises end.
 void end_frame(Bot& bot, const Model& model, const float* outputs);
+
+// Press the buttons for which the bot has a habit, in place of the network. Returns the game's own that it holds.
+OwnButtons press_by_habit(Bot& bot, const Model& model);
 
 // The inputs to send. The views are the plan's `reply`.
 Inputs end_tick(Bot& bot, bool friend_in_danger);

@@ -28,7 +28,7 @@ struct Controls {
     bool hold_fire = false;
     // The aim point at the start of a spray and once it is under way, in target heights above the centre.
     std::optional<std::array<double, 2>> lifts;
-    ButtonValues thresholds{};  // 0 always holds its button, and 1 never does
+    std::array<double, kAllButtons> thresholds{};  // 0 always holds its button, and 1 never does
     std::optional<Weapon> weapon;
     std::vector<Carried> weapons;  // if there are any, `weapon` is the one that the bot has chosen
     std::optional<double> team;

@@ -39,10 +39,10 @@ void each_feature(const Frame& frame, const Memory& memory, const Sight& sight, 
     put("move_forward", inputs.forward);
     put("move_right", inputs.right);
     put("fire", inputs.buttons[kFire]);
-    put("aim_down_sights", inputs.buttons[1]);
-    put("crouch", inputs.buttons[2]);
-    put("jump", inputs.buttons[3]);
-    put("sprint", inputs.buttons[4]);
+    put("aim_down_sights", inputs.buttons[kAimDownSights]);
+    put("crouch", inputs.buttons[kCrouch]);
+    put("jump", inputs.buttons[kJump]);
+    put("sprint", inputs.buttons[kSprint]);
 
     const auto put_of_target = [&](const char* name, double value) { put(name, sight.has_target ? value : 0); };
     put_of_target("error_yaw", soft_log(sight.error.yaw) / 3);
@@ -117,7 +117,7 @@ void find_target(Sight& sight, const Memory& memory, const Frame& frame) {
 
 void time_inputs(Memory& memory, const Frame& frame) {
     const Inputs& sent = frame.state.inputs;
-    const std::array inputs{sent.forward, sent.right, sent.buttons[kFire], sent.buttons[3]};
+    const std::array inputs{sent.forward, sent.right, sent.buttons[kFire], sent.buttons[kJump]};
     const auto since = [&](bool happened, double before_s) {
         if (!memory.started) {
             return kLongAgoS;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "button_message.hpp"
 #include "columns.hpp"
 #include "msgpack.hpp"
 #include "values.hpp"
@@ -29,6 +30,7 @@ struct Fields {
     std::array<std::string_view, kColumns.size()> columns;
     Sent sent{};
     std::string_view walls;
+    std::string_view buttons;
     WorldFields world;
 };
 
@@ -58,6 +60,8 @@ void put_field(Fields& fields, std::string_view key, std::string_view value) {
         fields.world.hears = value;
     } else if (key == kWallsColumn.name) {
         fields.walls = value;
+    } else if (key == "buttons") {
+        fields.buttons = value;
     } else {
         throw UnknownKey("a tick has an unknown key");
     }
@@ -200,6 +204,7 @@ void read_tick(Tick& tick, std::string_view message, const Convention& conventio
     if (tick.has_walls) {
         read_walls(tick, fields.walls);
     }
+    read_own_buttons(tick, fields.buttons);
     read_world(tick, fields.world, convention);
     finish_rows(tick, fields.sent, convention);
 }

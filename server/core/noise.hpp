@@ -16,7 +16,7 @@ std::uint64_t split_mix_64(std::uint64_t counter);
 Dice roll(std::uint64_t seed, std::uint64_t frame, std::uint64_t throw_number = 0);
 
 // Dice that have nothing to do with the model's, for one of the rules around it.
-enum class Purpose : std::uint8_t { kPerception = 1, kLead, kTrigger, kIdling, kWalking, kRoaming };
+enum class Purpose : std::uint8_t { kPerception = 1, kLead, kTrigger, kIdling, kWalking, kRoaming, kPressing };
 Dice roll_for(Purpose purpose, std::uint64_t seed, std::uint64_t count);
 
 double uniform(Die die);

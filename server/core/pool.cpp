@@ -46,6 +46,7 @@ void spawn(Pool& pool, std::size_t slot, std::uint64_t seed, int plan_ticks) {
     Bot& bot = pool.bots[slot] = Bot{};
     bot.seed = seed;
     make_room(bot.plan, plan_ticks);
+    bot.fingers.by_button.resize(pool.model.button_habits.empty() ? 0 : kAllButtons);
     if (slot < pool.perceptions.size()) {
         pool.perceptions[slot] = {};
     }
@@ -129,6 +130,7 @@ void end_tick(Pool& pool, std::size_t slot, Id id, bool friend_in_danger) {
     const Angles* views = bot.plan.reply.data();
     Actions& actions = pool.actions;
     actions.ids.push_back(id);
+    actions.own_buttons.push_back(press_by_habit(bot, pool.model));
     actions.inputs.push_back(end_tick(bot, friend_in_danger));
     for (int ahead = 0; ahead <= actions.plan_ticks; ++ahead) {
         actions.views.push_back(views[std::min(ahead, timing.plan_ticks)]);

@@ -96,8 +96,9 @@ void write_inputs(ColumnWriter& writer, const Actions& actions, const ReplyForma
     }
     for (const auto& [name, button] : format.buttons) {
         writer.column(name, actions.ids.size(), 1);
-        for (const Inputs& inputs : actions.inputs) {
-            writer.flag(inputs.buttons.at(button) > 0);
+        for (std::size_t row = 0; row < actions.ids.size(); ++row) {
+            writer.flag(button < kButtons ? actions.inputs[row].buttons[button] > 0
+                                          : actions.own_buttons.at(row).test(button - kButtons));
         }
     }
 }
@@ -133,6 +134,7 @@ void reserve(Actions& actions, std::size_t bots) {
     actions.ids.reserve(bots);
     actions.views.reserve(bots * (1 + kMaxPlanTicks));
     actions.inputs.reserve(bots);
+    actions.own_buttons.reserve(bots);
     actions.notes.reserve(bots);
 }
 
@@ -141,6 +143,7 @@ void clear(Actions& actions, int plan_ticks) {
     actions.ids.clear();
     actions.views.clear();
     actions.inputs.clear();
+    actions.own_buttons.clear();
     actions.notes.clear();
     actions.has_targets = actions.has_skills = actions.has_weapons = false;
 }

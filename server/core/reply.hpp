@@ -27,6 +27,7 @@ struct Actions {
     std::vector<Id> ids;
     std::vector<Angles> views;  // canonical; 1 + plan_ticks to a row
     std::vector<Inputs> inputs;
+    std::vector<OwnButtons> own_buttons;
     std::vector<Notes> notes;  // a match's ticks have them
     bool has_targets = false;
     bool has_skills = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cmath>
 #include <cstddef>
 #include <cstring>
@@ -18,11 +19,18 @@ constexpr double kUnsent = std::numeric_limits<double>::quiet_NaN();
 constexpr double kDefaultHeightM = 1.75;
 constexpr double kTeleportMS = 50;  // a position that moves faster than this has jumped, and gives no velocity
 
-// Buttons go by number. Only these have rules of their own, and a reply takes the names from its model.
+// Buttons go by number, and a reply takes their names from its model. The network sees the built-in ones.
 constexpr std::size_t kButtons = 5;
 constexpr std::size_t kFire = 0;
+constexpr std::size_t kAimDownSights = 1;
 constexpr std::size_t kCrouch = 2;
 constexpr std::size_t kJump = 3;
+constexpr std::size_t kSprint = 4;
+
+// A game's own, such as `reload`, have the numbers after those.
+constexpr std::size_t kMaxOwnButtons = 16;
+constexpr std::size_t kAllButtons = kButtons + kMaxOwnButtons;
+using OwnButtons = std::bitset<kMaxOwnButtons>;
 
 struct Inputs {
     double forward = 0;

@@ -20,6 +20,7 @@ struct Style {
     Angles count_deg;                            // one count of its mouse
     Angles looseness{1, 1};                      // scales the error that it intends
     double lift = 0;                             // the aim point of a bot that was given none
+    std::size_t presser = 0;                     // the identity whose habits press its buttons
 };
 
 }  // namespace sparring

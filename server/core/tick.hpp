@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Row {
     Id target_id = kNobody;
     bool kill_was_of_a_bot = false;
     bool death_was_by_a_bot = false;
+    OwnButtons own_buttons{};  // those that a person held, by their places in the tick's `button_names`
     std::optional<Guide> guide = std::nullopt;
     std::optional<Fault> bad_id = std::nullopt;  // while the tick is read: a number in its columns of ids that is none
 };
@@ -66,6 +68,7 @@ struct Tick {
     bool has_walls = false;
     bool has_actors = false;
     Actors actors;
+    std::vector<std::string> button_names;
     std::vector<Fault> faults;
     bool binary = true;                             // how it was encoded, and so how its reply is
     double arrived_s = 0;                           // by the server's clock

@@ -20,6 +20,7 @@ ID_RULE: str
 MAX_ACTORS: int
 MAX_COORDINATE: float
 MAX_KEYS: int
+MAX_OWN_BUTTONS: int
 MAX_PAIRS: int
 MAX_PITCH_DEG: float
 MAX_PLAN_TICKS: int
@@ -33,6 +34,8 @@ MIN_LOG_SPREAD: float
 MOVE_LEVELS: tuple[float, ...]
 NOBODY: int
 NOBODY_RULE: str
+PRESS_CUES: tuple[str, ...]
+PRESS_SPANS: int
 REGRESSED_TURN_DEG: float
 STILL_DEG: float
 STYLE_WIDTH: int
@@ -77,6 +80,9 @@ class Tick:
     @property
     def ids_of_people(self) -> list[tuple[int, int, int | None]]:
         """Each one's `id`, `target_id` and `hurt_by`."""
+    @property
+    def button_names(self) -> list[str]: ...
+    def buttons_of_person(self, row: int, /) -> list[str]: ...
     def senses_of_person(self, row: int, /) -> tuple[list[int], list[int], list[float] | None]:
         """Whom they see, whom they hear, and their `walls` in metres."""
     @property
@@ -192,11 +198,22 @@ class Style:
         count_deg: Sequence[float] = ...,
         looseness: Sequence[float] = ...,
         lift: float = ...,
+        presser: int = ...,
     ) -> None: ...
     @property
     def token(self) -> int: ...
     @property
     def vector(self) -> list[float]: ...
+
+class Rate:
+    def __init__(self, by_span: Sequence[float], by_cue: Sequence[float]) -> None: ...
+
+class ButtonHabit:
+    def __init__(self, button: int, press: Rate, release: Rate) -> None: ...
+
+def fault_of_button_name(name: str, /) -> str | None: ...
+def observe_presses(states: Array, time_s: Array, held: Array, /) -> Array:
+    """(rows - 1, 1 + cues) for each interval between rows, its span and then its cues."""
 
 class Model:
     def __init__(
@@ -206,6 +223,7 @@ class Model:
         sampling: Sampling,
         has_button: Sequence[bool],
         hand: Array | None,
+        button_habits: Sequence[Sequence[ButtonHabit]],
     ) -> None: ...
 
 class TriggerKind(Enum):

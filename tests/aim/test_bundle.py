@@ -59,7 +59,7 @@ def test_a_truncated_graph_is_refused_by_name(folder):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 4}, "format 4 needs a newer Sparring"),
+        ({"format": 5}, "format 5 needs a newer Sparring"),
         ({"format": 3}, "format 3 is for stroke models"),
         ({"features": ["telepathy"]}, "features that this version"),
         ({"thresholds": {"fire": 7}}, "thresholds.fire"),

@@ -5,12 +5,21 @@ import json
 import shutil
 
 from sparring.aim.bundle import BUNDLED
+from sparring.aim.manifest import PRESS_SPANS
 
 
 def copy_bundle(folder, **manifest):
     shutil.copytree(BUNDLED / "compact", folder, dirs_exist_ok=True)
     edit_manifest(folder, **manifest)
     return folder
+
+
+def with_buttons(folder):
+    """Everyone presses `reload` and `dash` about once a second, for a quarter of a second."""
+    manifest = json.loads((BUNDLED / "compact" / "manifest.json").read_text())
+    habit = {"press": {"by_span": [0.3] * PRESS_SPANS}, "release": {"by_span": [1.4] * PRESS_SPANS}}
+    identities = [identity | {"presses": {"reload": habit, "dash": habit}} for identity in manifest["identities"]]
+    return copy_bundle(folder, format=4, buttons=[*manifest["buttons"], "reload", "dash"], identities=identities)
 
 
 def edit_manifest(folder, **changes):

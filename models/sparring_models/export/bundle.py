@@ -12,7 +12,7 @@ from torch import Tensor
 
 from sparring.aim.bundle import GRAPH, HAND, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
 from sparring.aim.features import FEATURES
-from sparring.aim.manifest import Architecture, Layout, Manifest, Quantisation
+from sparring.aim.manifest import FORMAT_VERSION, Architecture, Layout, Manifest, Quantisation
 from sparring.aim.runner import LARGE_WINDOW_BYTES, Runner
 from sparring.arrays import Array
 from sparring_models.export.calibrate import Ranges, cache_scale, measure_ranges
@@ -43,7 +43,10 @@ def export_network(
     """Two thirds of `clips` set the int8 scales, and the rest measure the result."""
     network.eval()
     styled = run.architecture.styled
-    identities = learned_identities(network, run.identities) if styled else run.identities
+    if styled:
+        identities = learned_identities(network, run.identities)
+    else:
+        identities = tuple(identity.model_copy(update={"token": row}) for row, identity in enumerate(run.identities))
     cut = len(clips["identity"]) * 2 // 3
     ranges = (
         measure_ranges(network, **{key: values[:cut] for key, values in clips.items()}) if precision == "int8" else None
@@ -57,8 +60,8 @@ def export_network(
         files[WEIGHTS] = save({key: values.half() for key, values in network.state_dict().items()})
     sha256 = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     manifest = Manifest(
-        format=3 if styled else layout,
-        layout=layout if styled else None,
+        format=FORMAT_VERSION,
+        layout=layout,
         name=name,
         version=sha256[GRAPH][:12],
         architecture=run.architecture,
@@ -71,6 +74,7 @@ def export_network(
         sampling=run.sampling,
         quantisation=None,
         credit=run.credit,
+        learned_from=run.learned_from,
         sha256=sha256,
     )
     if ranges:

@@ -1,9 +1,9 @@
 """The settings of a training run."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from sparring.aim.manifest import Architecture, Identity, Part, Sampling
-from sparring.protocol.columns import Button
+from sparring.protocol.buttons import ButtonName
 from sparring.protocol.messages import Fraction
 
 
@@ -69,8 +69,8 @@ class Run(Part):
     identities: tuple[Identity, ...]
     labels: dict[str, tuple[str, ...]]
     """The identities that each player's clips teach."""
-    buttons: tuple[Button, ...]
-    base_buttons: tuple[Button, ...] | None
+    buttons: tuple[ButtonName, ...]
+    base_buttons: tuple[ButtonName, ...] | None
     """When fine-tuning, the buttons that the base model had."""
     teacher: Architecture | None = None
     """The shape of the network whose outputs are learned beside the recorded ones, if there is one."""
@@ -79,6 +79,7 @@ class Run(Part):
     left_out: tuple[str, ...] = ()
     """The players in the recordings whom the run does not learn from."""
     random_from: tuple[str, ...] = ()
+    learned_from: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     credit: str
     rows: int
     """The size of the training data, to notice a resume on other recordings."""

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from sparring.aim.features import FEATURES
 from sparring.aim.manifest import Architecture
+from sparring.protocol.columns import BUTTONS
 from sparring_models.network import Network
 from sparring_models.training import checkpoint
 from sparring_models.training.config import Run
@@ -31,7 +32,8 @@ class Rehearsal:
         if run.base_buttons is None or run.styles_only or not untaught:
             return None
         base = _frozen(folder / checkpoint.BASE, run.architecture, run, device)
-        kept = [name not in run.buttons or name in run.base_buttons for name in FEATURES[: run.architecture.features]]
+        new = {*run.buttons} & {*BUTTONS} - {*run.base_buttons}
+        kept = [name not in new for name in FEATURES[: run.architecture.features]]
         return cls(base, torch.tensor(untaught, device=device), torch.tensor(kept, device=device))
 
     def loss(self, network: Network, batch: Batch) -> Tensor:

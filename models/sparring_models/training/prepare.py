@@ -14,11 +14,13 @@ from sparring.errors import SparringError
 from sparring.protocol.columns import BUTTONS
 from sparring_models.network import Network
 from sparring_models.recordings.episode import Episode
+from sparring_models.recordings.fingerprint import fingerprints
 from sparring_models.recordings.parquet import credit_of
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import STROKE_SAMPLING, VARIETIES, Run, Schedule
-from sparring_models.training.roster import anonymous_roster, make_roster, recorded_buttons
+from sparring_models.training.presses import BY_NETWORK, all_buttons, pressed_buttons, with_presses
+from sparring_models.training.roster import anonymous_roster, make_roster
 from sparring_models.training.styles import with_styles
 
 CALIBRATION_CLIPS = 96
@@ -87,20 +89,22 @@ def _settings(episodes: Sequence[Episode], request: Request, left_out: tuple[str
     base = request.base.manifest if request.base else None
     added = [identity.model_copy(update={"held_out": styles_only}) for identity in roster.identities]
     identities = {identity.name: identity for identity in (*(base.identities if base else ()), *added)}
-    buttons = (set() if styles_only else recorded_buttons(episodes)) | set(base.buttons if base else ())
+    inherited = base.buttons if base else ()
+    buttons = all_buttons(inherited, pressed_buttons(episodes) - set(BY_NETWORK if styles_only else ()))
     ranked = tuple(sorted({roster.labels[episode.player][0] for episode in episodes if not episode.group}))
     run = Run(
         architecture=shape,
         schedule=request.schedule,
         variety=VARIETIES[shape.output],
         sampling=base.sampling if base else STROKE_SAMPLING if shape.styled else Sampling(),
-        identities=tuple(identities.values()),
+        identities=with_presses(list(identities.values()), roster.labels, episodes, inherited),
         labels=roster.labels,
-        buttons=tuple(button for button in BUTTONS if button in buttons),
+        buttons=buttons,
         base_buttons=base.buttons if base else None,
         styles_only=styles_only,
         left_out=left_out,
         random_from=base.random_from if base and (styles_only or len(ranked) < 2) else ranked,
+        learned_from=fingerprints(episodes, base.learned_from if base else {}),
         credit="\n".join(
             dict.fromkeys([*(base.credit if base else "").splitlines(), *credit_of(episodes).splitlines()])
         ),
@@ -117,14 +121,28 @@ def _as_pupil(run: Run, teacher: Manifest) -> Run:
     our_names, their_names = ([identity.name for identity in each.identities] for each in (run, teacher))
     if not ({*our_names} <= {*their_names} if ours.styled else our_names == their_names):
         raise SparringError("--teacher must have the same identities as these recordings give")
-    space = {"identities": teacher.identities, "random_from": teacher.random_from, "sampling": teacher.sampling}
+    space = {
+        "buttons": teacher.buttons,
+        "identities": teacher.identities,
+        "random_from": teacher.random_from,
+        "sampling": teacher.sampling,
+    }
     return run.model_copy(update={"teacher": theirs} | (space if ours.styled else {}))
 
 
 def _weights(bundle: Bundle) -> dict[str, torch.Tensor]:
-    if WEIGHTS not in bundle.manifest.sha256:
-        raise SparringError(f"the model {bundle.manifest.name!r} has no {WEIGHTS} to learn from; `compact` has")
-    return {name: value.float() for name, value in load(read_checked(bundle.folder, bundle.manifest, WEIGHTS)).items()}
+    """With a row for each identity in the manifest's order, which may have been edited."""
+    manifest = bundle.manifest
+    if WEIGHTS not in manifest.sha256:
+        raise SparringError(f"the model {manifest.name!r} has no {WEIGHTS} to learn from; `compact` has")
+    weights = {name: value.float() for name, value in load(read_checked(bundle.folder, manifest, WEIGHTS)).items()}
+    if manifest.architecture.styled:
+        styles = [identity.style for identity in manifest.identities if identity.style]
+        biases = [[style.button_bias.get(button, 0.0) for button in BUTTONS] for style in styles]
+        vectors = [style.vector for style in styles]
+        return weights | {"identity_style": torch.tensor(vectors), "identity_buttons": torch.tensor(biases)}
+    weights.setdefault("identity_buttons", torch.zeros(len(weights["identity_token"]), len(BUTTONS)))  # in the oldest
+    return weights | {name: rows[manifest.tokens] for name, rows in weights.items() if name.startswith("identity_")}
 
 
 def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.Tensor]:
@@ -142,7 +160,6 @@ def _copy_head(network: Network, run: Run, teacher: Bundle) -> dict[str, torch.T
 def _inherit(network: Network, bundle: Bundle, run: Run) -> None:
     """Take a bundle's weights. New identities start as the mean of its own, and new buttons as never pressed."""
     manifest, weights = bundle.manifest, _weights(bundle)
-    weights.setdefault("identity_buttons", torch.zeros(len(manifest.identities), len(BUTTONS)))  # the oldest lack it
     added = len(network.identity_buttons) - len(manifest.identities)
     own = ["identity_style"] if network.shape.styled else ["identity_token", "identity_bias"]
     for name in (*own, "identity_buttons"):

@@ -47,10 +47,8 @@ def load_bundle(name_or_path: str | Path) -> Bundle:
         )
     manifest = _read_manifest(folder / MANIFEST)
     identity_rows, styled = _read_array(folder, manifest, IDENTITY_ROWS), manifest.architecture.styled
-    if not styled and identity_rows.shape[1] != len(manifest.identities):
-        raise BundleError(
-            f"{folder / MANIFEST} lists {len(manifest.identities)} identities, not {identity_rows.shape[1]}"
-        )
+    if not styled:
+        _check_tokens(folder / MANIFEST, manifest, identity_rows.shape[1])
     hand = _read_array(folder, manifest, HAND) if styled else None
     if hand is not None and not (
         hand.shape == (_core.HAND_WEIGHTS,) and hand.dtype == "f4" and np.isfinite(hand).all()
@@ -68,6 +66,13 @@ def read_checked(folder: Path, manifest: Manifest, name: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
         raise BundleError(f"{folder / name} is corrupt: its SHA-256 is not the one in {MANIFEST}")
     return content
+
+
+def _check_tokens(path: Path, manifest: Manifest, rows: int) -> None:
+    if len(manifest.identities) != rows and any(identity.token is None for identity in manifest.identities):
+        raise BundleError(f"{path} lists {len(manifest.identities)} identities, not {rows}")
+    if max(manifest.tokens) >= rows:
+        raise BundleError(f"{path} names the token {max(manifest.tokens)}, but the model has {rows}")
 
 
 def _read_array(folder: Path, manifest: Manifest, name: str) -> Array:

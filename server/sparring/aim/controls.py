@@ -1,8 +1,10 @@
 """From the controls in a message to a bot's own. server/core/controls.cpp acts on them."""
 
+from collections.abc import Mapping
+
 from sparring import _core
 from sparring.aim.manifest import Manifest
-from sparring.protocol.columns import BUTTONS
+from sparring.protocol.buttons import by_number
 from sparring.protocol.messages import CarriedWeapon, Controls, Weapon
 
 LIFTS = {
@@ -19,12 +21,20 @@ LIFTS = {
 def default_controls(manifest: Manifest) -> _core.Controls:
     """Buttons that the model lacks get a threshold that is never reached."""
     own = _core.Controls()
-    own.thresholds = [manifest.thresholds.get(name, 0.5) if name in manifest.buttons else 1 for name in BUTTONS]
+    own.thresholds = [1] * len(own.thresholds)
+    set_thresholds(own, manifest, {name: manifest.thresholds.get(name, 0.5) for name in manifest.buttons})
     return own
 
 
+def set_thresholds(own: _core.Controls, manifest: Manifest, given: Mapping[str, float]) -> None:
+    thresholds = own.thresholds
+    for number, name in enumerate(by_number(manifest.buttons)):
+        thresholds[number] = given.get(name, thresholds[number])
+    own.thresholds = thresholds
+
+
 def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> None:
-    """Change the settings that a message gave, but for the identity and the map. `metres` are in a unit of its own."""
+    """Change what a message gave, but for the identity, thresholds and map. `metres` are in a unit of its own."""
     if "skill" in given.model_fields_set:
         own.skill = given.skill
     if "max_turn_deg_s" in given.model_fields_set:
@@ -35,8 +45,6 @@ def apply_controls(own: _core.Controls, given: Controls, metres: float = 1) -> N
         own.hold_fire = given.hold_fire
     if given.aim_point is not None:
         own.lifts = LIFTS[given.aim_point]
-    if given.thresholds:
-        own.thresholds = [given.thresholds.get(name, old) for name, old in zip(BUTTONS, own.thresholds, strict=True)]
     named = given.model_fields_set
     if "weapons" in named:
         own.weapon = None if own.weapons and not given.weapons else own.weapon

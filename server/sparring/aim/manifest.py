@@ -1,15 +1,17 @@
 """`manifest.json`: everything about a model bundle but its weights."""
 
+from collections import Counter
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from sparring import _core
 from sparring.aim.features import FEATURES
+from sparring.protocol.buttons import MAX_OWN_BUTTONS, ButtonName
 from sparring.protocol.columns import BUTTONS, Button
 from sparring.protocol.messages import Fraction
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 Layout = Literal[1, 2]
 """How a graph keeps a window: see server/core/windows.hpp."""
 FRAME_FEATURES = 42
@@ -18,6 +20,7 @@ STYLE_WIDTH, HAND_WIDTH, HAND_INPUTS = _core.STYLE_WIDTH, _core.HAND_WIDTH, _cor
 MOVE_LEVELS, COMPONENTS, COMPONENT_WIDTH = _core.MOVE_LEVELS, _core.COMPONENTS, _core.COMPONENT_WIDTH
 MIN_LOG_SPREAD, REGRESSED_TURN_DEG = _core.MIN_LOG_SPREAD, _core.REGRESSED_TURN_DEG
 """server/core/sampling.hpp explains the model's outputs."""
+PRESS_SPANS, PRESS_CUES, MAX_LOG_RATE = _core.PRESS_SPANS, _core.PRESS_CUES, 20.0
 
 
 class Part(BaseModel):
@@ -82,6 +85,27 @@ class Style(Part):
     """The default aim point, in target heights above the centre."""
 
 
+LogRate = Annotated[float, Field(ge=-MAX_LOG_RATE, le=MAX_LOG_RATE)]
+
+
+class Rate(Part):
+    """The logarithm of a button's changes a second. server/core/presses.hpp has the spans and the cues."""
+
+    by_span: Annotated[tuple[LogRate, ...], Field(min_length=PRESS_SPANS, max_length=PRESS_SPANS)]
+    by_cue: dict[str, LogRate] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _cues_are_known(self) -> Self:
+        if unknown := self.by_cue.keys() - PRESS_CUES:
+            raise ValueError(f"{min(unknown)!r} is not one of the cues {', '.join(PRESS_CUES)}")
+        return self
+
+
+class Presses(Part):
+    press: Rate
+    release: Rate
+
+
 class Identity(Part):
     name: str
     skill: Fraction
@@ -93,6 +117,10 @@ class Identity(Part):
     """In a stroke model, the players of a group. Each of its bots varies about its style as they do."""
     held_out: bool = False
     """Whether only the style was fitted to this player, so that the network has never learned from them."""
+    presses: dict[ButtonName, Presses | None] = Field(default_factory=dict)
+    """The buttons that its player's habit presses in place of the network. None is for one that they never press."""
+    token: NonNegativeInt | None = None
+    """In a model with no style space, its row in the bundle's other files. Before format 4, its place in the list."""
 
 
 T = TypeVar("T")
@@ -137,8 +165,8 @@ class Quantisation(Part):
 
 
 class Manifest(Part):
-    format: Literal[1, 2, 3] = 1
-    """3 is a stroke model. In any other it is the window's layout."""
+    format: Literal[1, 2, 3, 4] = 1
+    """1 and 2 are the window's layout, and 3 is a stroke model. 4 is any model."""
     name: str
     version: str
     architecture: Architecture
@@ -146,25 +174,49 @@ class Manifest(Part):
     features: tuple[str, ...]
     identities: Annotated[tuple[Identity, ...], Field(min_length=1)]
     """The first is the default."""
-    buttons: tuple[Button, ...]
-    thresholds: dict[Button, Fraction]
+    buttons: tuple[ButtonName, ...]
+    thresholds: dict[ButtonName, Fraction]
     sampling: Sampling
     quantisation: Quantisation | None
     credit: str
     sha256: dict[str, str]
     layout: Layout | None = None
-    """A stroke model's."""
+    """From format 3 on."""
     random_from: tuple[str, ...] = ()
     """The identities like whom a random style is drawn, if not all."""
+    learned_from: dict[str, tuple[Annotated[str, Field(pattern="^[0-9a-f]{1,16}$")], ...]] = Field(default_factory=dict)
+    """By player, fingerprints of the play that the model was trained on, so that a report can tell it from new play."""
 
     @property
     def window_layout(self) -> Layout:
         return self.layout or (2 if self.format == 2 else 1)
 
+    @property
+    def tokens(self) -> list[int]:
+        """Each identity's, in a model with no style space."""
+        return [at if identity.token is None else identity.token for at, identity in enumerate(self.identities)]
+
+    @model_validator(mode="after")
+    def _nothing_is_listed_twice(self) -> Self:
+        names = [identity.name for identity in self.identities]
+        for kind, listed in (("identity", names), ("button", self.buttons), ("token", self.tokens)):
+            if repeated := [each for each, count in Counter(listed).items() if count > 1]:
+                raise ValueError(f"the {kind} {repeated[0]!r} is listed twice")
+        return self
+
+    @model_validator(mode="after")
+    def _buttons_are_whole(self) -> Self:
+        if len({*self.buttons} - {*BUTTONS}) > MAX_OWN_BUTTONS:
+            raise ValueError(f"a model has at most {MAX_OWN_BUTTONS} of a game's own buttons")
+        for identity in self.identities:
+            if unknown := identity.presses.keys() - ({*self.buttons} - {"fire"}):
+                raise ValueError(f"{identity.name!r} has presses for {min(unknown)!r}: the trigger, or not in buttons")
+        return self
+
     @model_validator(mode="after")
     def _styles_are_whole(self) -> Self:
-        if self.architecture.styled != (self.format == 3):
-            raise ValueError("format 3 is for stroke models, and they have no other")
+        if self.format < 4 and self.architecture.styled != (self.format == 3):
+            raise ValueError("format 3 is for stroke models, and they have no earlier one")
         names = {identity.name for identity in self.identities}
         for identity in self.identities:
             if self.architecture.styled and not identity.style:

@@ -7,9 +7,10 @@ import numpy as np
 
 from sparring import _core
 from sparring.aim.bundle import Bundle
-from sparring.aim.controls import apply_controls, default_controls
+from sparring.aim.controls import apply_controls, default_controls, set_thresholds
 from sparring.aim.features import FRAME_RATE
 from sparring.aim.plan import Timing
+from sparring.aim.presses import button_habits
 from sparring.aim.runner import Runner
 from sparring.aim.styles import Styles
 from sparring.arrays import Array
@@ -21,7 +22,7 @@ class Actions(NamedTuple):
     views: Array
     """(n, 1 + the longest plan, 2) for the next tick and those after it."""
     inputs: Array
-    """(n, 7) the movement axes, then every button as 0 or 1."""
+    """(n, 7) the movement axes, then every built-in button as 0 or 1."""
 
 
 class Pool:
@@ -83,6 +84,8 @@ class Pool:
                 identity if isinstance(identity, str) else max(sorted(identity), key=identity.__getitem__)
             )
         apply_controls(own, given, metres)
+        if given.thresholds:
+            set_thresholds(own, self.manifest, given.thresholds)
         self.core.configure(slot, own)
 
 
@@ -94,4 +97,5 @@ def _core_model(bundle: Bundle) -> _core.Model:
         sampling=_core.Sampling(**manifest.sampling.model_dump(exclude={"pace_exponent", "group_spread"})),
         has_button=[button in manifest.buttons for button in BUTTONS],
         hand=bundle.hand,
+        button_habits=button_habits(manifest),
     )

@@ -53,7 +53,8 @@ class Styles:
         if not self._crowds:
             index = self.indices[next(iter(weights))]
             own = self._manifest.identities[index]
-            return _core.Style(index, own.skill, own.pace**self._manifest.sampling.pace_exponent)
+            turn_gain = own.pace**self._manifest.sampling.pace_exponent
+            return _core.Style(self._manifest.tokens[index], own.skill, turn_gain, presser=index)
         # In the order of their names, since the order of a map's keys must not change a seeded bot.
         shares = np.array([weights[name] for name in sorted(weights)]) / max(weights.values())
         point = shares @ [self._crowds[name].draw(seed) for name in sorted(weights)] / shares.sum()
@@ -65,13 +66,24 @@ class Styles:
             count_deg=np.exp(point[_LOG_COUNT]).tolist(),
             looseness=np.exp(point[_LOG_LOOSENESS]).tolist(),
             lift=point[_LIFT],
+            presser=self._presser(sorted(weights), shares, seed),
         )
+
+    def _presser(self, names: Sequence[str], shares: Array, seed: int) -> int:
+        """A mean of two players' timings would be nobody's, so a bot presses buttons as one player of one part does."""
+        part_die, player_die, *_ = _core.roll(seed, _STYLE_FRAME - 1)
+        name = names[np.searchsorted(shares.cumsum(), shares.sum() * part_die / _DIE_LEVELS, side="right")]
+        players = self._crowds[name].names
+        return self.indices[players[player_die * len(players) // _DIE_LEVELS]]
 
 
 class _Crowd:
     """Styles about a centre that vary as some players do, with their spread in every direction of the space."""
 
-    def __init__(self, centre: Array, players: Array, spread: float, mice: Sequence[tuple[float, float]]) -> None:
+    def __init__(
+        self, names: Sequence[str], centre: Array, players: Array, spread: float, mice: Sequence[tuple[float, float]]
+    ) -> None:
+        self.names = names
         self._centre, self._log_mice = centre, np.log(mice)
         self._deviations = (players - players.mean(axis=0)) * spread / math.sqrt(max(len(players) - 1, 1))
         self._low, self._high = np.minimum(players.min(axis=0), centre), np.maximum(players.max(axis=0), centre)
@@ -91,13 +103,15 @@ def _crowds(manifest: Manifest) -> dict[str, _Crowd]:
     crowds = {}
     for identity in manifest.identities:
         centre = points[identity.name]
-        players = np.array([points[name] for name in identity.members or [identity.name]])
+        names = identity.members or (identity.name,)
+        players = np.array([points[name] for name in names])
         # A group's bots differ in their habits, but all aim as well as the group does.
         players[:, _LOG_LOOSENESS.start :] = centre[_LOG_LOOSENESS.start :]
-        crowds[identity.name] = _Crowd(centre, players, manifest.sampling.group_spread, styles[identity.name].mice)
+        spread = manifest.sampling.group_spread
+        crowds[identity.name] = _Crowd(names, centre, players, spread, styles[identity.name].mice)
     names = manifest.random_from or tuple(points)
     everyone, mice = np.array([points[name] for name in names]), [each for name in names for each in styles[name].mice]
-    crowds.setdefault(RANDOM, _Crowd(everyone.mean(axis=0), everyone, 1, mice))
+    crowds.setdefault(RANDOM, _Crowd(names, everyone.mean(axis=0), everyone, 1, mice))
     return crowds
 
 

@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     """(actors, 10) canonical, as server/core/binding.cpp has them."""
     actor_ids: Sequence[int] = ()
     about: Sequence[dict[str, Any]] = ()
-    """For each person: their controls, whom they see and hear, and the walls around them."""
+    """For each person: their controls, whom they see and hear, the walls around them, and their own buttons."""
 
 
 def new_episode(player: str) -> Person:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from sparring import _core
-from sparring.protocol.columns import COLUMNS, MAX_COORDINATE, MAX_ID, NOBODY, Button
+from sparring.protocol.buttons import ButtonName
+from sparring.protocol.columns import COLUMNS, MAX_COORDINATE, MAX_ID, NOBODY
 
 PROTOCOL_VERSION = 1
 MAX_PLAN_TICKS, MAX_REPLAY_TICKS, MAX_TICK = _core.MAX_PLAN_TICKS, _core.MAX_REPLAY_TICKS, _core.MAX_TICK
@@ -113,7 +114,7 @@ class Controls(Message):
     hold_fire: bool | None = None
     reaction_ms: Annotated[float, Field(ge=0, le=10_000)] | None = None
     max_turn_deg_s: Annotated[float, Field(gt=0)] | None = None
-    thresholds: dict[Button, Fraction] = Field(default_factory=dict)
+    thresholds: dict[ButtonName, Fraction] = Field(default_factory=dict)
     aim_point: AimPoint | None = None
     weapon: Weapon | None = None
     weapons: Annotated[list[CarriedWeapon], Field(max_length=MAX_WEAPONS), AfterValidator(_distinct)] | None = None

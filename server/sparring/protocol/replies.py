@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
+from sparring.protocol.buttons import by_number
 from sparring.protocol.codec import decode, pack
 
 NO_ERRORS = pack({"errors": []})
@@ -12,8 +13,8 @@ NO_ERRORS = pack({"errors": []})
 _UNCONVERTED = _core.Convention((0, 1, 2), (1, 1, 1), (1, 1), 1)
 
 
-def reply_format(convention: _core.Convention, buttons: Sequence[c.Button]) -> _core.ReplyFormat:
-    return _core.ReplyFormat(convention, [(name, c.BUTTONS.index(name)) for name in buttons])
+def reply_format(convention: _core.Convention, buttons: Sequence[str]) -> _core.ReplyFormat:
+    return _core.ReplyFormat(convention, [(name, by_number(buttons).index(name)) for name in buttons])
 
 
 def action_columns(

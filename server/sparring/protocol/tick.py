@@ -14,7 +14,7 @@ from sparring.protocol.messages import TickHeader
 
 REFUSALS = (_core.BadMessageError, _core.StaleTickError, _core.UnknownKeyError)
 """What the core raises for a whole message."""
-_KEYS = [*c.COLUMNS, *TickHeader.model_fields, "actors", "sees", "hears", "walls"]
+_KEYS = [*c.COLUMNS, *TickHeader.model_fields, "actors", "sees", "hears", "walls", "buttons"]
 
 
 class Tick(NamedTuple):

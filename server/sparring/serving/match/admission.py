@@ -23,6 +23,7 @@ FEATURES = (
     "fair_match",
     "arsenal",
     "wide_ids",
+    "buttons",
 )
 
 

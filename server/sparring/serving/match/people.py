@@ -9,11 +9,13 @@ from sparring import _core
 from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring.protocol import journal
+from sparring.protocol.buttons import MAX_OWN_BUTTONS
 from sparring.protocol.faults import BotFault
 from sparring.serving.match.resources import Resources
 from sparring.serving.match.session import Session
 
 _NO_TIME = "time: earlier ticks had it, so a recorded person's must"
+_TOO_MANY_BUTTONS = f"buttons: a game has at most {MAX_OWN_BUTTONS} of its own"
 
 
 class PeopleRecording:
@@ -21,6 +23,8 @@ class PeopleRecording:
         self._people, self._senses, self._hello = session.roster.people, session.roster.senses, session.hello
         self._recorder, self._unrecorded = resources.recorder, resources.metrics.unrecorded
         self._has_time = False
+        self._buttons: set[str] = set()
+        """The game's own, that its people have pressed."""
 
     def record(self, tick: _core.Tick) -> list[BotFault]:
         """Returns the faults of those who were not recorded, beyond the tick's own."""
@@ -38,16 +42,27 @@ class PeopleRecording:
             states = self._complete(tick, ids)
             named = tick.ids_of_people
             about = {id_: self._about(tick, row, id_) for row, id_ in enumerate(ids)}
+        too_many = set()
+        for row, id_ in enumerate(ids if tick.button_names else ()):
+            held = tick.buttons_of_person(row)
+            about[id_] = about.get(id_, {}) | ({"buttons": held} if held else {})
+            if len(self._buttons.union(held)) > MAX_OWN_BUTTONS:
+                too_many.add(id_)
+            else:
+                self._buttons.update(held)
         if tick.has_time and not self._has_time:
             self._has_time = True  # another clock, which may be behind the count of ticks
             self._people.update({id_: journal.new_episode(person.player) for id_, person in self._people.items()})
 
         # The game's values were in range, but a recording's must be so in metres and degrees.
         faults, outside = [], ((states < c.LOW) | (states > c.HIGH)) & ~c.IS_ID
-        if outside.any():
-            bad, cells = outside.any(axis=1), outside.argmax(axis=1).tolist()
+        if outside.any() or too_many:
+            bad, cells = outside.any(axis=1) | [id_ in too_many for id_ in ids], outside.argmax(axis=1).tolist()
             faults = [
-                _out_of_range(ids[row], cells[row], states[row, cells[row]]) for row in np.flatnonzero(bad).tolist()
+                BotFault(id=ids[row], code="invalid_value", message=_TOO_MANY_BUTTONS)
+                if ids[row] in too_many
+                else _out_of_range(ids[row], cells[row], states[row, cells[row]])
+                for row in np.flatnonzero(bad).tolist()
             ]
             self._unrecorded.inc(len(faults))
             states, named, ids = states[~bad], [*compress(named, ~bad)], [*compress(ids, ~bad)]
