@@ -20,7 +20,7 @@ def folder(tmp_path):
     return Path(shutil.copytree(FIXTURE, tmp_path / "bundle"))
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_bundle_of_each_format_still_gives_the_outputs_it_was_made_with(version):
     fixture = FIXTURE.with_name(f"bundle-v{version}")
     bundle = load_bundle(fixture)
@@ -64,6 +64,12 @@ def test_a_truncated_graph_is_refused_by_name(folder):
         ({"features": ["telepathy"]}, "features that this version"),
         ({"thresholds": {"fire": 7}}, "thresholds.fire"),
         ({"identities": [{"name": "one", "skill": 1}]}, "lists 1 identities"),
+        ({"identities": [{"name": name, "skill": 1} for name in "aba"]}, "the identity 'a' is listed twice"),
+        ({"identities": [{"name": name, "skill": 1, "token": 0} for name in "ab"]}, "the token 0 is listed twice"),
+        ({"identities": [{"name": "one", "skill": 1, "token": 3}]}, "names the token 3, but the model has 3"),
+        ({"identities": [{"name": "one", "skill": 1, "presses": {"dash": None}}]}, "has presses for 'dash'"),
+        ({"buttons": ["fire", "fire"]}, "the button 'fire' is listed twice"),
+        ({"buttons": ["fire", "errors"]}, "'errors' cannot be a button"),
     ],
 )
 def test_a_bad_manifest_is_refused_with_its_cause(folder, changes, cause):

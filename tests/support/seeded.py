@@ -41,5 +41,5 @@ def seeded_bundle(shape, folder, precision, name="seeded"):
         rows=0,
     )
     clips = random_clips(12, shape.window + 10, features=shape.features)
-    export_network(network, run, clips, folder, name, precision, weights=True)
+    export_network(network, run, clips, folder, name, precision, weights=True).write(folder)
     return network, load_bundle(folder)

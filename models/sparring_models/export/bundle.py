@@ -1,7 +1,5 @@
 """Write a trained network as a bundle."""
 
-import hashlib
-import io
 from pathlib import Path
 from typing import Literal
 
@@ -10,13 +8,14 @@ import torch
 from safetensors.torch import save
 from torch import Tensor
 
-from sparring.aim.bundle import GRAPH, HAND, IDENTITY_ROWS, MANIFEST, WEIGHTS, Bundle
+from sparring.aim.bundle import GRAPH, HAND, IDENTITY_ROWS, WEIGHTS, Bundle
 from sparring.aim.features import FEATURES
 from sparring.aim.manifest import FORMAT_VERSION, Architecture, Layout, Manifest, Quantisation
 from sparring.aim.runner import LARGE_WINDOW_BYTES, Runner
 from sparring.arrays import Array
 from sparring_models.export.calibrate import Ranges, cache_scale, measure_ranges
 from sparring_models.export.graph import step_graph
+from sparring_models.export.identities import Contents, bundled_names, hashes_of, npy, with_default, without
 from sparring_models.network import Network, banded_ages
 from sparring_models.training import checkpoint
 from sparring_models.training.config import Run
@@ -26,20 +25,33 @@ Precision = Literal["int8", "fp32"]
 
 
 def export_run(
-    run_folder: Path, folder: Path, name: str, precision: Precision = "int8", weights: bool = True
+    run_folder: Path,
+    folder: Path,
+    name: str,
+    precision: Precision = "int8",
+    weights: bool = True,
+    bundled_identities: bool = True,
+    default_identity: str | None = None,
 ) -> Manifest:
     """Export a run's latest checkpoint."""
     run = checkpoint.read_run(run_folder)
     network = Network(run.architecture, len(run.identities))
     checkpoint.load_checkpoint(run_folder, network)
     clips = checkpoint.read_tensors(run_folder / checkpoint.CALIBRATION)
-    return export_network(network, run, clips, folder, name, precision, weights)
+    contents = export_network(network, run, clips, folder, name, precision, weights)
+    if not bundled_identities:
+        taught = [identity for identities in run.labels.values() for identity in identities]
+        contents = without(contents, bundled_names(contents.manifest, taught))
+    if default_identity is not None:
+        contents = with_default(contents, default_identity)
+    contents.write(folder)
+    return contents.manifest
 
 
 @torch.no_grad()
 def export_network(
     network: Network, run: Run, clips: dict[str, Tensor], folder: Path, name: str, precision: Precision, weights: bool
-) -> Manifest:
+) -> Contents:
     """Two thirds of `clips` set the int8 scales, and the rest measure the result."""
     network.eval()
     styled = run.architecture.styled
@@ -53,12 +65,12 @@ def export_network(
     )
     layout = _layout(run.architecture, precision)
     identity_rows = _identity_rows(network, ranges)
-    files = {GRAPH: step_graph(network, ranges, layout).SerializeToString(), IDENTITY_ROWS: _npy(identity_rows)}
+    files = {GRAPH: step_graph(network, ranges, layout).SerializeToString(), IDENTITY_ROWS: npy(identity_rows)}
     if styled:
-        files[HAND] = _npy(network.hand.packed())
+        files[HAND] = npy(network.hand.packed())
     if weights:
         files[WEIGHTS] = save({key: values.half() for key, values in network.state_dict().items()})
-    sha256 = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
+    sha256 = hashes_of(files)
     manifest = Manifest(
         format=FORMAT_VERSION,
         layout=layout,
@@ -81,11 +93,7 @@ def export_network(
         held_out = {key: values[cut:] for key, values in clips.items()}
         distance = measure_distance(network, Bundle(folder, manifest, files[GRAPH], identity_rows), **held_out)
         manifest = manifest.model_copy(update={"quantisation": distance})
-    folder.mkdir(parents=True, exist_ok=True)
-    for file, content in files.items():
-        (folder / file).write_bytes(content)
-    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    return manifest
+    return Contents(manifest, files)
 
 
 def served_outputs(bundle: Bundle, features: Array, intent: Array, identity: Array) -> Array:
@@ -113,12 +121,6 @@ def measure_distance(
     error = served_outputs(bundle, features.numpy(), intent.numpy(), identity.numpy()) - reference
     relative = np.linalg.norm(error) / np.linalg.norm(reference - reference.mean(axis=(0, 1)))
     return Quantisation(relative_error=round(float(relative), 5), max_error=round(float(np.abs(error).max()), 5))
-
-
-def _npy(array: Array) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return file.getvalue()
 
 
 def _layout(shape: Architecture, precision: Precision) -> Layout:

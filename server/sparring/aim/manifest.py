@@ -39,7 +39,8 @@ class Architecture(Part):
     tokens_per_frame: Literal[1, 2]
     """2 for alternating action and state tokens; 1 for both in one token."""
     output: Literal["stroke", "mixture", "mse"] = "mixture"
-    """A stroke model draws each tick's turn. The others give a frame's, from a mixture or by regression."""
+    """A stroke model draws each tick's turn. The others give a frame's: regression aims well but never pauses or
+    flicks, and a mixture's turn is a staircase when it is spread over a fast game's ticks."""
     features: Annotated[int, Field(ge=FRAME_FEATURES)] = FRAME_FEATURES
     """It takes the first so many."""
 
@@ -129,7 +130,12 @@ BySkill = Annotated[tuple[T, ...], Field(min_length=2)]
 
 
 class Sampling(Part):
-    """How a model that samples is played. docs/model.md explains intent, and how these were chosen."""
+    """How a model that samples is played.
+
+    People spend much of a match not trying to hit, so the model is told its intent: in training, the mean error that
+    the person went on to have 0.2 to 0.7 s later. In play these set it. They were tuned by replaying training matches,
+    and the pitch for projectiles by playing Doom.
+    """
 
     yaw_deg: BySkill[PositiveFloat] = (14.0, 1.9)
     """The yaw error that a bot intends, at a visible target 8 degrees tall."""
@@ -137,6 +143,7 @@ class Sampling(Part):
     """The same for pitch. People who miss by more are aiming at the floor, which would be a constant offset."""
     hidden_factor: PositiveFloat = 3.5
     projectile_factor: PositiveFloat = 2.5
+    """These loosen it while the target is hidden, and with a weapon that needs lead."""
     lapse: float = 0.3
     """The spread, in log units, of a slow random drift in the intended error."""
     lapse_s: PositiveFloat = 2.0
@@ -145,7 +152,8 @@ class Sampling(Part):
     pace_exponent: float = 0.5
     """Turns are scaled by the identity's pace to this power. Following its own turns, the model amplifies it."""
     patience: BySkill[Fraction] = (0.0, 0.0)
-    """How much of a larger error than it intends a bot puts up with for the moment, in log units."""
+    """How much of a larger error than it intends a bot puts up with for the moment, in log units. With none, every
+    flick would be as violent as a person's worst."""
     hidden_patience: BySkill[Fraction] = (0.0, 0.0)
     patience_s: PositiveFloat = 1.0
     """With a target in sight, patience fades over this time."""
@@ -169,6 +177,7 @@ class Manifest(Part):
     """1 and 2 are the window's layout, and 3 is a stroke model. 4 is any model."""
     name: str
     version: str
+    """The start of the graph's hash."""
     architecture: Architecture
     precision: Literal["int8", "fp32"]
     features: tuple[str, ...]
