@@ -9,7 +9,7 @@ CLIENTS = Path(__file__).parents[2] / "clients"
 CASES = json.loads((CLIENTS / "golden" / "cases.json").read_text())
 PACING = json.loads((CLIENTS / "golden" / "pacing.json").read_text())
 WELCOME = next(event["message"] for case in CASES for event in case["events"] if "message" in event)
-UNREPORTED = {"target_id": -1, "skill": None, "weapon": -1}
+UNREPORTED = {"target_id": -1, "skill": None, "weapon": -1, "buttons": []}
 PLAIN_ROUTE = {"actions": [], "stuck": False}
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 each_pacing_case = pytest.mark.parametrize("case", PACING, ids=lambda case: case["name"])

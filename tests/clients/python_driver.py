@@ -10,6 +10,13 @@ from sparring_client.match import Match
 from sparring_client.wire import snapshot
 
 
+def described(id, action):
+    numbers = "yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill", "weapon"
+    held = [name for name in BUTTONS if getattr(action, name)]
+    assert [*filter(action.holds, (*BUTTONS, "reload", "dash", "melee", "served", "yaw"))] == [*held, *action.buttons]
+    return {"id": id, "held": held, "buttons": list(action.buttons)} | {name: getattr(action, name) for name in numbers}
+
+
 def play_event(match, event):
     match event["do"]:
         case "open":
@@ -35,13 +42,8 @@ def play_event(match, event):
                 match.send_tick(event["tick"], states, event.get("time"), actors)
             except ValueError as error:
                 return {"rejection": str(error)}
-            numbers = ("yaw", "pitch", "move_forward", "move_right", "late_ticks", "target_id", "skill", "weapon")
             return {
-                "actions": [
-                    {"id": id, "held": [name for name in BUTTONS if getattr(action, name)]}
-                    | {name: getattr(action, name) for name in numbers}
-                    for id, action in match.actions(event["tick"], states).items()
-                ],
+                "actions": [described(*each) for each in match.actions(event["tick"], states).items()],
                 "routes": [{"id": s.id} | snapshot(asdict(route)) for s in states if (route := match.route(s.id))],
             }
     return {}

@@ -171,6 +171,10 @@ def test_each_mistake_is_named_and_a_grown_struct_is_read(c, full_url):
     ]
 
 
+def test_a_state_of_the_first_releases_size_is_read(c, full_url):
+    assert output(c.scenes, full_url, "first_release") == ["336 bytes, bot 1 served 1"]
+
+
 @pytest.mark.parametrize(
     ("url", "cause"),
     [

@@ -30,6 +30,7 @@ def outcomes(case, records):
 def served(states, actions):
     for state, action in zip(states, actions, strict=True):
         held = [button for button in BUTTONS if action.pop(button)]
+        assert action.pop("holds") == held + action["buttons"]
         if action.pop("served"):
             yield action | {"id": state["id"], "held": held}
         else:

@@ -46,6 +46,8 @@ answer(given.map(({ options, events }) => {
       for (const [id, action] of client.step(tick, states, time, actors)) {
         const numbers = Object.entries(action).filter(([, value]) => typeof value !== "boolean");
         const held = Object.keys(action).filter((name) => action[name] === true);
+        const asked = "fire aim_down_sights crouch jump sprint reload dash melee served yaw".split(" ");
+        if (`${asked.filter((name) => action.holds(name))}` !== `${[...held, ...action.buttons]}`) throw Error("holds");
         outcome.actions.push({ id, held, ...Object.fromEntries(numbers) });
       }
       outcome.routes = states.filter(({ id }) => client.route(id)).map(({ id }) => ({ id, ...client.route(id) }));

@@ -10,6 +10,7 @@ from sparring.local import local_server
 from tests.clients.conftest import built_once
 from tests.clients.processes import same_port
 from tests.clients.unreal import build_unreal, playing
+from tests.support.bundles import with_buttons
 from tests.support.walking import room_at, write_map
 
 pytestmark = pytest.mark.timeout(600)  # the first test builds the game
@@ -315,3 +316,26 @@ def test_a_misplaced_component_says_so_and_does_no_harm(game, mistake, error):
     [line] = game.log
     assert error in line
     assert game.events["bot"][0] == "+served"
+
+
+def test_the_games_own_buttons_are_pressed_in_turn_and_released_with_the_pawn(start, tmp_path):
+    with local_server("--model", str(with_buttons(tmp_path))) as (url, _), start(url) as game:
+        game.do(f"pawn enemy {UP_AND_RIGHT}")
+        bot, events = game.add_bot(), game.events["bot"]
+
+        def changes(button):
+            return "".join(event[0] for event in events if event[1:] == button)
+
+        def both_tapped():
+            assert (bot.holds_fire, bot.holds_reload) == tuple(changes(each)[-1:] == "+" for each in ("fire", "reload"))
+            return "-dash" in events and "-reload" in events and bot.holds_reload
+
+        game.until(both_tapped, within_s=60)
+        game.do("active bot 0")
+        game.until(lambda: not bot.served)
+        assert not bot.holds_reload
+
+        game.do("on_own_button_unpossess bot", "active bot 1")
+        game.until(lambda: events.count("-served") > 1, within_s=60)
+        for button in "reload", "dash":
+            assert changes(button) == "+-" * changes(button).count("+")

@@ -18,7 +18,7 @@ ROOT = CLIENTS.parent
 SOURCES = sorted([*MODULE.rglob("*.h"), *MODULE.rglob("*.cpp")])
 REFLECTED = [path for path in SOURCES if "GENERATED_BODY()" in path.read_text()]
 each_reflected_header = pytest.mark.parametrize("header", REFLECTED, ids=lambda path: path.name)
-BLUEPRINT_TYPE = r"void|bool|int32|float|FString|FVector|[EF]Sparring\w+|TEnumAsByte<E\w+>|[AU][A-Z]\w+\*"
+BLUEPRINT_TYPE = r"void|bool|int32|float|FName|FString|FVector|[EF]Sparring\w+|TEnumAsByte<E\w+>|[AU][A-Z]\w+\*"
 MODULE_OF = {
     "AIController.h": "AIModule",
     "SparringTransport.h": "WebSockets",

@@ -1,7 +1,8 @@
 // Sparring's client for C99, and for any language that can call C. Angles and lengths are in the game's convention.
 //
-// Use each client from one thread at a time. The library copies whatever it is given. A struct that starts with `size`
-// may gain fields at its end, so make it with its `_init` function. So may a struct that the library returns.
+// Use each client from one thread at a time. The library copies whatever it is given, and owns what it returns. A
+// struct that starts with `size` may gain fields at its end, so make it with its `_init` function. So may a struct that
+// the library returns.
 #ifndef SPARRING_H
 #define SPARRING_H
 
@@ -34,7 +35,7 @@ typedef struct sparring_options {
     size_t size;
     const char* engine;  // source, unreal, unity or godot
     double tick_rate;
-    const char* url;         // NULL for ws://127.0.0.1:8765/v1/play
+    const char* url;         // NULL for ws://127.0.0.1:8765/v1/play; wss:// is refused
     const char* model;       // NULL for the server's first
     const char* token;       // or NULL
     double units_per_metre;  // 0 for the engine's
@@ -79,8 +80,8 @@ const sparring_fault* sparring_refusal(sparring_client* client);     // why the 
 enum { SPARRING_CLEAR = 0, SPARRING_NUMBER = 1, SPARRING_TEXT = 2, SPARRING_FLAG = 3 };
 
 // A control, by its name in the protocol. A dot names a part of one: "weapon.speed", "thresholds.fire", or
-// "identity.low" for a weight in a blend. "weapons.5.speed" is of the carried weapon whose id is 5. This struct never
-// changes.
+// "identity.low" for a weight in a blend. "weapons.5.speed" is of the carried weapon whose id is 5: a call that names
+// one replaces them all, and clearing "weapons" clears them. This struct never changes.
 typedef struct sparring_control {
     const char* name;
     int32_t kind;
@@ -163,6 +164,9 @@ typedef struct sparring_state {
     double velocity[3], target_velocity[3], target_height, recoil_yaw, recoil_pitch, move_forward, move_right;
     double health, feet[3];
     double walls[8];  // to a wall or drop: straight ahead, and then round to the right in steps of 45 degrees
+    // The names of the game's own buttons that a recorded person held since the last tick. A bot's are ignored.
+    const char* const* own_buttons;
+    size_t own_button_count;
 } sparring_state;
 
 static inline sparring_state sparring_state_init(sparring_id id) {
@@ -217,6 +221,9 @@ typedef struct sparring_action {
     sparring_id target_id;  // whom it fights or watches for, in a tick with actors
     double skill;           // its present one while any bot of the reply has a kill_share, and otherwise -1
     int32_t weapon;         // the id of the one to hold, for a bot with `weapons`; or SPARRING_NO_WEAPON
+    // The names of the game's own buttons that it holds.
+    const char* const* own_buttons;
+    size_t own_button_count;
 } sparring_action;
 
 // Sends the tick, and chooses the best action so far for each state. It never waits.
@@ -226,6 +233,9 @@ int sparring_step(sparring_client* client, const sparring_tick* tick);
 int sparring_step_and_wait(sparring_client* client, const sparring_tick* tick, double wait_s);
 // For that state of the last step, or NULL if there was none. Valid until the next step.
 const sparring_action* sparring_action_at(sparring_client* client, size_t index);
+// 1 if the action holds a button, built in or the game's own. Otherwise 0, as for NULL. A copy of an action will do
+// until the next step, when its names are freed.
+int sparring_holds(const sparring_action* action, const char* button);
 
 // Navigation
 

@@ -193,6 +193,9 @@ inline BotState read_state(const sparring_state& given) {
     state.sees = read_list(given.sees, given.sees_count, "sees");
     state.hears = read_list(given.hears, given.hears_count, "hears");
     state.hurt_by = given.hurt_by;
+    for (const char* name : read_list(given.own_buttons, given.own_button_count, "own_buttons")) {
+        state.buttons.emplace_back(needed(name, "one of own_buttons"));
+    }
     state.fire = flag(SPARRING_FIRE);
     state.aim_down_sights = flag(SPARRING_AIM_DOWN_SIGHTS);
     state.crouch = flag(SPARRING_CROUCH);

@@ -3,9 +3,13 @@
 
 #include "sdk.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <sparring/navigation.hpp>
 #include <sparring/types.hpp>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,7 +17,7 @@
 
 namespace sparring_c {
 
-inline sparring_action write_action(Id id, const Action& action) {
+inline sparring_action write_action(Id id, const Action& action, const char* const* own_buttons) {
     const auto held = [](bool down, std::uint64_t bit) { return down ? bit : 0; };
     const auto buttons = held(action.fire, SPARRING_FIRE) | held(action.aim_down_sights, SPARRING_AIM_DOWN_SIGHTS) |
                          held(action.crouch, SPARRING_CROUCH) | held(action.jump, SPARRING_JUMP) |
@@ -28,8 +32,46 @@ inline sparring_action write_action(Id id, const Action& action) {
             buttons,
             action.target_id,
             action.skill.value_or(-1),
-            action.weapon};
+            action.weapon,
+            own_buttons,
+            action.buttons.size()};
 }
+
+inline bool holds(const sparring_action& action, std::string_view button) {
+    constexpr std::array<std::string_view, 5> by_bit{"fire", "aim_down_sights", "crouch", "jump", "sprint"};
+    for (std::size_t bit = 0; bit < by_bit.size(); ++bit) {
+        if (button == by_bit[bit]) {
+            return (action.buttons >> bit & 1U) != 0;
+        }
+    }
+    return std::count(action.own_buttons, action.own_buttons + action.own_button_count, button) > 0;
+}
+
+class ActionsView {
+public:
+    void keep(const std::vector<BotState>& states, std::vector<Action> actions) {
+        views_.clear();
+        names_.clear();
+        actions_ = std::move(actions);
+        for (const auto& action : actions_) {
+            for (const auto& name : action.buttons) {
+                names_.push_back(name.c_str());
+            }
+        }
+        const char* const* names = names_.data();
+        for (std::size_t row = 0; row < actions_.size(); ++row) {
+            views_.push_back(write_action(states[row].id, actions_[row], names));
+            names += actions_[row].buttons.size();
+        }
+    }
+
+    const sparring_action* at(std::size_t index) const { return index < views_.size() ? &views_[index] : nullptr; }
+
+private:
+    std::vector<Action> actions_;
+    std::vector<const char*> names_;
+    std::vector<sparring_action> views_;
+};
 
 class FaultView {
 public:

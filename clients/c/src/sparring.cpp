@@ -22,15 +22,8 @@ struct sparring_client {
     explicit sparring_client(const Options& options)
         : sdk(options, std::make_unique<WebSocket>(read_address(options.url))) {}
 
-    void keep(const Step& step, const std::vector<Action>& chosen) {
-        actions.clear();
-        for (std::size_t i = 0; i < chosen.size(); ++i) {
-            actions.push_back(write_action(step.states[i].id, chosen[i]));
-        }
-    }
-
     Client sdk;
-    std::vector<sparring_action> actions;
+    ActionsView actions;
     std::deque<Fault> unread;
     FaultView fault, refusal;
     RouteView route;
@@ -170,22 +163,25 @@ int sparring_awaits_recording(sparring_client* client) {
 int sparring_step(sparring_client* client, const sparring_tick* tick) {
     return with(client, [&](Client& sdk) {
         const auto step = read_tick(tick);
-        client->keep(step, sdk.step(step.tick, step.states, step.time, step.actors));
+        client->actions.keep(step.states, sdk.step(step.tick, step.states, step.time, step.actors));
     });
 }
 
 int sparring_step_and_wait(sparring_client* client, const sparring_tick* tick, double wait_s) {
     return static_cast<int>(number_from(client, [&](Client& sdk) -> int {
         const auto step = read_tick(tick);
-        const auto reply = sdk.step_and_wait(step.tick, step.states, step.time, step.actors, read_wait(wait_s));
-        client->keep(step, reply.actions);
+        auto reply = sdk.step_and_wait(step.tick, step.states, step.time, step.actors, read_wait(wait_s));
+        client->actions.keep(step.states, std::move(reply.actions));
         return reply.unanswered ? fail(SPARRING_UNANSWERED, reply.unanswered->c_str()) : SPARRING_OK;
     }));
 }
 
 const sparring_action* sparring_action_at(sparring_client* client, size_t index) {
-    return pointer_from<sparring_action>(
-        client, [&](const Client&) { return index < client->actions.size() ? &client->actions[index] : nullptr; });
+    return pointer_from<sparring_action>(client, [&](const Client&) { return client->actions.at(index); });
+}
+
+int sparring_holds(const sparring_action* action, const char* button) {
+    return action != nullptr && button != nullptr && holds(*action, button) ? 1 : 0;
 }
 
 int sparring_navigate(sparring_client* client, sparring_id id, const sparring_order* order) {

@@ -1,4 +1,15 @@
 // A transport on Unreal Engine 5's WebSockets module. It has not been compiled or run in Unreal.
+//
+// To use the C++ client without the plugin:
+// 1. Copy clients/cpp/include/sparring to your module's ThirdParty folder, and this file to its sources.
+// 2. In its Build.cs, add "WebSockets" to PrivateDependencyModuleNames, and ThirdParty to PublicSystemIncludePaths.
+// 3. In DefaultEngine.ini, set ThreadTargetFrameTimeInSeconds=0.002 under [WebSockets.LibWebSockets].
+// 4. On the game server, make one sparring::Client with engine = "unreal" and std::make_unique<FSparringTransport>().
+// 5. Each frame, give `step` the control rotation's Yaw and Pitch, the pawn's view location as `eye`, and the world's
+//    time. Apply a served action with SetControlRotation(FRotator(action.pitch, action.yaw, 0)), and keep the AI
+//    controller's own focus from overwriting it.
+// 6. If you record people, end a match by calling `update` each frame until `awaits_recording` is false. The engine
+//    hands over replies between frames, so `close` would wait for them in vain.
 #pragma once
 
 #include "CoreMinimal.h"

@@ -8,7 +8,7 @@ export class Bot {
   bornAfter = -1;
   /** Routes up to this tick were for its last order. */
   orderedAfter = -1;
-  /** The newest reply that names it, and its row there. */
+  /** The newest reply that names it, its row there, and the game's own buttons of the model that made it. */
   plan = null;
   route = null;
   /** Where the server has steered it to, or what the game has set since. */
@@ -33,8 +33,8 @@ export class Bot {
     this.changes = { ...this.changes, ...given };
   }
 
-  takePlan(reply, row) {
-    this.plan = { reply, row };
+  takePlan(reply, row, ownButtons) {
+    this.plan = { reply, row, ownButtons };
     if (this.steered && reply.tick > this.skillAfter) this.skill = reply.skill?.[row] ?? this.skill;
   }
 

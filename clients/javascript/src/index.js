@@ -23,11 +23,13 @@ export class SparringClient {
   #onClosed;
 
   /**
-   * Start connecting. Options other than these are the fields of `hello`, such as `engine` and `tick_rate`.
+   * Start connecting. Options other than these are the fields of `hello`, such as `engine` and `tick_rate`,
+   * which are required. Bots may be spawned at once.
    *
    * @param {string} url
    * @param {object} options
    * @param {(fault: {code: string, message: string, id?: number, change_id?: number}) => void} [options.onFault]
+   *   by default, the first of each code goes to `console.warn`
    * @param {() => void} [options.onReady] called after each `welcome`, once the bots have been sent back
    * @param {number} [options.timeout_s] how long a server that owes an answer may be silent
    * @param {number} [options.max_unanswered_ticks] further ticks are dropped, unless they name a person
@@ -93,6 +95,7 @@ export class SparringClient {
     this.#match.spawn({ ...controls, id, player });
   }
 
+  /** Change a live bot's settings. Null clears one that allows it. */
   configure(id, controls) {
     this.#match.configure({ ...controls, id });
   }
@@ -154,10 +157,14 @@ export class SparringClient {
   /**
    * Send this tick, and return the best action so far for each bot's next one.
    *
+   * @param {object[]} states whose fields are the columns of a tick: `id`, `yaw`, `pitch`, `eye` and so on. A vector
+   *   is an array or a typed array, and `sees` and `hears` may also be sets. A recorded person's `buttons` is an array
+   *   or a set of the names of the game's own buttons that they held since the last tick.
    * @param {number} [time] in seconds, for a game with no fixed tick
    * @param {object[]} [actors] each `{id, position}`, and perhaps `team`, `velocity` and `height`. With them, even
    *   none, a bot that names no target chooses one.
-   * @returns {Map<number, object>} by id. A bot with no plan is left out: release its buttons and run your own logic.
+   * @returns {Map<number, object>} each bot's `Action`, which columns.js describes, by id. A bot with no plan is left
+   *   out: release its buttons and run your own logic.
    */
   step(tick, states, time, actors) {
     try {

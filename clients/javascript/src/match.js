@@ -2,6 +2,7 @@
 
 import { Backoff, QUICK_WAITS_S } from "./backoff.js";
 import { Bot } from "./bot.js";
+import { Buttons } from "./buttons.js";
 import { checkIds, plannedAction, toColumns } from "./columns.js";
 import { History } from "./history.js";
 import { Pacing } from "./pacing.js";
@@ -19,6 +20,7 @@ export class Match {
   welcome = null;
   refusal = null;
   recording = new Recording();
+  #buttons = new Buttons(this.recording.faults);
   #hello;
   #send;
   #maxUnanswered;
@@ -153,7 +155,8 @@ export class Match {
       this.#pacing.hold(states);
     } else {
       const merged = this.#pacing.release(states, Boolean(actors));
-      this.#sendTick(tick, time, merged === states ? columns : toColumns(merged, actors));
+      const buttons = this.#buttons.column(states, people);
+      this.#sendTick(tick, time, merged === states ? columns : toColumns(merged, actors), buttons);
       this.recording.sent(tick, people, this.#unanswered.length);
     }
     this.#appliedTick = this.#answeredTick;
@@ -161,7 +164,7 @@ export class Match {
     return new Map(actions.filter(([, action]) => action));
   }
 
-  #sendTick(tick, time, columns) {
+  #sendTick(tick, time, columns, buttons) {
     if (this.#replayDue) {
       this.#replayDue = false;
       const wanted = (id, serial) => serial >= this.#bots.get(id)?.firstSerial && !this.#bots.get(id).spawn.player;
@@ -169,12 +172,13 @@ export class Match {
     }
     this.#sentTick = Math.max(this.#sentTick, tick);
     this.#unanswered.push(tick);
-    this.#send({ ...columns, type: "tick", tick, time, applied_tick: Math.min(this.#appliedTick, tick - 1) });
+    this.#send({ ...columns, buttons, type: "tick", tick, time, applied_tick: Math.min(this.#appliedTick, tick - 1) });
   }
 
   #begin(welcome) {
     this.#history.fit(welcome);
     this.recording.fit(welcome);
+    this.#buttons.fit(welcome);
     this.#replayDue = welcome.features.includes("replay");
     [this.status, this.welcome, this.#backoff] = ["ready", welcome, new Backoff()];
     this.#sentTick = this.#answeredTick = this.#appliedTick = -1;
@@ -209,7 +213,7 @@ export class Match {
     this.#unanswered = this.#unanswered.filter((tick) => tick > reply.tick);
     reply.id.forEach((id, row) => {
       const bot = this.#bots.get(id);
-      if (bot && reply.tick > bot.bornAfter) bot.takePlan(reply, row);
+      if (bot && reply.tick > bot.bornAfter) bot.takePlan(reply, row, this.#buttons.ofModel);
     });
   }
 

@@ -12,7 +12,7 @@ class Backoff:
         self._quick_waits_s, self._wait_s = list(quick_waits_s), FIRST_WAIT_S
 
     def next_wait_s(self) -> float:
-        """Before jitter."""
+        """Before jitter, which keeps a fleet of matches from returning at once."""
         if self._quick_waits_s:
             return self._quick_waits_s.pop(0)
         wait_s, self._wait_s, self.planned = self._wait_s, min(2 * self._wait_s, LONGEST_WAIT_S), False

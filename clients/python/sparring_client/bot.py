@@ -20,8 +20,8 @@ class Bot:
     """Replies up to this tick were for its last life."""
     ordered_after: int = -1
     """Routes up to this tick were for its last order."""
-    plan: tuple[Message, int] | None = None
-    """The newest reply that names it, and its row there."""
+    plan: tuple[Message, int, list[str]] | None = None
+    """The newest reply that names it, its row there, and the game's own buttons of the model that made it."""
     route: Route | None = None
     skill: float | None = None
     """Where the server has steered it to, or what the game has set since."""
@@ -38,8 +38,8 @@ class Bot:
         thresholds = self.changes.get("thresholds", {}) | controls.get("thresholds", {})
         self.changes = self.changes | controls | ({"thresholds": thresholds} if thresholds else {})
 
-    def take_plan(self, reply: Message, row: int) -> None:
-        self.plan = reply, row
+    def take_plan(self, reply: Message, row: int, own_buttons: list[str]) -> None:
+        self.plan = reply, row, own_buttons
         if (skill := reported_skill(reply, row)) is not None and self.steered and reply["tick"] > self.skill_after:
             self.skill = skill
 

@@ -47,6 +47,7 @@ class Client:
 
         `plan_ticks` is how many ticks late a reply may be and still be followed. `ca_file` holds the authorities to
         trust for a wss:// address, in place of the system's. A full or draining server is tried for `timeout_s`.
+        While `max_unanswered_ticks` await a reply, further ticks are not sent, unless they name a person.
         """
         hello = {"engine": engine, "tick_rate": tick_rate, "plan_ticks": plan_ticks}
         hello = snapshot(hello | given(units_per_metre=units_per_metre, model=model, token=token))
@@ -110,7 +111,7 @@ class Client:
             self._match.spawn(snapshot({"id": id, "player": player, **controls}))
 
     def configure(self, id: int, **controls: Unpack[Controls]) -> None:
-        """Change a live bot's settings."""
+        """Change a live bot's settings. None clears one that allows it."""
         with self._changed:
             self._match.configure(snapshot({"id": id, **controls}))
 
@@ -124,7 +125,10 @@ class Client:
         enemy_spawns: Sequence[str] | None = None,
         speed: float | None = None,
     ) -> None:
-        """Send a bot to a region or a point, or with None stop it. `speed` is a full run, in units a second."""
+        """Send a bot to a region or a point, or with None stop it. `speed` is a full run, in units a second.
+
+        `map` also sets the bot's control, but comes back after a reconnect only while the order stands.
+        """
         options = given(map=map, team=team, enemy_spawns=enemy_spawns, speed=speed)
         with self._changed:
             self._match.navigate(snapshot({"id": id, "goal": goal, **options}))
@@ -185,7 +189,7 @@ class Client:
             self._match.place_item(snapshot({"id": change_id, "kind": kind, "position": position, **options}))
 
     def free(self, change_id: int) -> None:
-        """Remove a block, a link or an item."""
+        """Remove a block, a link or an item. Until then it is sent to each new connection, even if it was refused."""
         with self._changed:
             self._match.free(change_id)
 
@@ -209,12 +213,12 @@ class Client:
         """Send this tick and wait for its reply, so that seeded bots repeat exactly.
 
         A refused message raises ClientError, and so does having no connection. When the server drains, the call waits
-        for the move and asks the next server.
+        for the move and asks the next server, after which a bot no longer repeats exactly.
         """
         return self._exchange.step_and_wait(tick, states, time, actors)
 
     def take_faults(self) -> list[Fault]:
-        """The errors since the last call. The first of each code on a connection is also logged."""
+        """The newest 1,000 errors since the last call. The first of each code on a connection is also logged."""
         return self._exchange.take_faults()
 
     def close(self) -> None:

@@ -1,19 +1,23 @@
 """Bots' states to a tick's columns, and a reply's columns to a bot's action."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 
-from sparring_client.types import Action, Actor, BotState
+from sparring_client.types import BUILT_IN_BUTTONS, Action, Actor, BotState
 from sparring_client.wire import Message
 
-_COLUMNS = [field.name for field in fields(BotState) if field.name not in ("sees", "hears", "hurt_by")]
+_COLUMNS = [field.name for field in fields(BotState) if field.name not in ("sees", "hears", "hurt_by", "buttons")]
 _ACTOR_COLUMNS = [field.name for field in fields(Actor)]
 _REQUIRED = {*_COLUMNS[: _COLUMNS.index("visible") + 1], "position", "team"}
-_BUTTONS = ("fire", "aim_down_sights", "crouch", "jump", "sprint")
 
 
 def to_columns(states: Sequence[BotState], actors: Sequence[Actor] | None = None) -> Message:
+    """All but `buttons`, which depends on the server."""
+    for state in states:
+        names = state.buttons
+        if names is not None and (isinstance(names, str | Mapping) or not isinstance(names, Collection)):
+            raise ValueError("buttons must be a list of the names that are held")
     columns = _transpose(states, _COLUMNS, "bots") | _senses(states)
     if actors is None:
         return columns
@@ -45,14 +49,16 @@ def _transpose(rows: Sequence[object], names: list[str], noun: str) -> Message:
     return columns
 
 
-def planned_action(reply: Message, row: int, tick: int) -> Action | None:
+def planned_action(reply: Message, row: int, own_buttons: Sequence[str], tick: int) -> Action | None:
     """What the bot in a reply's `row` does at tick + 1, if its plan goes that far."""
     late = tick - reply["tick"]
     yaws, pitches = ([reply[axis][row], *reply[f"plan_{axis}"][row]] for axis in ("yaw", "pitch"))
     if not 0 <= late < len(yaws):
         return None
-    more = {name: reply[name][row] for name in (*_BUTTONS, "target_id", "weapon") if name in reply}
+    more = {name: reply[name][row] for name in (*BUILT_IN_BUTTONS, "target_id", "weapon") if name in reply}
     more["skill"] = reported_skill(reply, row)
+    if own_buttons:
+        more["buttons"] = tuple(name for name in own_buttons if name in reply and reply[name][row])
     return Action(yaws[late], pitches[late], reply["move_forward"][row], reply["move_right"][row], late, **more)
 
 

@@ -5,6 +5,7 @@ from copy import deepcopy
 
 from sparring_client.backoff import QUICK_WAITS_S, Backoff
 from sparring_client.bot import Bot
+from sparring_client.buttons import Buttons
 from sparring_client.columns import planned_action, to_columns
 from sparring_client.history import History
 from sparring_client.pacing import Pacing
@@ -23,6 +24,7 @@ class Match:
         self.status: Status = "connecting"
         self.welcome: Message = {}
         self.recording = Recording()
+        self._buttons = Buttons(self.recording.report)
         self.answered_tick = self._sent_tick = self._applied_tick = -1
         self._hello, self._send, self._max_unanswered = hello, send, max_unanswered_ticks
         self._bots: dict[int, Bot] = {}
@@ -149,6 +151,7 @@ class Match:
             return
         if (merged := self._pacing.release(states, actors is not None)) is not states:
             columns = to_columns(merged, actors)
+        self._buttons.write(states, people, columns)
         if self._replay_due:
             self._replay_due = False
             lives = {id_: bot.first_serial for id_, bot in self._bots.items() if "player" not in bot.spawn}
@@ -177,6 +180,7 @@ class Match:
     def _start(self, welcome: Message) -> None:
         self._history.fit(welcome)
         self.recording.fit(welcome)
+        self._buttons.fit(welcome)
         self._replay_due = "replay" in welcome["features"]
         self.status, self.welcome, self._backoff = "ready", welcome, Backoff()
         self.answered_tick = self._sent_tick = self._applied_tick = -1
@@ -211,7 +215,7 @@ class Match:
         self._unanswered = 0 if caught_up else max(self._unanswered - 1 - reply["skipped"], 0)
         for row, id_ in enumerate(reply["id"]):
             if (bot := self._bots.get(id_)) and self.answered_tick > bot.born_after:
-                bot.take_plan(reply, row)
+                bot.take_plan(reply, row, self._buttons.of_model)
 
     def _take_tick_errors(self, reply: Message) -> Iterator[Fault]:
         for fault in _faults(reply):

@@ -1,4 +1,10 @@
-"""Holding ticks back from a transport that queues them out of sight. docs/clients.md gives the rule."""
+"""Holding ticks back from a transport that queues them out of sight. The other SDKs follow this file.
+
+Four replies in a row that come too late for their plans show a queue. From then on only a window of ticks may await a
+reply. It starts at two, widens while replies keep up with the steps, and narrows while they fall behind, so a link that
+is only long ends up with every tick. A tick with a `kill` or `died` is never held, nor are ticks for over half a
+second, and the match holds none that names a person or is waited for. A held tick's events go with the next one sent.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -55,7 +55,7 @@ class Recording:
     def lose(self, tick: int, people: list[int], cause: str) -> None:
         for person in people:
             if person not in self._losses:
-                self._faults.append(Fault("unrecorded", f"person {person} is not being recorded: {cause}", person))
+                self.report(Fault("unrecorded", f"person {person} is not being recorded: {cause}", person))
             ticks, last_tick = self._losses.get(person, (0, tick))
             self._losses[person] = _Loss(ticks + 1, max(last_tick, tick))
         self.unrecorded_ticks += len(people)
@@ -70,6 +70,9 @@ class Recording:
         self.abandon()
         self._end(self._losses)
 
+    def report(self, fault: Fault) -> None:
+        self._faults.append(fault)
+
     def take_faults(self) -> list[Fault]:
         faults, self._faults = self._faults, []
         return faults
@@ -77,4 +80,4 @@ class Recording:
     def _end(self, people: Iterable[int]) -> None:
         for person in sorted(people):
             message = f"{self._losses.pop(person).ticks} of person {person}'s ticks went unrecorded"
-            self._faults.append(Fault("unrecorded", message, person))
+            self.report(Fault("unrecorded", message, person))

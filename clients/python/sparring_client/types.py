@@ -9,13 +9,15 @@ ItemKind = Literal["weapon", "ammo", "health", "bonus"]
 LinkKind = Literal["ladder", "jump", "drop", "jump_pad", "teleporter", "lift"]
 Status = Literal["connecting", "ready", "refused", "closed"]
 Vector = Sequence[float]
+BUILT_IN_BUTTONS = ("fire", "aim_down_sights", "crouch", "jump", "sprint")
 
 
 @dataclass(slots=True)
 class BotState:
     """One bot, or one recorded person, at one tick.
 
-    An optional field is given for all of a tick's bots or for none, but any bot may lack `sees`, `hears` or `hurt_by`.
+    An optional field is given for all of a tick's bots or for none, but any may lack `sees`, `hears`, `hurt_by` or
+    `buttons`. The fields are the columns of a tick, which docs/protocol.md describes.
     """
 
     id: int
@@ -50,6 +52,8 @@ class BotState:
     """The actors with a clear line to its eye, in any direction."""
     hears: Collection[int] | None = None
     hurt_by: int | None = None
+    buttons: Collection[str] | None = None
+    """The names of the game's own buttons that a recorded person held since the last tick. A bot's are ignored."""
 
 
 @dataclass(slots=True)
@@ -86,6 +90,12 @@ class Action:
     """Its present skill, while any bot of the reply has a `kill_share`."""
     weapon: int = -1
     """The id of the one to hold, for a bot with `weapons`."""
+    buttons: tuple[str, ...] = ()
+    """The names of the game's own buttons that it holds."""
+
+    def holds(self, button: str) -> bool:
+        """Whether it holds a button, built in or the game's own."""
+        return getattr(self, button) if button in BUILT_IN_BUTTONS else button in self.buttons
 
 
 class _Handling(TypedDict, total=False):

@@ -44,7 +44,7 @@ foreach (Map golden in (List<object>)MsgPack.Decode(input.ToArray()))
                 try
                 {
                     var actions = match.Step((long)e["tick"], states, (double?)e.GetValueOrDefault("time"), actors);
-                    foreach (var action in actions) Say("actions", Fields(action));
+                    foreach (var action in actions) Say("actions", Described(action));
                     // A game reuses its lists and its actors, which must not change a replay.
                     foreach (var list in states.Select(state => state.Sees as Array ?? state.Sees64 as Array ?? Array.Empty<int>()))
                     {
@@ -87,6 +87,12 @@ static Map Fields(object value)
     return fields;
 }
 
+static Map Described(BotAction action)
+{
+    string[] asked = ["fire", "aim_down_sights", "crouch", "jump", "sprint", "reload", "dash", "melee", "served", "yaw"];
+    return new Map(Fields(action)) { ["buttons"] = action.Buttons.ToArray(), ["holds"] = asked.Where(action.Holds).ToArray() };
+}
+
 static (float, float, float) Point(object point) => Route.ReadPoint((List<object>)point);
 
 static void ChangeMap(MapChanges changes, Map change)
@@ -112,7 +118,7 @@ static T Read<T>(object map) where T : new()
             : IsWide(list) ? list.Cast<long>().ToArray()
             : name is "sees" or "hears" ? list.Select(Convert.ToInt32).ToArray()
             : name is "walls" ? list.Select(Convert.ToSingle).ToArray()
-            : list[0] is string ? list.Cast<string>().ToArray() : Point(list));
+            : list.All(item => item is string) ? list.Cast<string>().ToArray() : Point(list));
     }
     return result;
 }

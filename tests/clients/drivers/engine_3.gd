@@ -22,3 +22,7 @@ static func packed_ids(ids):
 
 static func packed_points(points):
 	return PoolVector3Array(points)
+
+
+static func button_names(names):
+	return PoolStringArray(names)

@@ -19,3 +19,7 @@ static func packed_ids(ids):
 
 static func packed_points(points):
 	return PackedVector3Array(points)
+
+
+static func button_names(names):
+	return names.map(func(each): return StringName(each))

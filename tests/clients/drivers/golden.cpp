@@ -74,6 +74,7 @@ BotState read_state(const object& o) {
     READ(s, o, fired), READ(s, o, projectile), READ(s, o, fire), READ(s, o, aim_down_sights), READ(s, o, crouch);
     READ(s, o, jump), READ(s, o, sprint), READ(s, o, hit), READ(s, o, kill), READ(s, o, died);
     READ(s, o, health), READ(s, o, feet), READ(s, o, walls), READ(s, o, sees), READ(s, o, hears), READ(s, o, hurt_by);
+    READ(s, o, buttons);
     return s;
 }
 
@@ -166,6 +167,15 @@ std::vector<Action> play(Match& match, const object& event) {
     return match.step(get<Tick>(event, "tick"), states, time, read_actors(event));
 }
 
+std::vector<std::string> holds(const Action& action) {
+    std::vector<std::string> held;
+    for (auto name : {"fire", "aim_down_sights", "crouch", "jump", "sprint", "reload",
+                      "dash", "melee", "served", "yaw"}) {
+        if (action.holds(name)) held.push_back(name);
+    }
+    return held;
+}
+
 void play_case(const object& golden) {
     const auto given = get<object>(golden, "options");
     Options options;
@@ -180,7 +190,7 @@ void play_case(const object& golden) {
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
             action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
             action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
-            action.set("weapon", a.weapon);
+            action.set("weapon", a.weapon).set("buttons", a.buttons).set("holds", holds(a));
             say("actions", action.set("sprint", a.sprint).set("target_id", a.target_id).set("skill", a.skill));
         }
         for (const auto& f : match.take_faults()) {

@@ -1,6 +1,7 @@
 # Plays the golden cases in cases.json, and prints each event's outcome as lines of JSON.
 extends SceneTree
 
+const Client = preload("res://addons/sparring/client.gd")
 const Columns = preload("res://addons/sparring/columns.gd")
 const Session = preload("res://addons/sparring/session.gd")
 const WideIds = preload("res://addons/sparring/wide_ids.gd")
@@ -67,7 +68,15 @@ func play(session, event):
 			for actor in event.get("actors", []):
 				actor["position"] = Vector3(actor["position"][0], actor["position"][1], actor["position"][2])
 			for action in session.step(int(event["tick"]), event["states"], event.get("time"), event.get("actors")):
-				say("actions", action)
+				say("actions", Columns.merged(action, {"holds": holds(action)}))
+
+
+func holds(action):
+	var held = []
+	for button in ["fire", "aim_down_sights", "crouch", "jump", "sprint", "reload", "dash", "melee", "served", "yaw"]:
+		if Client.holds(action, button):
+			held.append(button)
+	return held
 
 
 # As a game has them.

@@ -26,6 +26,7 @@ public:
           match_(options, [this](std::string message) { transport_->send(std::move(message)); }) {}
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
+    // Waits up to a second for the replies to people's ticks.
     ~Client() {
         const auto told = unrecorded_ticks();
         close(1);
@@ -37,7 +38,7 @@ public:
     Status status() const { return match_.status(); }
     // Why the status is `refused`.
     const std::optional<Fault>& refusal() const { return match_.refusal(); }
-    // The errors since the last call.
+    // The newest 1,000 errors since the last call.
     std::vector<Fault> take_faults() { return match_.take_faults(); }
     // How many of people's ticks the server is not known to have taken. Those that await a reply are left out.
     std::int64_t unrecorded_ticks() const { return match_.unrecorded_ticks(); }
@@ -87,6 +88,7 @@ public:
     void free_change(Id change_id) { match_.free_change(change_id); }
 
     // Send this tick, and return the best action so far for each state's next one, in the same order.
+    // `time` is in seconds, for a game with no fixed tick. For `actors`, `{}` is no list; an empty vector is nobody.
     std::vector<Action> step(Tick tick, const std::vector<BotState>& states, std::optional<double> time = {},
                              const ActorStates& actors = {}) {
         update();

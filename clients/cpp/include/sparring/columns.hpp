@@ -104,7 +104,8 @@ inline std::optional<std::string> write_columns(const std::vector<BotState>& sta
 }
 
 // Each bot's actions for the ticks after the reply's own, in order.
-inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
+inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply,
+                                                    const std::vector<std::string>& own_buttons = {}) {
     using Numbers = std::vector<double>;
     const auto ids = reply.get<std::vector<Id>>("id");
     const auto button = [&](const char* name) { return reply.get_or(name, std::vector<bool>(ids.size())); };
@@ -123,6 +124,10 @@ inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
                skill, weapon)) {
         reply.fail("a column is too short");
     }
+    std::vector<std::vector<bool>> own_columns;
+    for (const auto& name : own_buttons) {
+        if (!whole(own_columns.emplace_back(button(name.c_str())))) reply.fail("a column is too short");
+    }
     for (std::size_t row = 0; reply.ok() && row < ids.size(); ++row) {
         if (plan_pitch[row].size() < plan_yaw[row].size()) reply.fail("plan_pitch is too short");
     }
@@ -135,6 +140,9 @@ inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply) {
         action.target_id = target_id.at(row);
         action.skill = skill.at(row);
         action.weapon = weapon.at(row);
+        for (std::size_t own = 0; own < own_buttons.size(); ++own) {
+            if (own_columns[own].at(row)) action.buttons.push_back(own_buttons[own]);
+        }
         auto& plan = plans[ids[row]] = {action};
         for (std::size_t later = 0; later < plan_yaw.at(row).size(); ++later) {
             action.yaw = plan_yaw[row][later];

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "backoff.hpp"
+#include "buttons.hpp"
 #include "columns.hpp"
 #include "controls.hpp"
 #include "history.hpp"
@@ -34,6 +35,7 @@ public:
               options_.tick_rate, [this](std::string control) { send_control(std::move(control)); },
               [this](Fault fault) { report(std::move(fault)); }),
           recording_([this](Fault fault) { report(std::move(fault)); }),
+          buttons_([this](Fault fault) { report(std::move(fault)); }),
           pacing_(options_.tick_rate, options_.plan_ticks) {}
     Match(const Match&) = delete;
     Match& operator=(const Match&) = delete;
@@ -185,6 +187,7 @@ private:
     void start(const wire::Reader& welcome) {
         history_.fit(welcome);
         recording_.fit(welcome);
+        buttons_.fit(welcome);
         auto maps = wire::read_maps(welcome);
         const auto features = welcome.get<std::vector<std::string>>("features");
         if (!welcome.ok()) return;
@@ -240,6 +243,7 @@ private:
         if (const auto merged = pacing_.release(states, actors.has_value())) {
             wire::write_columns(*merged, actors, message);
         }
+        buttons_.write(states, people, message);
         send_tick(tick, message);
         recording_.sent(tick, people, unanswered_);
         return true;
@@ -265,7 +269,7 @@ private:
         answered_tick_ = tick;
         backoff_ = Backoff::after_loss();
         count_answered(answered_tick_ >= roster_.sent_tick ? unanswered_ : 1 + reply.get<int>("skipped"));
-        roster_.take_actions(answered_tick_, reply);
+        roster_.take_actions(answered_tick_, reply, buttons_.of_model());
         if (reply.ok() && tick == asked_tick_) answer_ = Answer::given;
         if (pacing_.answered(tick, unanswered_)) report({"late_replies", detail::Pacing::late_replies, std::nullopt});
         recording_.answered(reply);
@@ -293,6 +297,7 @@ private:
     History history_;
     detail::Roster roster_;
     detail::Recording recording_;
+    detail::Buttons buttons_;
     detail::Pacing pacing_;
     Backoff backoff_;
     Status status_ = Status::connecting;

@@ -1,4 +1,4 @@
-// Holding ticks back from a transport that queues them out of sight. docs/clients.md gives the rule.
+// Holding ticks back from a transport that queues them out of sight. Python's pacing.py gives the rule.
 #pragma once
 
 #include <algorithm>

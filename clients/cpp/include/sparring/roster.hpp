@@ -104,8 +104,8 @@ public:
         for (auto& [id, bot] : bots_) bring_back(id, bot);
     }
 
-    void take_actions(Tick tick, const wire::Reader& reply) {
-        for (auto& [id, plan] : wire::read_plans(reply)) {
+    void take_actions(Tick tick, const wire::Reader& reply, const std::vector<std::string>& own_buttons) {
+        for (auto& [id, plan] : wire::read_plans(reply, own_buttons)) {
             auto* bot = find(id);
             if (!bot || tick <= bot->born_after) continue;
             if (bot->steered && tick > bot->skill_after && plan[0].skill) bot->skill = plan[0].skill;

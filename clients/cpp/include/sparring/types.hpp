@@ -1,10 +1,12 @@
 // What a game gives the client and gets from it. Angles and positions are in the game's own convention.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sparring {
@@ -27,7 +29,7 @@ struct Options {
     std::optional<double> units_per_metre;
     std::optional<std::string> model, token;
     int plan_ticks = 8;  // how many ticks late a reply may be and still be followed
-    int max_unanswered_ticks = 256;
+    int max_unanswered_ticks = 256;  // further ticks are not sent, unless they name a person
 };
 
 // One bot, or one recorded person, at one tick. An optional field is given for all of a tick's bots or for none.
@@ -47,6 +49,8 @@ struct BotState {
     std::optional<std::array<double, 8>> walls{};
     std::vector<Id> sees{}, hears{};  // actors; it sees those with a clear line to its eye, in any direction
     Id hurt_by = -1;
+    // The names of the game's own buttons that a recorded person held since the last tick. A bot's are ignored.
+    std::vector<std::string> buttons{};
 };
 
 // Someone who can be fought or hit. An optional field is given for all of a tick's actors or for none.
@@ -71,6 +75,18 @@ struct Action {
     Id target_id = -1;              // whom it fights or watches for, in a tick with actors
     std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
     int weapon = -1;                // the id of the one to hold, for a bot with `weapons`
+    // The names of the game's own buttons that it holds.
+    std::vector<std::string> buttons{};
+
+    // Whether it holds a button, built in or the game's own.
+    bool holds(std::string_view button) const {
+        if (button == "fire") return fire;
+        if (button == "aim_down_sights") return aim_down_sights;
+        if (button == "crouch") return crouch;
+        if (button == "jump") return jump;
+        if (button == "sprint") return sprint;
+        return std::find(buttons.begin(), buttons.end(), button) != buttons.end();
+    }
 };
 
 // What came of a waiting step.

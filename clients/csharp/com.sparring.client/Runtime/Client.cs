@@ -92,7 +92,10 @@ namespace Sparring
         public void Free(int changeId) => match.MapChanges.Free(changeId);
 
         /// <summary>Send this tick, and return the best action so far for each state's next one, in the same order.</summary>
-        /// <remarks>With actors, even none, a bot that names no target chooses one.</remarks>
+        /// <remarks>
+        /// With actors, even none, a bot that names no target chooses one. time is in seconds, for a game with no fixed tick.
+        /// It copies what it keeps, so a game may reuse its states, actors and lists.
+        /// </remarks>
         public BotAction[] Step(long tick, IReadOnlyList<BotState> states, double? time = null, IReadOnlyList<ActorState> actors = null)
         {
             Update();
@@ -132,6 +135,7 @@ namespace Sparring
             RaiseFaults();
         }
 
+        /// <summary>Close(1). In Unity, call it from OnDisable, or the socket outlives play mode.</summary>
         public void Dispose() => Close(1);
 
         void RaiseFaults()

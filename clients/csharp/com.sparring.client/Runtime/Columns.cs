@@ -74,7 +74,7 @@ namespace Sparring
         }
 
         /// <summary>One bot's actions for the ticks after the reply's own, in order.</summary>
-        public static BotAction[] ReadPlan(Map reply, int row)
+        public static BotAction[] ReadPlan(Map reply, int row, string[] ownButtons)
         {
             object Cell(string name) => ((List<object>)reply[name])[row];
             bool Held(string button) => reply.ContainsKey(button) && (bool)Cell(button);
@@ -99,6 +99,12 @@ namespace Sparring
                 Skill = reply.ContainsKey("skill") && Cell("skill") is { } skill ? Convert.ToSingle(skill) : null,
                 Weapon = reply.ContainsKey("weapon") ? Convert.ToInt32(Cell("weapon")) : -1,
             };
+            List<string> held = null;
+            foreach (var button in ownButtons)
+            {
+                if (Held(button)) (held ??= new List<string>()).Add(button);
+            }
+            plan[0].Buttons = held;
             for (var late = 1; late < plan.Length; late++)
             {
                 plan[late] = plan[0];

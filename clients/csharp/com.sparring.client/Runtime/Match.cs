@@ -13,6 +13,7 @@ namespace Sparring
         readonly Options options;
         readonly Action<byte[]> send;
         readonly History history;
+        readonly Buttons buttons;
         Backoff backoff = new Backoff();
         Pacing pacing;
         long answeredTick = -1, appliedTick = -1, unanswered;
@@ -25,6 +26,7 @@ namespace Sparring
             Bots = new Roster(options.TickRate, SendControl, Faults);
             MapChanges = new MapChanges(SendControl, Faults);
             Recording = new Recording(Faults);
+            buttons = new Buttons(Faults);
         }
 
         public Roster Bots { get; }
@@ -115,6 +117,7 @@ namespace Sparring
             else
             {
                 if (pacing.Release(states, actors != null) is { } merged) message = Columns.Write("tick", tick, time, merged, actors);
+                buttons.Write(states, people, message);
                 if (replayDue) SendReplay();
                 message["applied_tick"] = Math.Min(appliedTick, tick - 1);
                 send(MsgPack.Encode(message));
@@ -130,6 +133,7 @@ namespace Sparring
         {
             history.Fit(welcome);
             Recording.Fit(welcome);
+            buttons.Fit(welcome);
             Maps = Columns.Entries(welcome, "maps").Select(entry => new MapInfo(entry)).ToArray();
             replayDue = ((List<object>)welcome["features"]).Contains("replay");
             (Status, backoff, pacing, unanswered) = (Status.Ready, new Backoff(), pacing.ForNextConnection(), 0);
@@ -153,7 +157,7 @@ namespace Sparring
         {
             (answeredTick, backoff) = ((long)reply["tick"], Backoff.AfterLoss());
             unanswered = answeredTick >= Bots.SentTick ? 0 : Math.Max(unanswered - 1 - (long)reply["skipped"], 0);
-            Bots.TakeActions(answeredTick, reply);
+            Bots.TakeActions(answeredTick, reply, buttons.OfModel);
             if (pacing.Answered(answeredTick, unanswered)) Faults.Enqueue(Pacing.LateReplies);
             Recording.Answered(reply);
         }

@@ -4,7 +4,7 @@ using System.Linq;
 
 namespace Sparring
 {
-    /// <summary>Holding ticks back from a transport that queues them out of sight. docs/clients.md gives the rule.</summary>
+    /// <summary>Holding ticks back from a transport that queues them out of sight. Python's pacing.py gives the rule.</summary>
     sealed class Pacing
     {
         public static readonly Fault LateReplies = new Fault(

@@ -103,13 +103,13 @@ namespace Sparring
             foreach (var (id, bot) in bots) BringBack(id, bot);
         }
 
-        public void TakeActions(long tick, Map reply)
+        public void TakeActions(long tick, Map reply, string[] ownButtons)
         {
             var ids = (List<object>)reply["id"];
             for (var row = 0; row < ids.Count; row++)
             {
                 if (!bots.TryGetValue((long)ids[row], out var bot) || tick <= bot.BornAfter) continue;
-                (bot.PlanTick, bot.Plan) = (tick, ReadPlan(reply, row));
+                (bot.PlanTick, bot.Plan) = (tick, ReadPlan(reply, row, ownButtons));
                 if (bot.Steered && tick > bot.SkillAfter) bot.Skill = bot.Plan[0].Skill ?? bot.Skill;
             }
             foreach (var error in Entries(reply, "errors")) TakeTickError(tick, ReadFault(error));

@@ -10,6 +10,7 @@ namespace Sparring
 
     public sealed class Options
     {
+        /// <summary>wss:// trusts the system's authorities, or with .NET on Linux those in SSL_CERT_FILE. TLS has not been run under Mono.</summary>
         public string Url = "ws://127.0.0.1:8765/v1/play";
         public string Engine = "unity";
         public double TickRate;
@@ -17,6 +18,7 @@ namespace Sparring
         public string Model, Token;
         /// <summary>How many ticks late a reply may be and still be followed.</summary>
         public int PlanTicks = 8;
+        /// <summary>While this many await a reply, further ticks are not sent, unless they name a person.</summary>
         public int MaxUnansweredTicks = 256;
     }
 
@@ -41,6 +43,8 @@ namespace Sparring
         public long? Id64, TargetId64, HurtBy64;
         /// <summary>If given, it is used in place of its int twin.</summary>
         public IReadOnlyCollection<long> Sees64, Hears64;
+        /// <summary>The names of the game's own buttons that a recorded person held since the last tick. A bot's are ignored.</summary>
+        public IReadOnlyCollection<string> Buttons;
 
         internal long WholeId => Id64 ?? Id;
         internal long WholeTargetId => TargetId64 ?? TargetId;
@@ -93,6 +97,25 @@ namespace Sparring
         public float? Skill;
         /// <summary>The id of the one to hold, for a bot with Weapons, or else -1.</summary>
         public int Weapon;
+        IReadOnlyList<string> buttons;
+
+        /// <summary>The names of the game's own buttons that it holds. It is never null.</summary>
+        public IReadOnlyList<string> Buttons
+        {
+            readonly get => buttons ?? Array.Empty<string>();
+            set => buttons = value;
+        }
+
+        /// <summary>Whether it holds a button, built in or the game's own, by its name in the protocol.</summary>
+        public readonly bool Holds(string button) => button switch
+        {
+            "fire" => Fire,
+            "aim_down_sights" => AimDownSights,
+            "crouch" => Crouch,
+            "jump" => Jump,
+            "sprint" => Sprint,
+            _ => Buttons.Contains(button),
+        };
     }
 
     /// <summary>An error about one bot, or one block, link or item, or with neither id about a message or the connection.</summary>

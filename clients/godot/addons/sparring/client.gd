@@ -6,6 +6,7 @@ signal faulted(code, message, id)
 # Follows the `faulted` for a block, link or item that the server refused, to say which.
 signal change_refused(code, message, change_id)
 
+const Buttons = preload("buttons.gd")
 const Session = preload("session.gd")
 const SILENCE_S = 10.0
 
@@ -19,6 +20,9 @@ var _retry_at_s = 0.0
 
 
 # Call it once. `options` holds tick_rate, and any of units_per_metre, model, token, plan_ticks, max_unanswered_ticks.
+# Godot 3 looks up a host's name on the calling thread, so give it an IP address where that would be slow.
+# For wss:// with a private authority, name its .crt file in the project setting
+# network/tls/certificate_bundle_override (in Godot 3, network/ssl/certificates).
 func open(url, options):
 	_url = url
 	_session.set_options(options)
@@ -32,7 +36,7 @@ func get_status():
 	return _session.status
 
 
-# Why the status is "refused": {code, message}.
+# Why the status is "refused": {code, message}. Godot 4 may drop the server's explanation, but not its code.
 func get_refusal():
 	return _session.refusal
 
@@ -114,12 +118,21 @@ func despawn(id):
 
 # Send this tick, and return the best action so far for each state's next one, in the same order.
 # With `actors`, even none, a bot that names no target chooses one. Each is {id, position, team, velocity, height}.
+# A state's keys are the columns of a tick: id, yaw, pitch, eye and so on. Lists are arrays or packed arrays. A recorded
+# person's `buttons` lists the names of the game's own buttons that they held since the last tick.
+# An action has served, yaw, pitch, move_forward, move_right, late_ticks, target_id, skill, weapon, a boolean for each
+# built-in button, and `buttons`, the names of the game's own that it holds. `time` is for a game with no fixed tick.
 func step(tick, states, time = null, actors = null):
 	_update()
 	var actions = _session.step(int(tick), states, time, actors)
 	_flush()
 	_report()
 	return actions
+
+
+# Whether an action holds a button, built in or the game's own.
+static func holds(action, button):
+	return action[str(button)] if str(button) in Buttons.BUILT_IN else str(button) in action["buttons"]
 
 
 # Wait up to `wait_s` for the server to answer people's ticks, count the rest as unrecorded, and hang up for good.

@@ -1,12 +1,17 @@
 # Bots' states to a tick's columns, and a reply's columns to a bot's action.
 
+const Buttons = preload("buttons.gd")
 const REQUIRED = ["id", "yaw", "pitch", "eye", "target_id", "target", "visible"]
 const DEFAULTS = {"target_id": -1, "target": [0, 0, 0], "visible": false, "sees": [], "hears": [], "hurt_by": -1}
-const BUTTONS = ["fire", "aim_down_sights", "crouch", "jump", "sprint"]
+const NONE_HELD = []
 
 
-# Adds the columns to `tick`. Returns what is wrong with the states or the actors, or "".
+# Adds the columns to `tick`, but for `buttons`. Returns what is wrong with the states or the actors, or "".
 static func write(states, actors, tick):
+	for state in states:
+		var type = typeof(state.get("buttons"))
+		if type != TYPE_NIL and type < TYPE_ARRAY:
+			return "buttons must be a list of the names that are held"
 	var lacking = _transpose(states, REQUIRED if actors == null else REQUIRED + ["sees"], DEFAULTS, tick)
 	if lacking != "":
 		return "%s is missing for some of the bots" % lacking
@@ -31,6 +36,7 @@ static func _transpose(rows, required, defaults, columns):
 	for row in rows:
 		for field in row:
 			fields[field] = true
+	fields.erase("buttons")
 	for field in fields:
 		var column = []
 		for row in rows:
@@ -69,14 +75,18 @@ static func merged(older, newer):
 
 
 # The action of the bot in a reply's `row`, `late` ticks after the reply's own.
-static func planned(reply, row, late):
+static func planned(reply, row, own_buttons, late):
 	var action = {"served": true, "late_ticks": late}
 	for axis in ["yaw", "pitch"]:
 		action[axis] = reply[axis][row] if late == 0 else reply["plan_" + axis][row][late - 1]
 	for axis in ["move_forward", "move_right"]:
 		action[axis] = reply[axis][row]
-	for button in BUTTONS:
+	for button in Buttons.BUILT_IN:
 		action[button] = reply.has(button) and reply[button][row]
+	action["buttons"] = NONE_HELD
+	for button in own_buttons:
+		if reply.has(button) and reply[button][row]:
+			action["buttons"] = action["buttons"] + [button]
 	action["target_id"] = int(reply["target_id"][row]) if reply.has("target_id") else -1
 	action["skill"] = reply["skill"][row] if reply.has("skill") else null
 	action["weapon"] = int(reply["weapon"][row]) if reply.has("weapon") else -1
@@ -101,11 +111,11 @@ static func _vector(point):
 
 
 static func released(state):
-	var action = {"served": false, "late_ticks": 0, "target_id": -1, "skill": null, "weapon": -1}
+	var action = {"served": false, "late_ticks": 0, "target_id": -1, "skill": null, "weapon": -1, "buttons": NONE_HELD}
 	for axis in ["yaw", "pitch"]:
 		action[axis] = state.get(axis, 0.0)
 	for axis in ["move_forward", "move_right"]:
 		action[axis] = 0.0
-	for button in BUTTONS:
+	for button in Buttons.BUILT_IN:
 		action[button] = false
 	return action

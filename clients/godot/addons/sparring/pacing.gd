@@ -1,4 +1,5 @@
-# Holding ticks back from a transport that queues them out of sight, for one connection. docs/clients.md gives the rule.
+# Holding ticks back from a transport that queues them out of sight, for one connection.
+# Python's pacing.py gives the rule.
 
 const LATE_REPLIES = (
 	"replies keep coming later than their plans: the transport sends too slowly, the round trip is too long, or the "

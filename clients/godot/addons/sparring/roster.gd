@@ -21,6 +21,7 @@ class Bot:
 	var ordered_after = -1  # routes up to this tick were for its last order
 	var reply = null
 	var row = 0
+	var own_buttons = null  # of the model that made the reply
 	var route = null
 	var skill = null  # where the server has steered it to, or what the game has set since
 	var skill_after = -1  # replies up to this tick were made before the game set its skill
@@ -103,7 +104,7 @@ func action(tick, state):
 	if bot != null and bot.reply != null:
 		var late = tick - int(bot.reply["tick"])
 		if late >= 0 and late <= bot.reply["plan_yaw"][bot.row].size():
-			return Columns.planned(bot.reply, bot.row, late)
+			return Columns.planned(bot.reply, bot.row, bot.own_buttons, late)
 	return Columns.released(state)
 
 
@@ -117,12 +118,13 @@ func move_to_new_connection():
 
 
 # Godot reads every JSON number as a float, and 7.0 is another dictionary key than 7.
-func take_actions(tick, reply):
+func take_actions(tick, reply, own_buttons):
 	for row in range(reply["id"].size()):
 		var bot = _bots.get(int(reply["id"][row]))
 		if bot != null and tick > bot.born_after:
 			bot.reply = reply
 			bot.row = row
+			bot.own_buttons = own_buttons
 			if reply.has("skill") and bot.steered() and tick > bot.skill_after:
 				bot.skill = reply["skill"][row]
 	for error in reply.get("errors", []):

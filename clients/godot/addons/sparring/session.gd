@@ -1,6 +1,7 @@
 # A match across connections, with no I/O and no clock: what to send, and which action each bot takes.
 
 const Backoff = preload("backoff.gd")
+const Buttons = preload("buttons.gd")
 const Columns = preload("columns.gd")
 const History = preload("history.gd")
 const Pacing = preload("pacing.gd")
@@ -22,6 +23,7 @@ var _answered_tick = -1
 var _applied_tick = -1
 var _unanswered = 0
 var _backoff = Backoff.new()
+var _buttons = Buttons.new(faults)
 var _history = History.new()
 var _pacing = Pacing.new(INF, 0, 0)  # each welcome makes another
 var _replay_due = false
@@ -131,7 +133,9 @@ func step(tick, states, time, actors = null):
 			if merged != null:
 				columns = {}
 				Columns.write(merged, actors, columns)
-			_send_tick(tick, Columns.merged(columns, header))
+			var message = Columns.merged(columns, header)
+			_buttons.write(states, people, message)
+			_send_tick(tick, message)
 			recording.sent(tick, people, _unanswered)
 	_applied_tick = _answered_tick
 	var actions = []
@@ -154,6 +158,7 @@ func _set_status(newer):
 func _start(welcome):
 	_history.fit(welcome)
 	recording.fit(welcome)
+	_buttons.fit(welcome)
 	_backoff.restart(Backoff.UNPROVEN)
 	_replay_due = "replay" in welcome["features"]
 	maps = welcome.get("maps", [])
@@ -186,7 +191,7 @@ func _take_actions(reply):
 	_answered_tick = int(reply["tick"])
 	_backoff.restart(Backoff.AFTER_LOSS)
 	_unanswered = 0 if _answered_tick >= bots.sent_tick else max(_unanswered - 1 - reply["skipped"], 0)
-	bots.take_actions(_answered_tick, reply)
+	bots.take_actions(_answered_tick, reply, _buttons.of_model)
 	if _pacing.answered(_answered_tick, _unanswered):
 		bots.report("late_replies", Pacing.LATE_REPLIES)
 	recording.answered(reply)

@@ -1,6 +1,7 @@
 // Plays one scene through the C interface, and prints what came of it. Usage: scenes URL SCENE [ID]
 #include <math.h>
 #include <sparring.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,7 +99,9 @@ static void fields(sparring_client* client) {
                                   -0.5,
                                   0.75,
                                   {18, 19, 20},
-                                  {21, 22, 23, 24, 25, 26, 27, 28}};
+                                  {21, 22, 23, 24, 25, 26, 27, 28},
+                                  NULL,
+                                  0};
     const uint64_t all = SPARRING_VELOCITY | SPARRING_HEIGHT;
     const sparring_actor actors[] = {{sizeof actors[0], 3, all, 1, {31, 32, 33}, {34, 35, 36}, 37},
                                      {sizeof actors[0], 4, all, SPARRING_NO_TEAM, {41, 42, 43}, {44, 45, 46}, 47}};
@@ -239,6 +242,51 @@ static void record(sparring_client* client) {
     printf("awaits %d, unrecorded %d\n", sparring_awaits_recording(client), (int)sparring_unrecorded_ticks(client));
 }
 
+// A person reloads on odd ticks, beside two bots. It prints what each bot holds: by name, and then by asking.
+static void buttons(sparring_client* client) {
+    const char* const held[] = {"reload", "Dash"};
+    const char* const asked[] = {"fire", "aim_down_sights", "crouch", "jump", "sprint", "reload", "dash", "yaw", NULL};
+    sparring_state states[] = {sparring_state_init(1), sparring_state_init(2), sparring_state_init(0)};
+    must(sparring_spawn(client, 1, NULL, 0, 1));
+    must(sparring_spawn(client, 2, NULL, 0, 2));
+    must(sparring_spawn_player(client, 0, "ada", NULL, 0));
+    must(sparring_wait_until_ready(client, WAIT_S));
+    for (int number = 0; number < 600; ++number) {
+        states[2].own_buttons = held;
+        states[2].own_button_count = number % 2 == 1 ? COUNT(held) : 0;
+        const sparring_tick tick = sparring_tick_init(number, states, COUNT(states));
+        must(sparring_step_and_wait(client, &tick, WAIT_S));
+        for (size_t row = 0; row < 2; ++row) {
+            const sparring_action* action = sparring_action_at(client, row);
+            for (size_t i = 0; i < action->own_button_count; ++i) {
+                printf("%s ", action->own_buttons[i]);
+            }
+            for (size_t i = 0; i < COUNT(asked); ++i) {
+                printf("%d", sparring_holds(action, asked[i]));
+            }
+            puts("");
+        }
+    }
+}
+
+// As a program built with the first release's header has its states: shorter, and so closer together.
+static void first_release(sparring_client* client) {
+    const size_t size = offsetof(sparring_state, own_buttons);
+    sparring_state memory[2];
+    memset(memory, 0xff, sizeof memory);
+    for (size_t id = 0; id < COUNT(memory); ++id) {
+        sparring_state bot = sparring_state_init((sparring_id)id);
+        bot.size = size;
+        memcpy((char*)memory + id * size, &bot, size);
+        must(sparring_spawn(client, bot.id, NULL, 0, 1));
+    }
+    const sparring_tick tick = sparring_tick_init(0, memory, COUNT(memory));
+    must(sparring_wait_until_ready(client, WAIT_S));
+    must(sparring_step_and_wait(client, &tick, WAIT_S));
+    printf("%d bytes, bot %d served %d\n", (int)size, (int)sparring_action_at(client, 1)->id,
+           sparring_action_at(client, 1)->served);
+}
+
 // Each line of input is "ready", "send", or a step: the seconds to wait, or -1 for one that does not.
 static void obey(sparring_client* client) {
     const sparring_state bot = sparring_state_init(7);
@@ -303,8 +351,9 @@ int main(int argc, char** argv) {
     const struct {
         const char* name;
         void (*play)(sparring_client*);
-    } scenes[] = {{"fields", fields},     {"navigate", navigate}, {"record", record}, {"obey", obey},
-                  {"mistakes", mistakes}, {"weapons", weapons},   {"roam", roam}};
+    } scenes[] = {{"fields", fields}, {"navigate", navigate}, {"record", record},
+                  {"obey", obey},     {"mistakes", mistakes}, {"weapons", weapons},
+                  {"roam", roam},     {"buttons", buttons},   {"first_release", first_release}};
     for (size_t i = 0; i < COUNT(scenes); ++i) {
         if (strcmp(argv[2], scenes[i].name) == 0) {
             scenes[i].play(client);

@@ -1,4 +1,5 @@
 # A person plays among bots once a file exists, and the game closes. Usage: record.gd --given=URL,FILE,TICKS,BOTS,WAIT_S
+# A last argument names a button for the person to hold on odd ticks. Play then lasts until bot 1 has tapped it.
 extends SceneTree
 
 var client = preload("res://addons/sparring/client.gd").new()
@@ -19,8 +20,16 @@ func _initialize():
 	print("ready")
 	while not engine.exists(args[1]):
 		wait_a_frame()
-	for tick in range(int(args[2])):
-		client.step(tick, states)
+	var changes_due = 2 if args.size() > 5 else 0
+	var tick = 0
+	while tick < int(args[2]) or changes_due > 0:
+		states[0]["buttons"] = engine.button_names([args[5]]) if args.size() > 5 and tick % 2 == 1 else null
+		var actions = client.step(tick, states)
+		tick += 1
+		if changes_due > 0:
+			if actions[1].served and client.holds(actions[1], args[5]) == (changes_due == 2):
+				changes_due -= 1
+			wait_a_frame()
 	print("played")
 	client.close(float(args[4]))
 	print("closed with %d" % client.get_unrecorded_ticks())

@@ -188,6 +188,12 @@ private:
                     Level.Destroy(Victim);
                 }
             });
+        } else if (Command == "on_own_button_unpossess") {
+            Bot.OnOwnButton.AddLambda([](APawn* Pawn, FName /*Button*/, bool bHeld) {
+                if (bHeld) {
+                    Pawn->GetController()->UnPossess();
+                }
+            });
         } else {
             return false;
         }
@@ -221,6 +227,9 @@ private:
         Player.Bot->OnFire.AddLambda(Button("fire"));
         Player.Bot->OnJump.AddLambda(Button("jump"));
         Player.Bot->OnCrouch.AddLambda(Button("crouch"));
+        Player.Bot->OnOwnButton.AddLambda([Button](APawn* Pawn, const FName& Which, bool bHeld) {
+            Button(TestNarrow(*Which.TestText))(Pawn, bHeld);
+        });
         Player.Bot->OnServedChanged.AddLambda([Say](bool bServed) { Say(bServed ? "+served" : "-served"); });
         Player.Bot->OnArrived.AddLambda([Say] { Say("arrived"); });
         Player.Bot->OnFault.AddLambda([Say](const FString& Code, const FString&) { Say(TestNarrow(*Code)); });
@@ -247,6 +256,8 @@ private:
             Field("brain_paused", Player.Controller->GetBrainComponent()->IsPaused());
             Field("following_path", Player.Controller->bTestFollowingPath);
             Field("served", Player.Bot != nullptr && Player.Bot->IsServed());
+            Field("holds_fire", Player.Bot != nullptr && Player.Bot->IsButtonHeld(TEXT("fire")));
+            Field("holds_reload", Player.Bot != nullptr && Player.Bot->IsButtonHeld(TEXT("Reload")));
             std::cout << R"("target": )"
                       << std::quoted(NameOf(Player.Bot != nullptr ? Player.Bot->GetTarget() : nullptr)) << "}\n";
         }

@@ -19,6 +19,7 @@ public:
     void RemoveAll(const Predicate& Matches) {
         std::erase_if(Items, Matches);
     }
+    int32 Remove(const T& Item) { return static_cast<int32>(std::erase(Items, Item)); }
     void Reset() { Items.clear(); }
     auto begin() const { return Items.begin(); }
     auto end() const { return Items.end(); }

@@ -34,9 +34,10 @@ private:
     std::wstring Text;
 };
 
+// As in the engine, letter case makes no difference.
 struct FName {
     FName(const TCHAR* Name) : TestText(Name) {}
-    bool operator==(const FName&) const = default;
+    bool operator==(const FName& Other) const { return wcscasecmp(*TestText, *Other.TestText) == 0; }
     FString TestText;
 };
 

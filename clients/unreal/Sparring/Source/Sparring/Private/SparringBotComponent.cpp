@@ -17,6 +17,12 @@ USparringBotComponent::USparringBotComponent() : Remote(MakeShared<FSparringRemo
     bAutoActivate = true;
 }
 
+bool USparringBotComponent::IsButtonHeld(FName Button) const {
+    const auto Is = [Button](const TCHAR* Name) { return Button == FName(Name); };
+    return OwnButtons.Contains(Button) || (bFiring && Is(TEXT("fire"))) || (bAiming && Is(TEXT("aim_down_sights"))) ||
+           (bCrouching && Is(TEXT("crouch"))) || (bJumping && Is(TEXT("jump"))) || (bSprinting && Is(TEXT("sprint")));
+}
+
 void USparringBotComponent::SetTarget(AActor* NewTarget) { GivenTarget = NewTarget; }
 
 AActor* USparringBotComponent::GetTarget() const {
@@ -198,6 +204,27 @@ void USparringBotComponent::HoldButtons(const sparring::Action& Action) {
     }
     if (Changes(bFiring, Action.fire)) {
         OnFire.Broadcast(Body.Get(), bFiring);
+    }
+    HoldOwnButtons(Action);
+}
+
+// A handler that ends the bot's service comes back here, and releases whatever is still held.
+void USparringBotComponent::HoldOwnButtons(const sparring::Action& Action) {
+    TArray<FName> Wanted;
+    for (const std::string& Name : Action.buttons) {
+        Wanted.Add(FName(UTF8_TO_TCHAR(Name.c_str())));
+    }
+    const TArray<FName> Before = OwnButtons;
+    for (const FName& Button : Before) {
+        if (!Wanted.Contains(Button) && OwnButtons.Remove(Button) > 0) {
+            OnOwnButton.Broadcast(Body.Get(), Button, false);
+        }
+    }
+    for (const FName& Button : Wanted) {
+        if (bServed && !OwnButtons.Contains(Button)) {
+            OwnButtons.Add(Button);
+            OnOwnButton.Broadcast(Body.Get(), Button, true);
+        }
     }
 }
 

@@ -18,11 +18,15 @@ struct Action;
 }
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FSparringButtonEvent, APawn*, Pawn, bool, bHeld);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_ThreeParams(FSparringOwnButtonEvent, APawn*, Pawn, FName, Button, bool, bHeld);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FSparringServedEvent, bool, bIsServed);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FSparringFaultEvent, const FString&, Code, const FString&, Message);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE(FSparringArrivedEvent);
 
-/** Add this to an AI controller, and the Sparring server plays its pawn. Deactivate it to take the pawn back. */
+/**
+ * Add this to an AI controller, and the Sparring server plays its pawn. Deactivate it to take the pawn back, as for a
+ * cutscene or a corpse that stays possessed. It acts only with authority, and its properties may change during play.
+ */
 UCLASS(ClassGroup = AI, meta = (BlueprintSpawnableComponent))
 class SPARRING_API USparringBotComponent : public UActorComponent {
     GENERATED_BODY()
@@ -38,7 +42,7 @@ public:
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Sparring")
     int32 Seed = -1;
 
-    /** While it is given no target, it picks one from the pawns that it sees, hears or is hurt by. */
+    /** While it is given no target, it picks one from the damageable pawns that it sees, hears or is hurt by. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Sparring")
     bool bChooseTargets = true;
 
@@ -46,7 +50,7 @@ public:
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Sparring", meta = (ClampMin = "0"))
     float SightRange = 10000;
 
-    /** Moves the pawn, and makes a character jump and crouch. Turn it off to have Sparring only aim and fire. */
+    /** Moves the pawn, and makes a character jump and, if it Can Crouch, crouch. Off, it only aims and fires. */
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Sparring")
     bool bMovePawn = true;
 
@@ -78,16 +82,24 @@ public:
     UPROPERTY(BlueprintAssignable, Category = "Sparring")
     FSparringButtonEvent OnSprint;
 
+    /** The same for each of the game's own buttons that the model has learned, such as reload. */
+    UPROPERTY(BlueprintAssignable, Category = "Sparring")
+    FSparringOwnButtonEvent OnOwnButton;
+
     /** It has reached its goal, for the first time since it was ordered there. */
     UPROPERTY(BlueprintAssignable, Category = "Sparring")
     FSparringArrivedEvent OnArrived;
 
-    /** An error about this bot, such as unreachable, stuck or unknown_identity. */
+    /** An error about this bot, such as unreachable, stuck or unknown_identity. It also goes to LogSparring. */
     UPROPERTY(BlueprintAssignable, Category = "Sparring")
     FSparringFaultEvent OnFault;
 
     UFUNCTION(BlueprintPure, Category = "Sparring")
     bool IsServed() const { return bServed; }
+
+    /** Whether it holds fire, aim_down_sights, crouch, jump, sprint or one of the game's own buttons. */
+    UFUNCTION(BlueprintPure, Category = "Sparring")
+    bool IsButtonHeld(FName Button) const;
 
     /** Makes it fight this actor, which need not be a pawn. None lets it choose again. */
     UFUNCTION(BlueprintCallable, Category = "Sparring")
@@ -138,6 +150,7 @@ private:
     void LeavePawn();
     void Apply(const sparring::Action& Action, AActor* Chosen);
     void HoldButtons(const sparring::Action& Action);
+    void HoldOwnButtons(const sparring::Action& Action);
     void HandBack();
     void EndFrame();
     void ShowView(float DeltaTime);
@@ -152,6 +165,7 @@ private:
     TWeakObjectPtr<UBrainComponent> PausedBrain;
     FRotator View = FRotator::ZeroRotator;
     FVector MoveInput = FVector::ZeroVector;
+    TArray<FName> OwnButtons;
     bool bServed = false;
     bool bFiring = false;
     bool bAiming = false;

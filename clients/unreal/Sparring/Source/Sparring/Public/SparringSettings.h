@@ -14,7 +14,7 @@ class SPARRING_API USparringSettings : public UDeveloperSettings {
 public:
     FName GetCategoryName() const override { return TEXT("Plugins"); }
 
-    /** The environment variable SPARRING_URL overrides this. */
+    /** The environment variable SPARRING_URL overrides this. In an ini file, quote it: // starts a comment. */
     UPROPERTY(Config, EditAnywhere, Category = "Server")
     FString Url = TEXT("ws://127.0.0.1:8765/v1/play");
 

@@ -30,7 +30,7 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Sparring")
     void SetTeam(AActor* Member, int32 Team);
 
-    /** The team of a controller and its pawn, or -1 for none. */
+    /** The first of a bot's Controls.Team, its pawn's team and the controller's, or -1 for none. */
     UFUNCTION(BlueprintPure, Category = "Sparring")
     int32 GetTeam(const AController* Controller) const;
 
