@@ -7,13 +7,13 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from sparring.aim.bundle import BUNDLED
 from sparring.local import http_get
@@ -22,44 +22,9 @@ from sparring.protocol import columns as c
 from sparring_demo.arena import MAP_SETTINGS, arena_obj
 from sparring_demo.browser import page_address
 from sparring_models.recordings.load import load_recordings
+from tests.support.browser import FOLLOWING, chromium, demo, next_messages, until, visit
 from tests.support.command import sparring
-from tests.support.tools import program
 from tests.support.wire import match
-
-PATIENCE_MS = 120_000
-NO_WEBGL = """
-const getContext = HTMLCanvasElement.prototype.getContext;
-HTMLCanvasElement.prototype.getContext = function (kind) { return kind === "2d" ? getContext.call(this, kind) : null; };
-window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 80);
-"""
-WIRETAP = """
-window.wire = [];
-window.sockets = [];
-window.WebSocket = class extends WebSocket {
-  constructor(url) {
-    super(url);
-    sockets.push(this);
-    this.addEventListener("message", ({ data }) => wire.push(JSON.parse(data)));
-  }
-  send(frame) {
-    wire.push(JSON.parse(frame));
-    super.send(frame);
-  }
-};
-"""
-FOLLOWING = re.compile(r"Connected, with \d+ ms of delay")
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@contextmanager
-def demo(*options, port=0):
-    """Yields the address that the command prints. Leaving waits for it to end, and so to flush its recordings."""
-    command = [sys.executable, "-m", "sparring", "demo", "--port", str(port), *map(str, options)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
-        finally:
-            process.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -70,40 +35,8 @@ def address():
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--enable-unsafe-swiftshader"])
-
-
-@contextmanager
-def visit(browser, address, webgl=False, **device):
-    """Drawing in software is slow, so without `webgl` frames are few too. Nothing may throw or load from elsewhere."""
-    with browser.new_context(
-        viewport={"width": 760, "height": 560}, device_scale_factor=0.5 if webgl else 1, **device
-    ) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(WIRETAP + ("" if webgl else NO_WEBGL))
-        page, errors, hosts = context.new_page(), [], set()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-        page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
-        page.goto(address)
-        yield page
-    assert not errors
-    assert hosts == {urlsplit(address).netloc}
-
-
-def until(page, condition):
-    """Wait for a JavaScript expression, and return its value."""
-    for _ in range(PATIENCE_MS // 100):
-        if value := page.evaluate(condition):
-            return value
-        page.wait_for_timeout(100)
-    pytest.fail(f"never true: {condition}")
-
-
-def next_messages(page, kind, count=1):
-    page.evaluate("wire.length = 0")
-    return until(page, f"(found => found.length >= {count} && found)(wire.filter(({{ type }}) => type === '{kind}'))")
+    with chromium() as browser:
+        yield browser
 
 
 def renamed_model(folder, name, identities):

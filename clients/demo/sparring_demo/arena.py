@@ -1,10 +1,12 @@
-"""The duel's arena as a navigation mesh, made from the file that the page builds it from."""
+"""The duel's arena as a navigation mesh, and as a place that play is known by, from the file that the page builds."""
 
 import json
 from pathlib import Path
 
 import numpy as np
 
+from sparring.arrays import Array
+from sparring.protocol import columns as c
 from sparring_demo.grid import rectangles
 
 LAYOUT = Path(__file__).resolve().parent / "page" / "game" / "arena.json"
@@ -14,6 +16,8 @@ SEEN_OVER_M = 1.5
 """The server takes a hole in the floor to block sight, so a lower block is given as a raised floor."""
 MAP_SETTINGS = "name=sparring-duel&engine=godot&step_m=0.3&drop_m=0&margin_m=0.4"
 """The page knows the map by this name. Nobody climbs a crate, and the margin is a fighter's radius."""
+EYE_M, HEIGHT_M = 1.61, 1.75
+"""A fighter's, as in page/game/fighter.js."""
 
 
 def arena_obj() -> str:
@@ -32,3 +36,17 @@ def arena_obj() -> str:
             lines.append(f"v {x * SQUARE_M - half_m:g} {height:g} {z * SQUARE_M - half_m:g}")
         lines.append("f -4 -3 -2 -1")
     return "\n".join([*lines, ""])
+
+
+def is_duel(states: Array) -> bool:
+    """Whether these canonical rows are a fighter's in the arena. A recording does not name its level."""
+    layout = json.loads(LAYOUT.read_text(encoding="utf-8"))
+    forward, left, up = states[:, c.EYE].T
+    x, z = -left, -forward
+    in_a_block = any(
+        ((abs(x - block["x"]) < block["width"] / 2) & (abs(z - block["z"]) < block["depth"] / 2)).any()
+        for block in layout["blocks"]
+    )
+    heights_m = states[states[:, c.TARGET_ID] >= 0, c.TARGET_HEIGHT]
+    a_fighter = np.isclose(up.min(), EYE_M) and np.allclose(heights_m, HEIGHT_M)
+    return bool(a_fighter and not in_a_block and np.abs([x, z]).max() < layout["half_width_m"])

@@ -1,4 +1,4 @@
-"""An ordinary server that also serves the duel's page, and has its arena as a map."""
+"""An ordinary server that also serves the pages of the duel and of Spot the bot, and has the arena as a map."""
 
 import mimetypes
 import tempfile
@@ -15,6 +15,8 @@ from sparring.errors import SparringError
 from sparring.serving.server import serve
 from sparring.settings import Settings
 from sparring_demo.arena import MAP_SETTINGS, arena_obj
+from sparring_demo.spot.quiz import Quiz
+from sparring_demo.spot.routes import spot_routes
 
 _PACKAGE = Path(__file__).resolve().parent
 _CLIENT_FOLDERS = (_PACKAGE / "client", _PACKAGE.parents[1] / "javascript" / "src")
@@ -31,7 +33,7 @@ class _Files(StaticFiles):
         return response
 
 
-def serve_with_page(settings: Settings) -> None:
+def serve_with_page(settings: Settings, quiz: Quiz, first_page: str = "") -> None:
     client = next((folder for folder in _CLIENT_FOLDERS if folder.is_dir()), None)
     if client is None:
         raise SparringError(f"this install lacks the JavaScript client, which belongs in {_CLIENT_FOLDERS[0]}")
@@ -41,11 +43,17 @@ def serve_with_page(settings: Settings) -> None:
     def add_page(app: FastAPI, port: int) -> None:
         @app.get("/")
         async def index() -> Response:
-            return FileResponse(_PACKAGE / "page" / "index.html", headers=_REVALIDATE | _OWN_FILES_ONLY)
+            return _page("index.html")
 
+        @app.get("/spot")
+        async def spot() -> Response:
+            return _page("spot.html")
+
+        app.include_router(spot_routes(quiz, settings))
         app.mount("/page", _Files(directory=_PACKAGE / "page"))
         app.mount("/client", _Files(directory=client))
-        click.echo(f"Open {page_address(settings.host, port)} in a browser. Ctrl+C stops the server.")
+        address = page_address(settings.host, port, "https" if settings.tls_cert else "http")
+        click.echo(f"Open {address}{first_page} in a browser. Ctrl+C stops the server.")
 
     with tempfile.TemporaryDirectory(prefix="sparring-duel-") as folder:
         mesh = Path(folder, "arena.obj")
@@ -54,7 +62,11 @@ def serve_with_page(settings: Settings) -> None:
         serve(replace(settings, maps=(*settings.maps, f"{mesh}?{MAP_SETTINGS}")), add_page)
 
 
-def page_address(host: str, port: int) -> str:
+def _page(name: str) -> Response:
+    return FileResponse(_PACKAGE / "page" / name, headers=_REVALIDATE | _OWN_FILES_ONLY)
+
+
+def page_address(host: str, port: int, scheme: str = "http") -> str:
     """Browsers refuse the addresses that mean every interface, so those become loopback."""
     host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+    return f"{scheme}://[{host}]:{port}/" if ":" in host else f"{scheme}://{host}:{port}/"

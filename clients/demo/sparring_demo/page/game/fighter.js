@@ -6,10 +6,11 @@ export const TICK_RATE = 60;
 export const FULL_SHIELD = 100;
 export const FULL_HEALTH = 100;
 export const EYE_M = 1.61;
+export const HEIGHT_M = 1.75;
 export const RUN_M_S = 5;
 export const AT_REST = Object.freeze({ move_forward: 0, move_right: 0, fire: false, jump: false });
 
-const [HEIGHT_M, RADIUS_M, CLOSEST_M, RANGE_M] = [1.75, 0.4, 2, 80];
+const [RADIUS_M, CLOSEST_M, RANGE_M] = [0.4, 2, 80];
 const [GRIP, JUMP_M_S, GRAVITY_M_S2] = [0.16, 4.5, 12];
 const SHOT_TICKS = TICK_RATE / 10;
 /** A shot is heard everywhere, for this long. Footsteps are heard nearby, from anyone at over half speed. */

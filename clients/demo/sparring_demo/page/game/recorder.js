@@ -4,11 +4,14 @@ import { TICK_RATE } from "./fighter.js";
 
 /** The server repeats a fault with every reply, so this many ticks without one mean that it is over. */
 const QUIET_TICKS = TICK_RATE;
+/** The client has an `unrecorded` of its own, which it says only as a loss of ticks begins and as it ends. */
+const CLIENTS_OWN_UNRECORDED = 2;
 
 export class Recorder {
   #client;
   #trouble = null;
   #quietTicks = 0;
+  #unrecorded = 0;
 
   /** `connect(options)` makes a SparringClient. */
   constructor(connect) {
@@ -27,7 +30,7 @@ export class Recorder {
   }
 
   step(...tick) {
-    if (++this.#quietTicks > QUIET_TICKS) this.#trouble = null;
+    if (++this.#quietTicks > QUIET_TICKS) this.#forget();
     this.#client.step(...tick);
   }
 
@@ -35,12 +38,15 @@ export class Recorder {
     this.#client.close();
   }
 
-  #takeFault({ code, message }) {
-    // The client has an `unrecorded` of its own, for ticks that a lost connection or another fault has already cost.
-    const full = code === "unrecorded" && message.startsWith("recording is paused");
-    if (!this.#client.connected) this.#trouble = null;
-    else if (full || !["unrecorded", "expired", "late_replies"].includes(code)) {
-      [this.#trouble, this.#quietTicks] = [full ? "full" : "refused", 0];
-    }
+  #takeFault({ code }) {
+    if (!this.#client.connected) return this.#forget();
+    if (code === "expired" || code === "late_replies") return;
+    this.#quietTicks = 0;
+    if (code !== "unrecorded") this.#trouble = "refused";
+    else if (++this.#unrecorded > CLIENTS_OWN_UNRECORDED) this.#trouble = "full";
+  }
+
+  #forget() {
+    [this.#trouble, this.#unrecorded] = [null, 0];
   }
 }

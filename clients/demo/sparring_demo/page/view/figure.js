@@ -91,6 +91,18 @@ export class Figure extends THREE.Group {
     this.marker = add(this, new THREE.ConeGeometry(0.13, 0.22, 4).rotateX(Math.PI), throughWalls, [0, 2.2, 0]);
   }
 
+  /** Keep the marker easy to see from afar. */
+  sizeMarker(camera) {
+    this.marker.scale.setScalar(0.5 + this.position.distanceTo(camera.position) / 14);
+  }
+
+  /** Where there is no cover to draw, a faint body stands for one that is behind it. */
+  set faint(faint) {
+    this.#body.traverse(({ isMesh, material }) => {
+      if (isMesh) Object.assign(material, { transparent: true, opacity: faint ? 0.22 : 1 });
+    });
+  }
+
   struck() {
     this.#armour.emissiveIntensity = 2.5;
   }

@@ -9,7 +9,7 @@ export function write(id, text) {
   if (element(id).textContent !== String(text)) element(id).textContent = text;
 }
 
-const flash = (id) => element(id).animate({ opacity: [1, 0] }, 260);
+export const flash = (id) => element(id).animate({ opacity: [1, 0] }, 260);
 
 export class Hud {
   #error = new Plot(element("error-plot"), { marks: [0, 2, 10, 30], unit: "°" });

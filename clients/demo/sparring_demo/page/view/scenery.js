@@ -26,13 +26,27 @@ const PANEL = painted(256, (context) => {
 });
 Object.assign(PANEL, { wrapS: THREE.RepeatWrapping, anisotropy: 4 });
 
-export function addScenery(scene) {
+const flat = (geometry) => geometry.rotateX(-Math.PI / 2);
+
+export function addSurroundings(scene) {
   scene.fog = new THREE.Fog(HAZE, 24, 190);
   addLight(scene);
   addSky(scene);
   addSkyline(scene);
-  addFloor(scene);
-  for (const block of BLOCKS) addBlock(scene, block);
+}
+
+export function arena() {
+  const group = new THREE.Group();
+  group.add(floor(HALF_WIDTH_M));
+  for (const [radius, width] of [
+    [3.4, 0.16],
+    [8.6, 0.1],
+  ]) {
+    const ring = flat(new THREE.RingGeometry(radius, radius + width, 96));
+    add(group, ring, matte("#e8ecff"), [0, 0.01, 0]).receiveShadow = true;
+  }
+  for (const block of BLOCKS) addBlock(group, block);
+  return group;
 }
 
 function addLight(scene) {
@@ -89,7 +103,7 @@ function addSkyline(scene) {
   scene.add(towers);
 }
 
-function addFloor(scene) {
+export function floor(halfWidthM) {
   const map = painted(256, (context) => {
     context.fillStyle = "#646b8e";
     context.fillRect(0, 0, 256, 256);
@@ -102,17 +116,9 @@ function addFloor(scene) {
     }
   });
   Object.assign(map, { wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, anisotropy: 4 });
-  map.repeat.setScalar(HALF_WIDTH_M / 2);
-  const flat = (geometry) => geometry.rotateX(-Math.PI / 2);
-  add(scene, flat(new THREE.PlaneGeometry(2 * HALF_WIDTH_M, 2 * HALF_WIDTH_M)), matte("#fff", { map })).receiveShadow =
-    true;
-  for (const [radius, width] of [
-    [3.4, 0.16],
-    [8.6, 0.1],
-  ]) {
-    add(scene, flat(new THREE.RingGeometry(radius, radius + width, 96)), matte("#e8ecff"), [0, 0.01, 0]).receiveShadow =
-      true;
-  }
+  map.repeat.setScalar(halfWidthM / 2);
+  const tiles = flat(new THREE.PlaneGeometry(2 * halfWidthM, 2 * halfWidthM));
+  return Object.assign(new THREE.Mesh(tiles, matte("#fff", { map })), { receiveShadow: true });
 }
 
 function addBlock(scene, { kind, low, high }) {

@@ -1,0 +1,1 @@
+"""Spot the bot: viewers watch short replays, and guess whether a recorded person or a bot is aiming."""
