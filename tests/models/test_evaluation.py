@@ -1,5 +1,4 @@
 import dataclasses
-import json
 
 import numpy as np
 import pytest
@@ -7,6 +6,7 @@ import pytest
 from sparring.aim.bundle import load_bundle
 from sparring.protocol import columns as c
 from sparring.protocol.messages import Controls
+from sparring_models.evaluation.bar import DRILL_BARS
 from sparring_models.evaluation.body import MISS, PARTS, part_hit
 from sparring_models.evaluation.controllers import Served
 from sparring_models.evaluation.drills import run_drills
@@ -46,6 +46,7 @@ def test_a_known_flick_and_spray_are_measured_as_they_were_made():
     assert (samples["yaw energy, 5 after"], samples["yaw energy, 40 after"]) == ([0], [])
     assert (samples["shots per spray, 8 to 18 m"], samples["hits per spray, 8 to 18 m"]) == ([4], [3])
     assert measured.accuracy()["all"] == {"body": 0.75, "head": 0, "chest": 0.75, "legs": 0}
+    assert measured.fired()["all"] == {"shots": 4, "sprays": 1}
 
 
 def test_the_bots_own_buttons_and_movement_act_in_the_gym():
@@ -72,43 +73,22 @@ def test_the_win_rate_rises_with_skill_and_high_beats_low():
 @pytest.mark.slow
 def test_the_papers_faults_are_gone():
     high, low = run_drills(served(), 280, shifted(0)), run_drills(served(identity="low"), 280, shifted(0))
-    assert high["60_m_error_deg"] < 2
-    assert min(high[f"{jolt}_recovered"] for jolt in ("turn", "shove", "sky")) >= 0.9
-    assert high["moving_acquired"] >= 0.9
-    assert high["moving_error_deg"] < 7
+    assert not {name: high[name] for name, bar in DRILL_BARS.items() if not bar.admits(high[name])}
     assert low["standing_error_deg"] >= 1.25 * high["standing_error_deg"]
     assert low["standing_acquired"] >= 0.75
     assert low["standing_offset_deg"] < low["standing_error_deg"] / 3
 
 
-@pytest.mark.slow
-def test_evaluate_writes_a_self_contained_report_in_which_names_stay_text(tmp_path):
-    name = "<b>$\\x$"
-    write_parquet(
-        tmp_path / "play.parquet", [episode(player, 3, seed) for player in (name, "runner") for seed in range(6)]
-    )
-    sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", "--steps", 1, "--batch", 2)
-    sparring("export", tmp_path / "run", "--name", name)
-    options = ("--model", tmp_path / "run" / "bundle", "--seeds", 1, "--matches", 4, "--out", tmp_path)
-    assert "scripted" in sparring("evaluate", tmp_path / "play.parquet", *options)
-    figures, page = json.loads((tmp_path / "report.json").read_text()), (tmp_path / "report.html").read_text()
-    assert list(figures["ghost"]["controllers"]) == ["human", name, "mse", "mse-no-identity", "scripted"]
-    assert figures["gym"]["mse"]["distributions"]["movement duration, ms"]["wasserstein"] > 0
-    fights = figures["judges"]["clips"]["fight"]
-    assert (fights["clips"], list(fights["contestants"])) == (12, [name, "random styles"])
-    assert fights["contestants"][name]["view"]["statistics"]["auc"] > 0.9  # it has had one step of training
-    assert fights["contestants"][name]["view"]["statistics"]["tells"][0]["statistic"] in page
-    assert "<b>" not in page
-    assert "may have learned these fights" in page
-    assert page.count("src=") == page.count('src="data:image/png') == 7
-
-    sparring("evaluate", *options)
-    assert "no human figures" in (tmp_path / "report.html").read_text()
-
-
 def test_too_little_play_for_ghost_replay_says_so(tmp_path):
     write_parquet(tmp_path / "play.parquet", [episode("runner")])
-    assert "needs 10 engagements" in sparring("evaluate", tmp_path / "play.parquet", "--out", tmp_path, fails=True)
+    out = tmp_path / "report"
+    assert "needs 10 engagements" in sparring("evaluate", tmp_path / "play.parquet", "--out", out, fails=True)
+    assert not out.exists()
+
+
+def test_a_folder_that_cannot_be_made_is_refused_before_any_work(tmp_path):
+    (tmp_path / "file").touch()
+    assert "not a folder" in sparring("evaluate", "--out", tmp_path / "file" / "report", fails=True)
 
 
 def test_two_games_at_once_or_an_unknown_identity_is_refused_before_any_work(tmp_path):

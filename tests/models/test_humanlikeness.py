@@ -7,6 +7,7 @@ from sparring.aim.bundle import load_bundle
 from sparring.protocol import columns as c
 from sparring.protocol.messages import Controls
 from sparring_models.evaluation import excerpts, ghost, judge, verdicts
+from sparring_models.evaluation.bar import BARS
 from sparring_models.evaluation.controllers import Scripted, Served
 from sparring_models.evaluation.trace import whole
 from sparring_models.recordings import counterstrike as counterstrike_tables
@@ -40,8 +41,8 @@ def duellists(quakeworld):
 @pytest.mark.parametrize("identity", ["high", "random"])
 def test_at_quakeworlds_own_rate_the_view_and_the_keys_pass_a_judge_that_has_not_met_the_player(duellists, identity):
     trials = verdicts.replay_trials(duellists, Served(BUNDLE, Controls(identity=identity)), SEEDS)
-    assert auc(trials, by_player=True) < 0.8
-    assert auc(trials, "keys") < 0.75
+    assert auc(trials, by_player=True) < BARS["view"].most
+    assert auc(trials, "keys") < BARS["keys"].most
     assert (pooled(trials).states[..., c.FIRE] > 0).mean() == pytest.approx(0.3, abs=0.08)
 
 
@@ -54,8 +55,8 @@ def test_error_and_energy_are_a_persons_and_skill_reaches_past_people_both_ways(
         return ghost.headline(pooled(verdicts.replay_trials(duellists, Served(BUNDLE, Controls(**controls)), seeds)))
 
     ours, theirs = measured(range(shifted(0), shifted(10))), ghost.headline(duellists.human)
-    assert 0.8 <= ours["yaw_error_deg"] / theirs["yaw_error_deg"] <= 1.25
-    assert 0.8 <= ours["yaw_energy"] / theirs["yaw_energy"] <= 1.25
+    assert BARS["error"].admits(ours["yaw_error_deg"] / theirs["yaw_error_deg"])
+    assert BARS["energy"].admits(ours["yaw_energy"] / theirs["yaw_energy"])
     assert measured(SEEDS, skill=0)["yaw_error_deg"] > 1.3 * theirs["yaw_error_deg"]
     assert measured(SEEDS, skill=1)["yaw_error_deg"] < 0.6 * ours["yaw_error_deg"]
 

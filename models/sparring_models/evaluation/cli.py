@@ -1,11 +1,12 @@
 """The commands that measure models. They import their heavy dependencies only when they run."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
-from sparring.errors import needs_extra
+from sparring.errors import SparringError, needs_extra
 from sparring_models.options import EXISTING, FOLDER
 from sparring_models.recordings.options import Logs, log_options
 
@@ -14,11 +15,15 @@ commands = click.Group()
 
 @commands.command()
 @click.argument("recordings", type=EXISTING, nargs=-1)
-@click.option("--model", default="compact", metavar="NAME_OR_PATH")
+@click.option("--model", default="compact", metavar="NAME_OR_PATH", help="The model to judge.")
 @click.option(
-    "--baseline", "baselines", multiple=True, metavar="PATH", help="Bundles to compare.  [default: the MSE pair]"
+    "--baseline", "baselines", multiple=True, metavar="NAME_OR_PATH",
+    help="A model to compare it with, such as compact. It may be repeated.  [default: two simpler models]",
+)  # fmt: skip
+@click.option(
+    "--identity",
+    help="Who plays, in every model that has it.  [default: the recordings' group, or else the model's default]",
 )
-@click.option("--identity", help="Who plays.  [default: the recordings' group, or else the model's default]")
 @click.option("--validation", is_flag=True, help="Judge the validation split, even if some players were held out.")
 @click.option("--out", type=FOLDER, default="report", help="Folder for report.html and report.json.")
 @click.option("--seeds", type=click.IntRange(1), default=5, help="Repeats of each replay that is judged.")
@@ -39,32 +44,48 @@ commands = click.Group()
 def evaluate(
     recordings: tuple[Path, ...], logs: Logs, out: Path, walk: bool, maps: tuple[str, ...], **options: Any
 ) -> None:
-    """Measure a model beside people and baselines. With no recordings, only the gym and the drills run."""
+    """Say whether a model passes for a person, what gives it away, and whether it is better than another.
+
+    It judges the play in RECORDINGS that the model never learned from, one game at a time. With no recordings, it
+    measures only how well the model aims and fights. To see whether fine-tuning helped:
+
+    \b
+        sparring evaluate holdout/ --model runs/studio/bundle --baseline compact
+    """
     walking = {name: options.pop(name) for name in ("walker", "trips", "teams", "tick_rate", "body")}
     if walk or maps or walking["walker"]:
-        _evaluate_walker(recordings, maps, out, walking | {"identity": options["identity"] or "tactical"})
+        _evaluate_walker(recordings, logs, maps, out, walking | {"identity": options["identity"] or "tactical"})
         return
     with needs_extra("evaluate"):
         from sparring_models.evaluation.report import summary, write_report
         from sparring_models.evaluation.study import Options, run_study
 
-    out.mkdir(parents=True, exist_ok=True)
+    _check_writable(out)
     study = run_study(Options(**options), logs.read(recordings) if recordings else [])
     write_report(study, out)
     click.echo(f"{summary(study)}\nwrote {out / 'report.html'} and {out / 'report.json'}")
 
 
-def _evaluate_walker(recordings: tuple[Path, ...], maps: tuple[str, ...], out: Path, options: dict[str, Any]) -> None:
+def _evaluate_walker(
+    recordings: tuple[Path, ...], logs: Logs, maps: tuple[str, ...], out: Path, options: dict[str, Any]
+) -> None:
     with needs_extra("evaluate"):
         from sparring_models.walking.evaluation.report import summary, write_report
         from sparring_models.walking.evaluation.study import Options, run_study
 
     if not recordings:
         raise click.UsageError("a walker is measured on people's trips, so give their recordings")
-    out.mkdir(parents=True, exist_ok=True)
-    study = run_study(recordings, maps, Options(**options))
+    _check_writable(out)
+    study = run_study(recordings, maps, Options(**options), logs)
     write_report(study, out)
     click.echo(f"{summary(study)}\nwrote {out / 'report.html'} and {out / 'report.json'}")
+
+
+def _check_writable(out: Path) -> None:
+    """The folder is made last, so that refused input leaves none. A study must not run only to find that it cannot."""
+    nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise SparringError(f"--out: {nearest} is not a folder that can be written to")
 
 
 @commands.command("fit-targets")

@@ -17,6 +17,7 @@ from sparring.protocol.messages import Controls
 
 Act = Callable[[Array], tuple[Array, Array]]
 """One tick: states (n, WIDTH) in; the next views (n, 2) and inputs (n, 7) out."""
+SCRIPTED = "scripted"
 
 
 class Controller(Protocol):

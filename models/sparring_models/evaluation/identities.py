@@ -37,6 +37,8 @@ def study_identities(
             "gym": outcome(play_gym(served, matches, 0)),
             "ghost": _replayed_traits(served, judged.human) if judged else None,
             "player": _traits(theirs) if theirs else None,
+            "matches": matches,
+            "player_fights": len(theirs.live) if theirs else 0,
         }
     players = [row for row in identities.values() if row["player"]]
     correlations = {
@@ -64,7 +66,8 @@ def study_skills(served: Served, everyone: Engagements | None, matches: int) -> 
             replayed = _own_fights(Engagements(ghost.replay(skilled, everyone.human, 0), everyone.players))
             ratios = [_aim_deg(replayed[name]) / theirs for name, theirs in recorded_deg.items() if theirs > 0]
             if ratios:
-                row["error_over_players"] = {"least": min(ratios), "median": np.median(ratios), "most": max(ratios)}
+                marks = {"least": min(ratios), "median": np.median(ratios), "most": max(ratios)}
+                row["error_over_players"] = marks | {"players": len(ratios)}
         rows.append(row)
     return rows
 

@@ -45,14 +45,24 @@ def by_statistics(trials: Sequence[Trial], aspect: Aspect, by_player: bool = Fal
 
     Trees that have met a player know them by the size of their mouse's counts. `by_player` asks only about new ones.
     """
+    return by_tables(cases_of(trials, aspect, by_player))
+
+
+def cases_of(trials: Sequence[Trial], aspect: Aspect, by_player: bool = False) -> list[Evidence]:
     cases = []
     for human, other, players, seed in trials:
         groups = players if by_player else np.arange(len(players))
         cases.append(Evidence(evidence.statistics(human, aspect), evidence.statistics(other, aspect), groups, seed))
-    return by_tables(cases)
+    return cases
 
 
 def by_tables(cases: Sequence[Evidence]) -> dict[str, Any]:
+    scores, tells = score_tables(cases)
+    return _auc(scores) | {"tells": tells[:TELLS]}
+
+
+def score_tables(cases: Sequence[Evidence]) -> tuple[list[Array], list[dict[str, Any]]]:
+    """Each case's scores (2, clips), and the statistics in the order of how much the trees leaned on them."""
     scores, importances, means = [], [], []
     for human, other, groups, seed in cases:
         table = np.array([np.column_stack([*each.values()]) for each in (human, other)])
@@ -67,9 +77,9 @@ def by_tables(cases: Sequence[Evidence]) -> dict[str, Any]:
     share, (theirs, ours), names = np.mean(importances, axis=0), np.mean(means, axis=0), list(cases[0].human)
     tells = [
         {"statistic": names[at], "importance": float(share[at]), "human": theirs[at], "other": ours[at]}
-        for at in np.argsort(-share)[:TELLS]
+        for at in np.argsort(-share)
     ]
-    return _auc(scores) | {"tells": tells}
+    return scores, tells
 
 
 def by_sequences(trials: Sequence[Trial], aspect: Aspect) -> dict[str, Any]:
@@ -111,20 +121,26 @@ def _rows(sides: Array) -> tuple[Array, Array]:
 
 
 def _auc(scores: Sequence[Array]) -> dict[str, Any]:
-    """The mean over trials, from their scores (2, clips). The interval draws both clips and trials again, with
-    replacement. A clip is drawn for all trials at once, since another seed does not make it another fight."""
-    rng, each = np.random.default_rng(0), [_area(score) for score in scores]
-    resampled = []
+    """The mean over trials, from their scores (2, clips)."""
+    each, interval = [area(score) for score in scores], np.percentile(resampled_areas(scores), [2.5, 97.5]).tolist()
+    return {"auc": float(np.mean(each)), "interval_95": interval, "worst_auc": max(each), "clips": scores[0].shape[1]}
+
+
+def resampled_areas(scores: Sequence[Array]) -> Array:
+    """(RESAMPLES,) the AUC with both clips and trials drawn again, with replacement.
+
+    A clip is drawn for all trials at once, since another seed does not make it another fight.
+    """
+    rng, resampled = np.random.default_rng(0), []
     for _ in range(RESAMPLES):
         places = rng.random(max(score.shape[1] for score in scores))
         drawn = [scores[at] for at in rng.integers(len(scores), size=len(scores))]
         clips = [(places[: score.shape[1]] * score.shape[1]).astype(int) for score in drawn]
-        resampled.append(np.mean([_area(score[:, chosen]) for score, chosen in zip(drawn, clips, strict=True)]))
-    interval = np.percentile(resampled, [2.5, 97.5]).tolist()
-    return {"auc": float(np.mean(each)), "interval_95": interval, "worst_auc": max(each), "clips": scores[0].shape[1]}
+        resampled.append(np.mean([area(score[:, chosen]) for score, chosen in zip(drawn, clips, strict=True)]))
+    return np.array(resampled)
 
 
-def _area(score: Array) -> float:
+def area(score: Array) -> float:
     """The chance that one of the other side's clips scores above one of the people's."""
     clips = score.shape[1]
     return float((rankdata(score)[clips:].mean() - (clips + 1) / 2) / clips)

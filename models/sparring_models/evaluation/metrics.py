@@ -46,6 +46,7 @@ class Measured:
         return {
             "distributions": distributions,
             "accuracy": self.accuracy(),
+            "fired": self.fired(),
             "habits": habits(self.trace),
             "error_histogram": self.error_histogram().round(4).tolist(),
         }
@@ -53,11 +54,26 @@ class Measured:
     def accuracy(self) -> dict[str, dict[str, float | None]]:
         """The share of shots that hit, in all and by body part, per distance band."""
         accuracy = {}
-        for band, (near_m, far_m) in {"all": (0, np.inf), **BANDS_M}.items():
-            parts = self._parts[self._shots & (self.trace.distance_m >= near_m) & (self.trace.distance_m < far_m)]
+        for band, shots in self._shots_by_band().items():
+            parts = self._parts[shots]
             hits = {"body": parts != MISS, **{name: parts == part for part, name in enumerate(PARTS)}}
             accuracy[band] = {name: float(hit.mean()) if len(parts) else None for name, hit in hits.items()}
         return accuracy
+
+    def fired(self) -> dict[str, dict[str, int]]:
+        """The shots behind each band's accuracy, and the sprays that they were in."""
+        spray = np.diff(self._trigger, axis=1, prepend=False).cumsum(axis=1)
+        return {
+            band: {"shots": int(shots.sum()), "sprays": len({*zip(shots.nonzero()[0], spray[shots], strict=True)})}
+            for band, shots in self._shots_by_band().items()
+        }
+
+    def _shots_by_band(self) -> dict[str, Array]:
+        distance_m = self.trace.distance_m
+        return {
+            band: self._shots & (distance_m >= near_m) & (distance_m < far_m)
+            for band, (near_m, far_m) in {"all": (0, np.inf), **BANDS_M}.items()
+        }
 
     def error_histogram(self) -> Array:
         """(right, above) shares of the frames with the target in sight."""

@@ -1,75 +1,67 @@
 """A study as one self-contained HTML page, as JSON, and as a few lines for the terminal."""
 
-import json
+import textwrap
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from sparring_models.evaluation.page import likeness, strength
+from sparring_models.evaluation.page.opening import THE_BAR, Figures, opening
+from sparring_models.evaluation.page.parts import Row, Table, printable, table_text, write_page
+from sparring_models.evaluation.page.plots import draw_plots
+from sparring_models.evaluation.study import Study
 
-from sparring_models.evaluation.evidence import ASPECTS
-from sparring_models.evaluation.plots import draw_plots
-from sparring_models.evaluation.study import HUMAN, Study
-
-KINDS = {
-    "fight": "2 s of a fight",
-    "long_fight": "4 s of a fight",
-    "first_hit": "The 1.5 s before a first hit",
-    "fight_at_30_hz": "2 s of a fight, resampled",
+_SECTIONS = {
+    "verdict": "Verdict",
+    "skill": "Win rates by skill",
+    "aim": "Aim beside people's",
+    "judges": "Every judge",
+    "gym": "Gym",
+    "drills": "Drills",
+    "identities": "Identities",
+    "method": "How it was measured",
 }
-JUDGES = {"statistics": "Statistics", "new_players": "Statistics, of a new player", "sequences": "Raw ticks"}
+_NEED_RECORDINGS = ("aim", "judges")
 
 
 def write_report(study: Study, folder: Path) -> None:
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    pages.filters |= {"figure": _figure, "auc": auc_text}
-    page = pages.get_template("report.html").render(
-        study.figures, plots=draw_plots(study), human=HUMAN, kinds=KINDS, judge_names=JUDGES
-    )
-    (folder / "report.json").write_text(json.dumps(study.figures, indent=1, allow_nan=False) + "\n", encoding="utf-8")
-    (folder / "report.html").write_text(page, encoding="utf-8")
+    figures = study.figures
+    sections = {key: title for key, title in _SECTIONS.items() if figures["judges"] or key not in _NEED_RECORDINGS}
+    parts = {"opening": opening(figures), "the_bar": THE_BAR, "tables": _tables(figures), "plots": draw_plots(study)}
+    write_page(folder, "evaluation/page/report.html", figures, sections=sections, **parts)
+
+
+def _tables(figures: Figures) -> dict[str, Any]:
+    tables: dict[str, Any] = {
+        "skill": strength.skill_table(figures),
+        "gym": strength.gym_table(figures),
+        "gyms": likeness.detail_tables(figures["gym"], figures["matches"]),
+        "drills": strength.drill_table(figures),
+        "identities": strength.identity_tables(figures),
+        "trigger": strength.trigger_table(figures),
+    }
+    if replays := figures["ghost"]:
+        tables["judges"] = likeness.judge_tables(figures)
+        tables["replays"] = likeness.detail_tables(replays["controllers"], replays["clips"])
+    if figures["bar"]:
+        tables |= {"bar": likeness.bar_table(figures), "aim": likeness.aim_table(figures)}
+    return tables
 
 
 def summary(study: Study) -> str:
-    judges = study.figures["judges"]
-    tables = [_verdicts(KINDS[kind], clips) for kind, clips in judges["clips"].items()] if judges else []
-    return "\n\n".join([*tables, _baselines(study.figures)])
+    """The page's first screen, and the win rates."""
+    figures = study.figures
+    headline, reason, findings = opening(figures)
+    blocks = [_wrapped(f"{headline}: {figures['model']}, playing as {figures['identity']}") + "\n" + _wrapped(reason)]
+    if figures["bar"]:
+        blocks += [_wrapped(THE_BAR), table_text(likeness.bar_table(figures))]
+    for heading, lines in findings.items():
+        blocks.append("\n".join([heading, *(_wrapped(line, "- ") for line in lines)]))
+    wins = [*strength.skill_table(figures).rows, *strength.gym_table(figures).rows]
+    column = f"Gym wins, of {figures['matches']} matches"
+    blocks.append(table_text(Table("", [column], [Row(row.name, row.cells[:1]) for row in wins])))
+    return "\n\n".join(blocks) + "\n"
 
 
-def _verdicts(title: str, clips: dict[str, Any]) -> str:
-    heading = f"{title}, at {clips['rate_hz']:.0f} Hz: {clips['clips']} clips of {clips['players']} players"
-    rows = [["AUC by statistics", *ASPECTS]]
-    rows += [
-        [name, *(auc_text(verdict.get(aspect, {}).get("statistics")) for aspect in ASPECTS)]
-        for name, verdict in clips["contestants"].items()
-    ]
-    return f"{heading}\n{table_text(rows, 20)}"
-
-
-def _baselines(figures: dict[str, Any]) -> str:
-    replayed = figures["ghost"]["controllers"] if figures["ghost"] else {}
-    columns = {
-        "AUC": (replayed, "auc"),
-        "yaw error": (replayed, "yaw_error_deg"),
-        "yaw energy": (replayed, "yaw_energy"),
-        "gym wins": (figures["gym"], "win_rate"),
-        "acquired": (figures["drills"], "standing_acquired"),
-        "60 m error": (figures["drills"], "60_m_error_deg"),
-    }
-    names = dict.fromkeys([*replayed, *figures["gym"]])
-    rows = [["At 30 Hz", *columns]]
-    rows += [[name, *(_figure(table.get(name, {}).get(key)) for table, key in columns.values())] for name in names]
-    return table_text(rows, 12)
-
-
-def table_text(rows: list[list[str]], width: int) -> str:
-    return "\n".join(f"{name:<18}" + "".join(cell.rjust(width) for cell in cells) for name, *cells in rows)
-
-
-def auc_text(verdict: dict[str, Any] | None) -> str:
-    return "{:.2f} ({:.2f}-{:.2f})".format(verdict["auc"], *verdict["interval_95"]) if verdict else "-"
-
-
-def _figure(value: float | None) -> str:
-    if value is None:
-        return "-"
-    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}"
+def _wrapped(text: str, bullet: str = "") -> str:
+    indents: Any = {"initial_indent": bullet, "subsequent_indent": " " * len(bullet)}
+    return textwrap.fill(printable(text), 100, break_long_words=False, break_on_hyphens=False, **indents)

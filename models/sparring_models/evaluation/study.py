@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 
 from sparring.aim.bundle import BUNDLED, Bundle, load_bundle
-from sparring.aim.styles import RANDOM, Styles
+from sparring.aim.styles import RANDOM, Styles, UnknownIdentityError
 from sparring.errors import SparringError
 from sparring.protocol.messages import Controls
 from sparring_models.evaluation import excerpts, ghost, judge, verdicts
-from sparring_models.evaluation.controllers import Controller, Scripted, Served
+from sparring_models.evaluation.bar import hold_to_bar
+from sparring_models.evaluation.controllers import SCRIPTED, Controller, Scripted, Served
+from sparring_models.evaluation.decision import decide
 from sparring_models.evaluation.drills import run_drills
 from sparring_models.evaluation.gym import play_gym
 from sparring_models.evaluation.identities import study_identities, study_skills
+from sparring_models.evaluation.learned import learned_any
 from sparring_models.evaluation.metrics import Measured, outcome
 from sparring_models.evaluation.progress import progress
 from sparring_models.evaluation.trace import whole
@@ -25,7 +28,7 @@ from sparring_models.training.roster import HIGH, LOW
 logger = logging.getLogger(__name__)
 
 BASELINES = [BUNDLED.with_name("baselines") / name for name in ("mse", "mse-no-identity")]
-HUMAN, SCRIPTED, RANDOM_STYLES = "human", "scripted", "random styles"
+HUMAN, RECORDED, RANDOM_STYLES = "human", "recorded people", "random styles"
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Options:
 @dataclass
 class Study:
     figures: dict[str, Any]
-    """What report.json holds. The judges', ghost replay's and the players' own figures are None without recordings."""
+    """What report.json holds. Whatever needs recordings is None without them."""
     replays: dict[str, Measured] = field(default_factory=dict)
     """The first seed's ghost replays, for the plots."""
     gyms: dict[str, Measured] = field(default_factory=dict)
@@ -54,28 +57,44 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
     identity = options.identity or _identity_for(episodes, bundle)
     Styles(manifest).check(identity)
     served = Served(bundle, Controls(identity=identity))
-    controllers = _named([served, *(Served(load_bundle(path)) for path in options.baselines or BASELINES)])
-    model = next(iter(controllers))
+    models = _named([served, *(_rival(load_bundle(path), identity) for path in options.baselines or BASELINES)])
+    model, *rivals = models
+    controllers: dict[str, Controller] = {**models, SCRIPTED: Scripted()}
     cast = verdicts.choose_cast(episodes, manifest, options.validation) if episodes else None
     judged = _enough(ghost.find_clips(cast.judged)) if cast else None
     everyone = ghost.find_clips(episodes) if episodes else None
-    if cast and not cast.held_out:
-        logger.warning("no player or match is held out, so the judges see play that the model may have learned")
+    learned = {name: learned_any(each.bundle.manifest, cast.judged) for name, each in models.items()} if cast else {}
+    if learned.get(model) == "yes":
+        logger.warning("the model was trained on these recordings, so it cannot pass on them: give it other play")
 
     study = Study({"format": 1, "model": model, "version": manifest.version, "credit": manifest.credit})
     figures = study.figures
     figures |= {"identity": identity, "seeds": len(seeds), "matches": matches, "held_out": bool(cast and cast.held_out)}
+    figures |= {"plays_as": {name: each.controls.identity for name, each in models.items()}, "learned": learned}
+    figures |= {"compared_with": rivals if options.baselines else [], "verdict": None, "bar": None}
     figures |= {"judges": None, "ghost": None, "gym": {}, "drills": {}, "seeded_pulls": {}}
     # Random styles are drawn among the players who have no named group.
     with_random = manifest.architecture.styled and not any(episode.group for episode in episodes)
     if cast and judged:
-        contestants = dict(controllers) if options.baselines else {model: controllers[model]}
+        contestants = {name: controllers[name] for name in (model, *figures["compared_with"])}
         if with_random:
             contestants[RANDOM_STYLES] = Served(bundle, Controls(identity=RANDOM))
         figures["judges"] = verdicts.give_verdicts(cast, contestants, seeds)
-        figures["ghost"] = _ghost(study, controllers | {SCRIPTED: Scripted()}, cast, judged, seeds)
+        if "fight" in figures["judges"]["clips"]:
+            figures["bar"] = hold_to_bar(excerpts.fights(cast.judged).sample(), controllers, seeds)
+        figures["ghost"] = _ghost(study, controllers, cast, judged, seeds)
         figures["seeded_pulls"]["ghost"] = served.pulls()  # in the whole fights, which it played last
-    for name, controller in progress((controllers | {SCRIPTED: Scripted()}).items(), "gym and drills"):
+    figures["verdict"] = decide(figures)._asdict()
+    _play(study, served, controllers, matches)
+    figures["skill"] = study_skills(served, everyone, matches)
+    figures |= study_identities(bundle, judged, everyone, max(matches // 4, 2), with_random)
+    return study
+
+
+def _play(study: Study, served: Served, controllers: dict[str, Controller], matches: int) -> None:
+    """The gym and the drills, for each controller and each of the model's groups."""
+    figures = study.figures
+    for name, controller in progress(controllers.items(), "gym and drills"):
         played = play_gym(controller, matches, 0)
         if controller is served:
             figures["seeded_pulls"]["gym"] = served.pulls()
@@ -84,13 +103,19 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
         figures["drills"][name] = run_drills(controller, matches, 0)
     figures["groups"] = {
         each.name: outcome(play_gym(group, matches, 0)) | run_drills(group, matches, 0)
-        for each in manifest.identities
+        for each in served.bundle.manifest.identities
         if each.members or each.name in (HIGH.name, LOW.name)
-        for group in [Served(bundle, Controls(identity=each.name))]
+        for group in [Served(served.bundle, Controls(identity=each.name))]
     }
-    figures["skill"] = study_skills(served, everyone, matches)
-    figures |= study_identities(bundle, judged, everyone, max(matches // 4, 2), with_random)
-    return study
+
+
+def _rival(bundle: Bundle, identity: str) -> Served:
+    """It plays as the model does if it can, so that the two differ in nothing else."""
+    try:
+        Styles(bundle.manifest).check(identity)
+    except UnknownIdentityError:
+        identity = _identity_for([], bundle)
+    return Served(bundle, Controls(identity=identity))
 
 
 def _identity_for(episodes: Sequence[Episode], bundle: Bundle) -> str:
@@ -104,11 +129,11 @@ def _identity_for(episodes: Sequence[Episode], bundle: Bundle) -> str:
     return next((name for name in names if name in groups), names[0])
 
 
-def _named(models: Sequence[Served]) -> dict[str, Controller]:
-    named: dict[str, Controller] = {}
+def _named(models: Sequence[Served]) -> dict[str, Served]:
+    named: dict[str, Served] = {}
     for served in models:
         name = served.bundle.manifest.name
-        taken = name in (*named, HUMAN, SCRIPTED, RANDOM_STYLES, verdicts.PEOPLE, verdicts.THEMSELVES)
+        taken = name in (*named, HUMAN, RECORDED, SCRIPTED, RANDOM_STYLES, verdicts.PEOPLE, verdicts.THEMSELVES)
         named[f"{name} ({len(named) + 1})" if taken else name] = served
     return named
 

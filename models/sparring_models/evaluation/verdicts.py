@@ -12,19 +12,21 @@ from sparring_models.evaluation import evidence, excerpts, ghost, judge
 from sparring_models.evaluation.controllers import Controller
 from sparring_models.evaluation.excerpts import Excerpts
 from sparring_models.evaluation.judge import FEWEST_CLIPS, Trial
+from sparring_models.evaluation.learned import as_trained, is_stranger, learned_each
 from sparring_models.evaluation.progress import progress
 from sparring_models.evaluation.trace import Trace, whole
 from sparring_models.recordings import mouse
 from sparring_models.recordings.episode import Episode, by_player
-from sparring_models.training.roster import ANONYMOUS
 
 PEOPLE, THEMSELVES = "other people", "these, in counts"
+NEW_PLAYER_SEEDS = 2
 KINDS = {
     "fight": excerpts.fights,
     "long_fight": excerpts.long_fights,
     "first_hit": excerpts.first_hits,
     "fight_at_30_hz": excerpts.resampled_fights,
 }
+HeldOut = Literal["players", "matches"] | None
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,28 @@ class Cast:
     judged: list[Episode]
     others: list[Episode]
     """The play of everyone else."""
-    held_out: Literal["players", "matches"] | None
+    held_out: HeldOut
 
 
 def choose_cast(episodes: Sequence[Episode], manifest: Manifest, matches_only: bool = False) -> Cast:
-    """Players whom the model never learned from, or else the validation split, or else everyone."""
-    learned = {identity.name for identity in manifest.identities if not identity.held_out}
-    # A model with no identities does not say whom it learned from.
-    strangers = [] if matches_only or ANONYMOUS.name in learned else [e for e in episodes if e.player not in learned]
-    validation = [episode for episode in episodes if episode.split == "validation"]
-    judged = strangers or validation or list(episodes)
+    """The first of these with enough fights: players whom the model never learned from, the validation split, other
+    play that it never learned from, and everything."""
+    episodes = as_trained(manifest, episodes)
+    marked = list(zip(episodes, learned_each(manifest, episodes), strict=True))
+    known = {episode.player for episode, learned in marked if learned == "yes"}
+    unseen = [episode for episode, learned in marked if learned == "no"]
+    strangers = [episode for episode in unseen if is_stranger(manifest, episode) and episode.player not in known]
+    choices: list[tuple[list[Episode], HeldOut]] = [
+        ([] if matches_only else strangers, "players"),
+        ([episode for episode in unseen if episode.split == "validation"], "matches"),
+        (unseen, "matches"),
+        (list(episodes), None),
+    ]
+    choices = [choice for choice in choices if choice[0]]
+    enough = (choice for choice in choices if len(ghost.find_clips(choice[0]).players) >= FEWEST_CLIPS)
+    judged, held_out = next(enough, choices[0])
     players = {episode.player for episode in judged}
-    others = [episode for episode in episodes if episode.player not in players]
-    return Cast(judged, others, "players" if strangers else "matches" if validation else None)
+    return Cast(judged, [episode for episode in episodes if episode.player not in players], held_out)
 
 
 def give_verdicts(cast: Cast, controllers: dict[str, Controller], seeds: range) -> dict[str, Any]:
@@ -62,7 +73,7 @@ def give_verdicts(cast: Cast, controllers: dict[str, Controller], seeds: range) 
                 "clips": len(clips),
                 "players": len(set(clips.players)),
                 "rate_hz": float(1 / np.median(clips.tick_s)),
-                "human": _measures([clips.human]),
+                "human": measures([clips.human]),
                 "contestants": {name: _verdict(trials, aspects) for name, trials in rows.items() if trials},
             }
     return {"held_out": cast.held_out, "players": sorted({each.player for each in cast.judged}), "clips": kinds}
@@ -117,20 +128,20 @@ def with_keys(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def _verdict(trials: Sequence[Trial], aspects: Sequence[evidence.Aspect]) -> dict[str, Any]:
-    verdict: dict[str, Any] = {"measures": _measures([trial.other for trial in trials])}
+    verdict: dict[str, Any] = {"measures": measures([trial.other for trial in trials])}
     for aspect in aspects:
         usable = trials if aspect == "view" else with_keys(trials)
         if usable:
-            several = all(len(set(trial.players)) > 1 for trial in usable)
+            several, first = all(len(set(trial.players)) > 1 for trial in usable), usable[:NEW_PLAYER_SEEDS]
             verdict[aspect] = {
                 "statistics": judge.by_statistics(usable, aspect),
-                "new_players": judge.by_statistics(usable[:2], aspect, by_player=True) if several else None,
+                "new_players": judge.by_statistics(first, aspect, by_player=True) if several else None,
                 "sequences": judge.by_sequences(usable[:1], aspect),  # the slow one
             }
     return verdict
 
 
-def _measures(traces: Sequence[Trace]) -> dict[str, float | None]:
+def measures(traces: Sequence[Trace]) -> dict[str, float | None]:
     trace = whole(np.concatenate([each.states for each in traces]))
     yaw_turn: Array = trace.turn_deg[..., 0]
     moving = np.abs(yaw_turn[:, 1:]) >= evidence.STILL_DEG

@@ -1,67 +1,83 @@
 """A study of walks as one self-contained HTML page, as JSON, and as a few lines for the terminal."""
 
-import base64
-import io
-import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from sparring.navigation.maps import Map
-from sparring_models.evaluation.report import auc_text, table_text
+from sparring_models.evaluation.page import parts
+from sparring_models.evaluation.page.parts import Cell, Panel, Plot, Row, Table, cell, counted
 from sparring_models.walking.evaluation.metrics import METRICS
-from sparring_models.walking.evaluation.study import IN_TEAMS, PEOPLE, RULES, SHORTEST, Study, Teams
+from sparring_models.walking.evaluation.study import IN_TEAMS, PEOPLE, RULES, SHORTEST, WALKER, Study, Teams
 
-Rows = list[list[str]]
+_SECTIONS = {"judges": "Can a judge spot it?", "measures": "Measures", "maps": "Where each walks"}
+_ASPECTS = ("feet", "eyes")
+_UNITS = {"speed": " m/s", "distance": " m", "share": "%", "reversals": "%"}
+"""By a word of a statistic's name. The rest are angles."""
 
 
 def write_report(study: Study, folder: Path) -> None:
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    pictures = {name: _picture(study.maps[name], walks) for name, walks in study.walks.items()}
-    page = pages.get_template("report.html").render(study.figures, tables=_tables(study.figures), pictures=pictures)
-    (folder / "report.json").write_text(json.dumps(study.figures, indent=1, allow_nan=False) + "\n", encoding="utf-8")
-    (folder / "report.html").write_text(page, encoding="utf-8")
+    figures = study.figures
+    tables = {"judged": _judged(figures), "tells": _tells(figures), "measured": _measured(figures)}
+    plots = [_plot(name, study.maps[name], walks) for name, walks in study.walks.items()]
+    parts.write_page(folder, "walking/evaluation/report.html", figures, sections=_SECTIONS, plots=plots, **tables)
 
 
 def summary(study: Study) -> str:
-    return "\n\n".join(f"{title}\n{table_text(rows, 18)}" for title, rows in _tables(study.figures).items())
+    tables = [*_judged(study.figures), *_measured(study.figures)]
+    return "\n\n".join(f"{parts.printable(table.caption)}\n{parts.table_text(table)}" for table in tables)
 
 
-def _tables(figures: dict[str, Any]) -> dict[str, Rows]:
-    tables = {}
+def _judged(figures: dict[str, Any]) -> Iterator[Table]:
     for group, verdicts in figures["verdicts"].items():
-        title = f"On {group}" + (", which the walker never saw" if group in figures["new_maps"] else "")
-        tables[title] = [["", "trips", "AUC, feet", "AUC, eyes", "arrived", "time / person's"]]
+        rows = []
         for name, own in verdicts.items():
-            aucs = auc_text(own.get("feet")), auc_text(own.get("eyes"))
-            shares = _text(own.get("arrived"), ".1%"), _text(own.get("time_ratio"), ".2f")
-            tables[title].append([name, str(own["trips"]), *aucs, *shares])
+            trips = own["trips"], "trip"
+            found = (own.get(aspect, {}) for aspect in _ASPECTS)
+            cells = [cell(each.get("auc"), "%", *trips, each.get("interval_95")) for each in found]
+            cells += [cell(own.get("arrived"), "%", *trips), cell(own.get("time_ratio"), parts.TIMES, *trips)]
+            rows.append(Row(name, cells))
+        caption = f"On {group}" + (", which the walker never saw" if group in figures["new_maps"] else "")
+        yield Table(caption, ["Spotted by its feet", "By its eyes", "Arrived", "Time, against the person's"], rows)
+
+
+def _tells(figures: dict[str, Any]) -> Table:
+    walker, rows = figures["verdicts"]["all maps"][WALKER], []
+    for aspect in _ASPECTS:
+        for tell in walker.get(aspect, {}).get("tells", []):
+            unit = next((unit for word, unit in _UNITS.items() if word in tell["statistic"]), "°")
+            cells = [cell(tell[side], unit, walker["trips"], "trip") for side in ("human", "other")]
+            rows.append(Row(tell["statistic"], cells, f"Of the {aspect}"))
+    return Table("What the judge leaned on most, as means over the trips.", [PEOPLE, WALKER], rows)
+
+
+def _measured(figures: dict[str, Any]) -> Iterator[Table]:
+    marks = {"min": "Least", "median": "Median", "max": "Most", "wasserstein": "Wasserstein"}
     for metric, title in METRICS.items():
-        tables[title] = [["", "min", "median", "max", "Wasserstein"]]
-        for name, own in figures["metrics"][metric].items():
-            marks = (_text((own or {}).get(mark), ".2f") for mark in ("min", "median", "max", "wasserstein"))
-            tables[title].append([name, *marks])
-    return tables
+        unit = " m" if metric.endswith("_m") else " walks"
+        rows = [
+            Row(name, [cell(own[mark], unit, own["count"], "sample") if own else Cell() for mark in marks])
+            for name, own in figures["metrics"][metric].items()
+        ]
+        yield Table(title, [*marks.values()], rows)
 
 
-def _text(value: float | None, style: str) -> str:
-    return "-" if value is None else format(value, style)
-
-
-def _picture(level: Map, walks: dict[str, Teams]) -> str:
-    """The same trips by each contestant, from above, as a PNG in base 64."""
-    figure = Figure(figsize=(13, 13), layout="constrained")
-    floors = list(level.mesh.corners[~level.mesh.gap, :, :2])
-    for place, name in enumerate((PEOPLE, IN_TEAMS, RULES, SHORTEST), 1):
-        axes = figure.add_subplot(2, 2, place, aspect="equal", title=name)
-        paths = [walk.poses[:, :2] for team in walks[name][: len(walks[RULES])] for walk in team]
-        axes.add_collection(PolyCollection(floors, color="#e3e5e8"))
-        axes.add_collection(LineCollection(paths, color="#1f62c4", linewidth=0.8, alpha=0.4))
+def _plot(title: str, level: Map, walks: dict[str, Teams]) -> Plot:
+    floors, trips, panels = list(level.mesh.corners[~level.mesh.gap, :, :2]), len(walks[RULES]), []
+    for name in (PEOPLE, IN_TEAMS, RULES, SHORTEST):
+        figure = Figure(figsize=(4, 4), layout="constrained")
+        axes = figure.add_subplot(aspect="equal")
+        paths = [walk.poses[:, :2] for team in walks[name][:trips] for walk in team]
+        axes.add_collection(PolyCollection(floors, color="#d5d8dd", linewidth=0.3))
+        axes.add_collection(LineCollection(paths, color="#1f62c4", linewidth=0.7, alpha=0.5))
         axes.autoscale()
         axes.set_axis_off()
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=80)
-    return base64.b64encode(png.getvalue()).decode()
+        panels.append(Panel(parts.data_url(figure), name, counted(len(paths), "walk")))
+    caption = (
+        f"{title} from above, with its floor in grey and each walk in blue. It shows the same {counted(trips, 'trip')} "
+        f"with their teammates, and leaves out the other {len(walks[PEOPLE]) - trips}."
+    )
+    return Plot(caption, panels)

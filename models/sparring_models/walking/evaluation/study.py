@@ -14,6 +14,7 @@ from sparring.navigation.command.bodies import Build
 from sparring.navigation.maps import Map
 from sparring.navigation.walker.bundle import load_walker
 from sparring_models.evaluation.judge import FEWEST_CLIPS
+from sparring_models.recordings.options import Logs
 from sparring_models.walking.evaluation import baselines, judge, metrics
 from sparring_models.walking.evaluation.served import Game, walk_served
 from sparring_models.walking.evaluation.trips import SHORTEST_M, TRIP_S, Party, Walk, find_parties
@@ -43,13 +44,13 @@ class Study(NamedTuple):
     """By map and contestant."""
 
 
-def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options) -> Study:
+def run_study(paths: Sequence[Path], specs: Sequence[str], options: Options, logs: Logs) -> Study:
     """It judges the validation split, or everything if there is none."""
     walker = load_walker(options.walker).manifest
-    rounds, maps, specs_by_name = read_walks(paths, specs, "validation")
+    rounds, maps, specs_by_name = read_walks(paths, specs, "validation", logs)
     held_out = bool(rounds)
     if not held_out:
-        rounds, maps, specs_by_name = read_walks(paths, specs, None)
+        rounds, maps, specs_by_name = read_walks(paths, specs, None, logs)
     if not (found := find_parties(rounds)):
         raise SparringError(
             f"the recordings{' of the validation split' if held_out else ''} hold no trip:"

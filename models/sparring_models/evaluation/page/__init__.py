@@ -1,0 +1,1 @@
+"""The report as a page: its words, tables and plots."""
