@@ -65,7 +65,7 @@ _COUNT, _POSITIVE = click.IntRange(1), click.FloatRange(0, min_open=True)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SERVER_OPTIONS = [
     _setting("--host", help="Address to listen on."),
-    _setting("--port", type=click.IntRange(0, 65535), help="0 takes any free port."),
+    _setting("--port", type=click.IntRange(0, 65535), help="0 takes any free port, which the log gives."),
     _setting(
         "--model", "models", type=_CommaSeparated(), multiple=True, metavar="NAME_OR_PATH",
         help="compact, paper or a bundle's folder. Repeat it to serve several; the first is the default.",
@@ -79,19 +79,27 @@ _SERVER_OPTIONS = [
         help="The folder of a walker for those maps.  [default: the bundled one]",
     ),
     _setting("--workers", type=click.IntRange(0), help="Processes that share the port; 0 is one a usable core."),
-    _setting("--threads", type=_COUNT, help="Threads for one ONNX call.  [default: from the usable cores]"),
-    _setting("--token", help="A secret that each hello and each reload must carry."),
+    _setting(
+        "--threads", type=_COUNT,
+        help="Threads for one ONNX call, at most a worker's share of the usable cores."
+        "  [default: 1 for a model as small as compact, else 4]",
+    ),
+    _setting("--token", help="A secret that each hello and each reload must carry. A final newline is ignored."),
     _setting("--tls-cert", type=_FILE, help="Serve wss:// and https:// with this PEM certificate chain."),
-    _setting("--tls-key", type=_FILE, help="Its private key, unless that is in the same file."),
+    _setting("--tls-key", type=_FILE, help="Its unencrypted private key, unless that is in the same file."),
     _setting(
         "--allow-origin", "allowed_origins", type=_CommaSeparated(), multiple=True, metavar="ORIGIN",
         help="A site whose pages may connect, such as https://game.example, or * for any. Repeat it for several.",
     ),
-    _setting("--max-bots", type=_COUNT, help="Bots in all, over every model and worker."),
-    _setting("--max-connection-bots", type=_COUNT, help="Bots in one match."),
-    _setting("--max-connections", type=_COUNT, help="Matches in all."),
-    _setting("--max-message-bytes", type=click.IntRange(1024), help="The largest message."),
-    _setting("--max-message-rate", type=click.FloatRange(1), help="Messages a second from one match, bursts apart."),
+    _setting("--max-bots", type=_COUNT, help="Bots over all models and workers. A spawn past it gets `capacity`."),
+    _setting("--max-connection-bots", type=_COUNT, help="The same, for one match and its recorded people."),
+    _setting("--max-connections", type=_COUNT, help="Matches in all. A hello past it gets `capacity`."),
+    _setting("--max-message-bytes", type=click.IntRange(1024), help="A larger message gets close code 1009."),
+    _setting(
+        "--max-message-rate", type=click.FloatRange(1),
+        help="Messages a second from one match, after a burst of 2.5 s of them, or 1,500 if that is more. The rest get"
+        " `rate_limited` and are dropped, but a client that waits for each reply is only slowed.",
+    ),
     _setting("--hello-seconds", "hello_timeout_s", type=_POSITIVE, help="How long a client has to say hello."),
     _setting("--idle-seconds", "idle_timeout_s", type=_POSITIVE, help="A bot in no tick for this long expires."),
     _setting("--drain-seconds", "drain_timeout_s", type=click.FloatRange(0), help="Time to move, after SIGTERM."),
@@ -119,7 +127,13 @@ def main() -> None:
 @main.command()
 @server_options
 def serve(**options: Any) -> None:
-    """Serve bots over a websocket."""
+    """Serve bots over a websocket, at /v1/play.
+
+    Each option is also an environment variable, in which commas separate repeated values. The usable cores are the
+    fewer of the process's affinity and its cgroup's CPU quota, rounded down.
+
+    SIGTERM drains the server, SIGINT stops it at once, and SIGHUP reloads its models.
+    """
     # Serving gives BLAS no work, and it would start a thread for each of the host's cores, whatever the quota.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sparring.serving.server import serve

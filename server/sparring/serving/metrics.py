@@ -44,10 +44,10 @@ class Metrics:
             return {kind: family.labels(kind) for kind in kinds}
 
         histograms = Histograms(counts)
-        self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call of an aim model", _BATCH_BUCKETS)
+        self.batch_size = histograms.add("sparring_batch_size", "Bots per ONNX call, walker excluded", _BATCH_BUCKETS)
         seconds = partial(histograms.add, edges=_SECONDS_BUCKETS)
-        self.tick_seconds = seconds("sparring_tick_seconds", "From reading a tick to its reply; not its socket's wait")
-        self.onnx_seconds = seconds("sparring_onnx_seconds", "An aim model's batch's time inside onnxruntime")
+        self.tick_seconds = seconds("sparring_tick_seconds", "A tick's time from leaving the socket to its reply")
+        self.onnx_seconds = seconds("sparring_onnx_seconds", "A batch's time inside onnxruntime, walker excluded")
         self.decode, self.queue, self.inference, self.encode = (
             seconds("sparring_stage_seconds", "A tick's time in each stage; for inference, a batch's", stage=stage)
             for stage in ("decode", "queue", "inference", "encode")
