@@ -14,10 +14,9 @@ from sparring.local import local_server
 from sparring.protocol import columns as c
 from sparring_models.doctor.diagnose import diagnose
 from sparring_models.doctor.report import report
-from sparring_models.doctor.sources import read_files
+from sparring_models.recordings.load import load_recordings
 from sparring_models.recordings.parquet import write_parquet
 from sparring_models.recordings.quakeworld import read_matches
-from sparring_models.recordings.spreadsheet import read_csv
 from sparring_models.recordings.table import CELLS
 from tests.doctor.accuracy import clips
 from tests.doctor.games import CASES, invented_play, table
@@ -60,7 +59,7 @@ def human_journals(quakeworld, tmp_path_factory):
     with local_server("--record", str(folder)) as (url, _):
         for name in SERVED:
             CASES[name].send(url, play, player=name)
-    return read_files([folder])
+    return load_recordings([folder])
 
 
 @pytest.mark.parametrize("name", SERVED)
@@ -107,7 +106,7 @@ def test_live_an_interrupt_before_any_play_says_how_to_send_some():
 
 def test_tables_in_the_recording_format_look_right(tmp_path):
     table_csv = write_csv(tmp_path / "play.csv", *invented_play())
-    write_parquet(tmp_path / "play.parquet", read_csv(table_csv))
+    write_parquet(tmp_path / "play.parquet", load_recordings([table_csv]))
     for path in (table_csv, tmp_path / "play.parquet"):
         code, output = doctor(path)
         assert (code, output.splitlines()[-1]) == (0, "This looks right.")
@@ -136,14 +135,17 @@ def test_short_play_exits_with_4(tmp_path):
     assert (code, "Cannot tell" in output) == (4, True)
 
 
-def test_time_in_milliseconds_is_named(tmp_path):
-    time_s, states = invented_play(seconds=5)
-    assert "Send time in seconds" in doctor(write_csv(tmp_path / "play.csv", time_s * 1000, states))[1]
+def test_time_that_is_not_in_seconds_is_converted_or_named(tmp_path):
+    time_s, states = invented_play()
+    assert doctor(write_csv(tmp_path / "play.csv", time_s * 1000, states))[0] == 0
+    assert "--time-unit" in doctor(write_csv(tmp_path / "play.csv", time_s * 30, states))[1]
+    assert doctor(tmp_path, "--time-unit", "1/30")[0] == 0
+    assert "Send time in seconds" in doctor(write_csv(tmp_path / "play.csv", time_s.round(), states))[1]
 
 
 def test_what_cannot_be_read_is_named(tmp_path):
     assert "no recorded play" in doctor(tmp_path)[1]
-    assert "needs --engine" in doctor(tmp_path, "--units-per-metre", 32)[1]
+    assert "needs --engine" in doctor("--units-per-metre", 32)[1]
     (tmp_path / "notes.txt").write_text("hello")
     assert "no recordings here" in doctor(tmp_path)[1]
     time_s, states = invented_play(seconds=2)

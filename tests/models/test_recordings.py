@@ -13,6 +13,7 @@ from sparring_models.recordings.load import load_recordings
 from sparring_models.recordings.parquet import write_parquet
 from sparring_models.recordings.table import REQUIRED, RecordingError
 from sparring_models.recordings.timeline import Timeline
+from tests.models.logs import assert_same
 from tests.support.command import sparring
 from tests.support.players import episode
 
@@ -25,18 +26,11 @@ def read_text(tmp_path, text, encoding="utf-8"):
     return load_recordings([tmp_path])
 
 
-def assert_same(episodes, expected):
-    assert [each.player for each in episodes] == [each.player for each in expected]
-    for one, other in zip(episodes, expected, strict=True):
-        np.testing.assert_allclose(one.time_s, other.time_s)
-        np.testing.assert_allclose(one.states[:, 1:], other.states[:, 1:], atol=1e-4)
-
-
 def test_parquet_keeps_everything(tmp_path):
     written = [dataclasses.replace(episode("crawler", split="validation"), credit="Ours."), episode("zoë", seed=1)]
     write_parquet(tmp_path / "play.parquet", written)
     read = load_recordings([tmp_path, tmp_path / "play.parquet"])
-    assert_same(read, written)
+    assert_same(read, written, atol=1e-4)
     assert (read[0].split, read[0].credit, read[1].name) == ("validation", "Ours.", "zoë-1")
     assert (read[0].engagement == written[0].engagement).all()
 
@@ -83,7 +77,7 @@ def test_a_games_own_ids_become_small_ones_and_stay_apart(tmp_path, kind):
     assert loaded.states[:, c.TARGET].any(axis=1).tolist() == [True, True, True, False, True]
 
 
-@pytest.mark.parametrize(("cell", "cause"), [(1e17, "not an id"), (-2.5, "not a whole number"), (None, "it is blank")])
+@pytest.mark.parametrize(("cell", "cause"), [(1e17, "not an id"), (-2.5, "not a whole number")])
 def test_an_id_that_may_be_another_is_refused_by_its_row(tmp_path, cell, cause):
     with pytest.raises(RecordingError, match=f"row 3, column target_id: .*{cause}"):
         read_text(tmp_path, as_csv(with_ids(target_id=[2**62, cell])))
@@ -120,7 +114,7 @@ def test_a_csv_as_a_spreadsheet_saves_it_reads_as_the_clean_one(tmp_path, form):
         ("12.5", "", "row 3, column yaw: it is blank"),
         ("12.5", "1e300", "row 3, column yaw: 1e+300 is not a number from"),
         ("-3.25", "120", "row 3, column pitch: 120.0 degrees is past straight up"),
-        ("ada,1,0.5,", "ada,1,0.125,", "row 4, column time: 0.125 is earlier"),
+        ("ada,1,0.5,", "ada,1,,", "row 4, column time: it needs a number"),
         ("12.5,", "", "row 3: 13 cells"),
         ("yaw", "yaww", "unknown column 'yaww' (did you mean 'yaw'?)"),
         ("fire", "yaw", "'yaw' appears twice"),

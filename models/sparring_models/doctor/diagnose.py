@@ -5,26 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.protocol import columns as c
-from sparring.protocol.engines import ENGINES, Engine
+from sparring.protocol.engines import ENGINES
 from sparring_models.doctor import angles, lengths
 from sparring_models.doctor.findings import Diagnosis
 from sparring_models.doctor.habits import NEAR_DEG, RADIAN, Compass, Habits, fit_compass
 from sparring_models.doctor.play import Play
+from sparring_models.recordings.convention import RECORDING
 from sparring_models.recordings.episode import Declared, Episode
 from sparring_models.recordings.table import MAX_GAP_S
 
-RECORDING = Engine((0, 1, 2), (1, 1, 1), (1, 1), 1)
-"""The recording format's convention, which is the server's canonical one."""
 MIN_MOMENTS, PLENTY_MOMENTS = 8, 30
 PINNED_SHARE = 0.25
 """Nobody looks straight up or down for this much of a fight."""
 
 
-def diagnose(episodes: Sequence[Episode], declared: Declared | None) -> Diagnosis:
-    """Is `declared` the right hello for the game that sent these episodes?"""
+def diagnose(episodes: Sequence[Episode], declared: Declared | None, units: float | None = None) -> Diagnosis:
+    """Is `declared` the right hello for the game that sent these episodes? With none, a metre has `units`."""
     play = Play.of(episodes)
     diagnosis = Diagnosis(declared, play.duration_s, declared)
-    if len(play.states) >= PLENTY_MOMENTS and len(episodes) > 0.9 * len(play.states):
+    if lacks_ticks(episodes):
         text = f"an episode's rows are over {MAX_GAP_S} s apart, or each row is an episode"
         diagnosis.note("time", "wrong", text, "Send time in seconds, on every tick, and spawn a person once a life.")
         return diagnosis
@@ -38,7 +37,7 @@ def diagnose(episodes: Sequence[Episode], declared: Declared | None) -> Diagnosi
         if declared or diagnosis.topics("wrong"):
             engine = angles.prescribe(game, engine, diagnosis) or engine
 
-    stated = declared.units_per_metre if declared else None
+    stated = declared.units_per_metre if declared else units
     usual = ENGINES[engine].units_per_metre if engine else read.units_per_metre
     units = lengths.check_scale(play, stated or read.units_per_metre, stated or usual, diagnosis)
     lengths.check_velocities(play, diagnosis)
@@ -46,9 +45,15 @@ def diagnose(episodes: Sequence[Episode], declared: Declared | None) -> Diagnosi
         lengths.check_aim_height(play, game, units, diagnosis)
     if engine:
         diagnosis.hello = Declared(engine, None if units == usual and units != stated else units)
-    elif units != usual:
-        diagnosis.changes.append(f"Divide every length by {units:g}.")
+    elif units != (stated or usual):
+        diagnosis.units_per_metre = units
     return diagnosis
+
+
+def lacks_ticks(episodes: Sequence[Episode]) -> bool:
+    """Nearly every episode is one instant."""
+    instants = sum(1 + np.count_nonzero(np.diff(episode.time_s)) for episode in episodes)
+    return bool(sum(len(episode.time_s) for episode in episodes) >= PLENTY_MOMENTS and len(episodes) > 0.9 * instants)
 
 
 def _compass(play: Play, diagnosis: Diagnosis) -> Compass | None:

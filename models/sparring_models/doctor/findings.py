@@ -28,6 +28,8 @@ class Diagnosis:
     duration_s: float
     hello: Declared | None
     """The one to send. None if the play does not show it."""
+    units_per_metre: float | None = None
+    """What a table with no hello seems to be in, if it was not read so."""
     findings: list[Finding] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
     """What the game's code must do besides, under `hello`."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from sparring.arrays import Array, length
 from sparring.protocol import columns as c
-from sparring.protocol.engines import ENGINES
-from sparring_models.recordings.episode import Declared, Episode
+from sparring_models.recordings.convention import as_sent
+from sparring_models.recordings.episode import Episode
 
 MOMENT_S, STRIDE_S = 0.5, 0.25
 """Neighbouring rows say the same thing, so aim is sampled once a moment and movement once a stride."""
@@ -36,7 +36,7 @@ class Play:
 
     @classmethod
     def of(cls, episodes: Sequence[Episode]) -> Self:
-        tables = [_as_sent(episode.states, episode.hello) for episode in episodes]
+        tables = [as_sent(episode.states, episode.hello) for episode in episodes]
         aims, strides = [], []
         for episode, states in zip(episodes, tables, strict=True):
             for rows in _spans(episode.time_s, np.flatnonzero(_seeing(states)), MOMENT_S):
@@ -70,19 +70,6 @@ class Play:
     @property
     def flattest_axis(self) -> int:
         return int(np.abs(self.offsets).mean(axis=0).argmin())
-
-
-def _as_sent(states: Array, hello: Declared | None) -> Array:
-    """Undo the server's conversion, but for its wrapping of angles and clamping of pitch."""
-    if hello is None:
-        return states
-    engine, sent = ENGINES[hello.engine], states.copy()
-    units = hello.units_per_metre or engine.units_per_metre
-    for vector in (c.EYE, c.TARGET, c.VELOCITY, c.TARGET_VELOCITY):
-        sent[:, vector.start + np.array(engine.axes)] = states[:, vector] * engine.axis_signs * units
-    sent[:, c.TARGET_HEIGHT] *= units
-    sent[:, c.VIEW] /= engine.degrees
-    return sent
 
 
 def _shooting(states: Array) -> Array:

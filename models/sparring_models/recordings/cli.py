@@ -8,11 +8,30 @@ import click
 
 from sparring.errors import SparringError, needs_extra
 from sparring_models.options import EXISTING, FOLDER
+from sparring_models.recordings.options import Logs, log_options
 
 if TYPE_CHECKING:
     from sparring_models.recordings.episode import Episode
 
 commands = click.Group()
+
+
+@commands.command("import")
+@click.argument("paths", metavar="LOGS...", type=EXISTING, nargs=-1, required=True)
+@click.option("--out", type=FOLDER, required=True, help="A new or empty folder for the recordings.")
+@log_options
+def import_(paths: tuple[Path, ...], out: Path, logs: Logs) -> None:
+    """Convert a game's logs to the recording format, check them, and say what they hold.
+
+    LOGS are files or folders of CSV, gzipped CSV, Parquet or journals, with a row for each player on each tick. A log
+    needs the columns player, time, yaw, pitch, eye_x, eye_y and eye_z. Episodes and targets are derived if it lacks
+    them. Big logs are sorted in the system's temporary folder, which TMPDIR sets.
+    """
+    with needs_extra("evaluate"):
+        from sparring_models.recordings.importing import import_logs, summary
+
+    click.echo(summary(import_logs(paths, logs, out)))
+    click.echo(f"Wrote the recordings to {out}")
 
 
 @commands.command("import-quakeworld")

@@ -78,9 +78,18 @@ def runs(mask: Array) -> Array:
 
 def find_engagements(time_s: Array, states: Array) -> Array:
     """Number the fights in an episode whose recording does not."""
-    shooting = (states[:, c.FIRED] > 0) | (states[:, c.FIRE] > 0)
+    return number_fights(time_s, *seeing_and_shooting(states))
+
+
+def seeing_and_shooting(states: Array) -> Array:
+    """(2, rows) with a target in sight, and with a shot or the trigger held."""
+    seeing = (states[:, c.VISIBLE] > 0) & (states[:, c.TARGET_ID] >= 0)
+    return np.stack([seeing, (states[:, c.FIRED] > 0) | (states[:, c.FIRE] > 0)])
+
+
+def number_fights(time_s: Array, seeing: Array, shooting: Array) -> Array:
     engaged = np.zeros(len(time_s), bool)
-    for start, stop in runs((states[:, c.VISIBLE] > 0) & (states[:, c.TARGET_ID] >= 0)):
+    for start, stop in runs(seeing):
         first_s, last_s = time_s[start], time_s[stop - 1]
         if last_s - first_s >= SIGHT_S and shooting[start:stop].any():
             engaged[np.searchsorted(time_s, first_s - BEFORE_S) : np.searchsorted(time_s, last_s + AFTER_S)] = True

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,29 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from sparring.arrays import Array, wrap_deg
+from sparring.protocol import columns as c
 from sparring.protocol.buttons import check_button_name
+from sparring.protocol.engines import ENGINES
 from sparring.protocol.journal import JOURNAL_FORMAT, JOURNAL_VERSION
-from sparring_models.recordings.episode import Declared, Episode
-from sparring_models.recordings.table import BUTTON, IDS, RecordingError, to_episodes
+from sparring_models.recordings.episode import Declared, Episode, find_engagements
+from sparring_models.recordings.ids import Ids
+from sparring_models.recordings.options import Logs
+from sparring_models.recordings.piece import Origin, Piece
+from sparring_models.recordings.table import (
+    BUTTON,
+    DISPENSABLE,
+    IDS,
+    MAX_GAP_S,
+    RecordingError,
+    Table,
+    buttons_of,
+    checked,
+    columns_of,
+    reading_column,
+    refuse,
+    states_of,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -52,16 +71,49 @@ def read_journal(path: Path) -> list[Episode]:
     if ids:
         columns |= dict(zip(IDS, np.array(ids, object).T, strict=True))
     columns |= {BUTTON + name: np.bincount(rows, minlength=len(times_s)) > 0 for name, rows in held_at.items()}
-    episodes = []
+    episodes: list[Episode] = []
     for player, name, declared in sorted(rows_of, key=lambda key: key[:2]):
         rows = np.array(rows_of[player, name, declared])
         table = {column: values[rows] for column, values in columns.items()}
-        table |= {"player": np.full(len(rows), player), "episode": np.full(len(rows), name)}
         try:
-            episodes += [replace(each, hello=declared) for each in to_episodes(str(path), table, rows + 1)]
+            episodes += _episodes(name, player, declared, _checked(path, player, table, rows + 1))
         except RecordingError as error:
             logger.warning("%s; the %d rows of this episode of %r are left out", error, len(rows), player)
     return episodes
+
+
+def journal_pieces(path: Path, logs: Logs) -> Iterator[Piece]:
+    episodes = read_journal(path)
+    if unknown := {episode.hello.engine for episode in episodes if episode.hello} - ENGINES.keys():
+        raise RecordingError(f"{path} names the engine {min(unknown)!r}, which this Sparring does not know")
+    origin = Origin(str(path), columns_of(episodes), logs.engine, logs.units_per_metre)
+    return (Piece(origin, episode) for episode in episodes)
+
+
+def _checked(path: Path, player: str, table: Table, row_numbers: Array) -> Table:
+    if not player.rstrip("\0"):
+        raise RecordingError(f"{path}, row {row_numbers[0]}, column player: it is blank")
+    ids, ignored, time_s = Ids(), set[str](), table["time"]
+    for name in (name for name in IDS if name in table):
+        with reading_column(path, name, row_numbers, ignored if name in DISPENSABLE else None):
+            table[name] = ids.stand_ins(name, table[name].tolist())
+    table = {
+        name: ids.final(values) if name in IDS else values for name, values in table.items() if name not in ignored
+    }
+    for name, values in table.items():
+        with reading_column(path, name, row_numbers, ignored if name in DISPENSABLE else None):
+            table[name] = checked(name, values, table["target_id"] == c.NOBODY)
+    with reading_column(path, "time", row_numbers, None):
+        refuse(np.diff(time_s, prepend=-np.inf) < 0, time_s, lambda value: f"{value} is earlier than the row before")
+    table["yaw"] = wrap_deg(table["yaw"])
+    return {name: values for name, values in table.items() if name not in ignored}
+
+
+def _episodes(name: str, player: str, hello: Declared, table: Table) -> Iterator[Episode]:
+    time_s, states = table["time"], states_of(table)
+    for rows in np.split(np.arange(len(time_s)), np.flatnonzero(np.diff(time_s) > MAX_GAP_S) + 1):
+        fights, buttons = find_engagements(time_s[rows], states[rows]), buttons_of(table, rows)
+        yield Episode(name, player, "train", time_s[rows], states[rows], fights, hello=hello, buttons=buttons)
 
 
 def _exact_ids(_own: int, target_id: int, hurt_by: int | None) -> tuple[int, float]:

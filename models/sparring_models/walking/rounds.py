@@ -93,7 +93,9 @@ def read_walks(paths: Sequence[Path], specs: Sequence[str], split: Split | None,
     if others := [path for path in paths if path not in tables]:
         if not specs:
             raise SparringError("walks need the maps that they were recorded on: give each with --map")
-        episodes = [episode for episode in (logs or Logs()).read(others) if split in (None, episode.split)]
+        episodes = [
+            episode for episode in (logs or Logs()).read(others, fights=False) if split in (None, episode.split)
+        ]
         rounds += _episode_rounds(episodes, given)
     return Walks(rounds, maps, named)
 
