@@ -116,7 +116,7 @@ def _regrouped(group: Identity, kept: dict[str, Identity], gone: list[Identity])
 def _without_rows(contents: Contents, gone: list[Identity]) -> dict[str, bytes]:
     """Tokens are zeroed, since the graph knows them by number. Styles are all in the manifest, and need no copy."""
     styled, files = contents.manifest.architecture.styled, dict(contents.files)
-    tokens = [identity.token for identity in gone]
+    tokens = [identity.token for identity in gone if identity.token is not None]
     if not styled:
         rows = np.load(io.BytesIO(files[IDENTITY_ROWS]))
         rows[:, tokens] = 0

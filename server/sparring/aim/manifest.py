@@ -1,7 +1,7 @@
 """`manifest.json`: everything about a model bundle but its weights."""
 
 from collections import Counter
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Final, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -11,7 +11,7 @@ from sparring.protocol.buttons import MAX_OWN_BUTTONS, ButtonName
 from sparring.protocol.columns import BUTTONS, Button
 from sparring.protocol.messages import Fraction
 
-FORMAT_VERSION = 4
+FORMAT_VERSION: Final = 4
 Layout = Literal[1, 2]
 """How a graph keeps a window: see server/core/windows.hpp."""
 FRAME_FEATURES = 42

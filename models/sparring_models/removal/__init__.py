@@ -1,0 +1,1 @@
+"""Removing a player, on request, from recordings and from models."""
