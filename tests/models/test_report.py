@@ -104,6 +104,7 @@ def test_a_separate_holdout_raises_no_warning_and_a_baseline_is_compared(holdout
     text = visit(holdout).inner_text("body")
     assert (holdout.figures["held_out"], holdout.figures["learned"]) == (True, {MODEL: "no", "compact": "no"})
     assert WARNING not in text + holdout.said
+    assert "playing as each player's own identity" in text
     assert "kept out of the model's training" in text
     assert f"Too few fights to rank {MODEL} against compact" in text
 

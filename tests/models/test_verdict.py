@@ -7,13 +7,14 @@ import pytest
 
 from sparring.aim.bundle import load_bundle
 from sparring.aim.manifest import Identity
+from sparring.protocol.messages import Controls
 from sparring_models.evaluation import bar, evidence, excerpts
-from sparring_models.evaluation.controllers import Scripted
+from sparring_models.evaluation.controllers import Scripted, Served
 from sparring_models.evaluation.decision import decide
 from sparring_models.evaluation.learned import learned_any
 from sparring_models.evaluation.page import parts, tells
 from sparring_models.evaluation.trace import whole
-from sparring_models.evaluation.verdicts import choose_cast
+from sparring_models.evaluation.verdicts import choose_cast, replay_trials
 from sparring_models.recordings.fingerprint import fingerprints
 from sparring_models.training import holdout
 from tests.support.players import episode
@@ -62,6 +63,18 @@ def test_one_short_new_episode_does_not_stop_the_rest_from_being_judged():
     assert (len(cast.judged), cast.held_out) == (11, None)
 
 
+def test_as_players_a_bot_takes_the_identity_of_whom_it_replaces_if_the_model_has_it():
+    clips = excerpts.fights([episode(player, 3) for player in ("qw05", "stranger")])
+
+    def views(identity, **options):
+        served = Served(load_bundle("compact"), Controls(identity=identity), **options)
+        return replay_trials(clips, served, [0])[0].other.turn_deg
+
+    own, named, group = views("high", as_players=True), views("qw05"), views("high")
+    np.testing.assert_array_equal(own, [named[0], group[1]])
+    assert (named[0] != group[0]).any()
+
+
 def figures(clips=100, players=3, learned="no", script_passes=False, **changes):
     checks = {name: {"met": True, "clear": True, "clips": clips} | changes.get(name, {}) for name in bar.BARS}
     checks.pop(changes.get("without"), None)
@@ -69,6 +82,7 @@ def figures(clips=100, players=3, learned="no", script_passes=False, **changes):
     return {
         "model": "model",
         "identity": changes.get("identity", "high"),
+        "as_players": changes.get("as_players", False),
         "learned": {"model": learned},
         "bar": {"contestants": contestants},
         "judges": {"players": ["ann"], "clips": {"fight": {"players": players}}},
@@ -90,6 +104,7 @@ def figures(clips=100, players=3, learned="no", script_passes=False, **changes):
         ({"without": "keys"}, ("undecided", False, "no_keys")),
         ({"players": 1, "view": CLEAR_MISS}, ("undecided", False, "one_player")),
         ({"players": 1, "view": CLEAR_MISS, "identity": "ann"}, ("fail", False, None)),
+        ({"players": 1, "view": CLEAR_MISS, "as_players": True}, ("fail", False, None)),
     ],
 )
 def test_a_pass_takes_enough_new_play_and_a_clear_miss_takes_none(case, decision):

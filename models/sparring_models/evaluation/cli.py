@@ -22,7 +22,8 @@ commands = click.Group()
 )  # fmt: skip
 @click.option(
     "--identity",
-    help="Who plays, in every model that has it.  [default: the recordings' group, or else the model's default]",
+    help="Who plays, in every model that has it.  [default: each player's own identity, if the model was trained on"
+    " them all; else the recordings' group, or the model's default]",
 )
 @click.option("--validation", is_flag=True, help="Judge the validation split, even if some players were held out.")
 @click.option("--out", type=FOLDER, default="report", help="Folder for report.html and report.json.")

@@ -1,9 +1,9 @@
 """Whatever plays in an evaluation: a bundle, through the code that serves it, or the scripted baseline."""
 
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -25,12 +25,19 @@ class Controller(Protocol):
         """Spawn `count` bots. Each may have a tick of its own length."""
 
 
+C = TypeVar("C", bound=Controller)
+
+
 @dataclass
 class Served:
     bundle: Bundle
     controls: Controls = field(default_factory=Controls)
     style_seed: int | None = None
     """If it is given, every bot has the style of a bot with this seed, and still dice of its own."""
+    as_players: bool = False
+    """Whether, in a recorded fight, it takes the identity of the person whom it replaces, if the model has it."""
+    identities: Sequence[str | None] = ()
+    """Each bot's, in place of the one in `controls`."""
     _pool: Pool = field(init=False, repr=False)
     _count: int = field(init=False, repr=False)
 
@@ -43,7 +50,9 @@ class Served:
         pool, slots = Pool(self.bundle, count), np.arange(count)
         self._pool, self._count = pool, count
         for slot, own_seed in enumerate(np.random.default_rng([seed, 1]).integers(c.MAX_ID, size=count)):
-            pool.spawn(slot, int(own_seed), self.controls, plan_ticks=0)
+            name = self.identities[slot] if self.identities else None
+            controls = self.controls.model_copy(update={"identity": name}) if name else self.controls
+            pool.spawn(slot, int(own_seed), controls, plan_ticks=0)
             if self.style_seed is not None and self.controls.identity:
                 own = pool.core.controls(slot)
                 own.style = pool.styles.style(self.controls.identity, self.style_seed)
@@ -59,11 +68,20 @@ class Served:
         return act
 
 
+def in_place_of(controller: C, players: Array) -> C:
+    """The controller for these players' fights, one bot to each."""
+    if not (isinstance(controller, Served) and controller.as_players):
+        return controller
+    known = {identity.name for identity in controller.bundle.manifest.identities}
+    return replace(controller, identities=[player if player in known else None for player in players.tolist()])
+
+
 @dataclass(frozen=True)
 class Scripted:
     """A second-order aim controller: a damped spring to where the target was a reaction time ago, led by its motion.
 
-    docs/evaluation.md says how the defaults were tuned.
+    Of 45 settings of frequency, damping and lead, the defaults had the least replay error on QuakeWorld's training
+    matches, among those whose yaw energy was within 10% of the people's.
     """
 
     frequency: float = 20.0

@@ -42,4 +42,5 @@ def decide(figures: dict[str, Any]) -> Decision:
 def known_by_mouse(figures: dict[str, Any], check: str) -> bool:
     """With one player, the view's judge has met them, and so catches any bot or person who has another mouse."""
     alone = figures["judges"]["clips"]["fight"]["players"] == 1
-    return check == "view" and alone and figures["identity"] not in figures["judges"]["players"]
+    own_mouse = figures["as_players"] or figures["identity"] in figures["judges"]["players"]
+    return check == "view" and alone and not own_mouse

@@ -1,4 +1,7 @@
-"""The paper's gym, headless and vectorised: many one-versus-one matches against a scripted opponent at once."""
+"""The paper's gym, headless and vectorised: many one-versus-one matches against a scripted opponent at once.
+
+The bot's own movement and buttons act. body.py has the weapon.
+"""
 
 from dataclasses import dataclass
 

@@ -129,7 +129,8 @@ def _auc(scores: Sequence[Array]) -> dict[str, Any]:
 def resampled_areas(scores: Sequence[Array]) -> Array:
     """(RESAMPLES,) the AUC with both clips and trials drawn again, with replacement.
 
-    A clip is drawn for all trials at once, since another seed does not make it another fight.
+    A clip is drawn for all trials at once, since another seed does not make it another fight. The judge is not
+    trained again, so that noise is left out.
     """
     rng, resampled = np.random.default_rng(0), []
     for _ in range(RESAMPLES):

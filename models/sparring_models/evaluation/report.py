@@ -50,8 +50,8 @@ def _tables(figures: Figures) -> dict[str, Any]:
 def summary(study: Study) -> str:
     """The page's first screen, and the win rates."""
     figures = study.figures
-    headline, reason, findings = opening(figures)
-    blocks = [_wrapped(f"{headline}: {figures['model']}, playing as {figures['identity']}") + "\n" + _wrapped(reason)]
+    playing_as, headline, reason, findings = opening(figures)
+    blocks = [_wrapped(f"{headline}: {figures['model']}, playing as {playing_as}") + "\n" + _wrapped(reason)]
     if figures["bar"]:
         blocks += [_wrapped(THE_BAR), table_text(likeness.bar_table(figures))]
     for heading, lines in findings.items():

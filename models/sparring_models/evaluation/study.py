@@ -13,7 +13,7 @@ from sparring.errors import SparringError
 from sparring.protocol.messages import Controls
 from sparring_models.evaluation import excerpts, ghost, judge, verdicts
 from sparring_models.evaluation.bar import hold_to_bar
-from sparring_models.evaluation.controllers import SCRIPTED, Controller, Scripted, Served
+from sparring_models.evaluation.controllers import SCRIPTED, Controller, Scripted, Served, in_place_of
 from sparring_models.evaluation.decision import decide
 from sparring_models.evaluation.drills import run_drills
 from sparring_models.evaluation.gym import play_gym
@@ -56,11 +56,13 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
     manifest = bundle.manifest
     identity = options.identity or _identity_for(episodes, bundle)
     Styles(manifest).check(identity)
-    served = Served(bundle, Controls(identity=identity))
-    models = _named([served, *(_rival(load_bundle(path), identity) for path in options.baselines or BASELINES)])
+    baselines = [load_bundle(path) for path in options.baselines or BASELINES]
+    cast = verdicts.choose_cast(episodes, manifest, options.validation) if episodes else None
+    as_players = bool(cast and not options.identity and _has_each_player(bundle, cast))
+    served = Served(bundle, Controls(identity=identity), as_players=as_players)
+    models = _named([served, *(_rival(baseline, served, identity) for baseline in baselines)])
     model, *rivals = models
     controllers: dict[str, Controller] = {**models, SCRIPTED: Scripted()}
-    cast = verdicts.choose_cast(episodes, manifest, options.validation) if episodes else None
     judged = _enough(ghost.find_clips(cast.judged)) if cast else None
     everyone = ghost.find_clips(episodes) if episodes else None
     learned = {name: learned_any(each.bundle.manifest, cast.judged) for name, each in models.items()} if cast else {}
@@ -71,7 +73,12 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
     figures = study.figures
     figures |= {"identity": identity, "seeds": len(seeds), "matches": matches, "held_out": bool(cast and cast.held_out)}
     figures |= {"plays_as": {name: each.controls.identity for name, each in models.items()}, "learned": learned}
-    figures |= {"compared_with": rivals if options.baselines else [], "verdict": None, "bar": None}
+    figures |= {
+        "compared_with": rivals if options.baselines else [],
+        "as_players": as_players,
+        "verdict": None,
+        "bar": None,
+    }
     figures |= {"judges": None, "ghost": None, "gym": {}, "drills": {}, "seeded_pulls": {}}
     # Random styles are drawn among the players who have no named group.
     with_random = manifest.architecture.styled and not any(episode.group for episode in episodes)
@@ -83,7 +90,6 @@ def run_study(options: Options, episodes: Sequence[Episode]) -> Study:
         if "fight" in figures["judges"]["clips"]:
             figures["bar"] = hold_to_bar(excerpts.fights(cast.judged).sample(), controllers, seeds)
         figures["ghost"] = _ghost(study, controllers, cast, judged, seeds)
-        figures["seeded_pulls"]["ghost"] = served.pulls()  # in the whole fights, which it played last
     figures["verdict"] = decide(figures)._asdict()
     _play(study, served, controllers, matches)
     figures["skill"] = study_skills(served, everyone, matches)
@@ -109,13 +115,19 @@ def _play(study: Study, served: Served, controllers: dict[str, Controller], matc
     }
 
 
-def _rival(bundle: Bundle, identity: str) -> Served:
+def _has_each_player(bundle: Bundle, cast: verdicts.Cast) -> bool:
+    """Whether it was trained to play as the judged players, whose own bots are then what there is to judge."""
+    taught = {each.name for each in bundle.manifest.identities if each.name in bundle.manifest.learned_from}
+    return all(episode.player in taught for episode in cast.judged)
+
+
+def _rival(bundle: Bundle, model: Served, identity: str) -> Served:
     """It plays as the model does if it can, so that the two differ in nothing else."""
     try:
         Styles(bundle.manifest).check(identity)
     except UnknownIdentityError:
-        identity = _identity_for([], bundle)
-    return Served(bundle, Controls(identity=identity))
+        identity = bundle.manifest.identities[0].name
+    return Served(bundle, Controls(identity=identity), as_players=model.as_players)
 
 
 def _identity_for(episodes: Sequence[Episode], bundle: Bundle) -> str:
@@ -161,7 +173,10 @@ def _ghost(
         trials = verdicts.replay_trials(clips, controller, seeds)
         verdict = judge.by_statistics(trials, "view")
         pooled = whole(np.concatenate([trial.other.states for trial in trials]))
-        study.replays[name] = Measured(ghost.replay(controller, judged.human, 0))
+        playing = in_place_of(controller, judged.players)
+        study.replays[name] = Measured(ghost.replay(playing, judged.human, 0))
+        if isinstance(playing, Served) and name == study.figures["model"]:
+            study.figures["seeded_pulls"]["ghost"] = playing.pulls()
         figures[name] = {"auc": verdict["auc"], "worst_auc": verdict["worst_auc"], **ghost.headline(pooled)}
     summaries = {name: figures[name] | study.replays[name].summary(people) for name in figures}
     return {"clips": len(clips), "players": len(set(judged.players)), "controllers": summaries}

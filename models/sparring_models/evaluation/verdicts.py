@@ -9,7 +9,7 @@ import numpy as np
 from sparring.aim.manifest import Manifest
 from sparring.arrays import Array
 from sparring_models.evaluation import evidence, excerpts, ghost, judge
-from sparring_models.evaluation.controllers import Controller
+from sparring_models.evaluation.controllers import Controller, in_place_of
 from sparring_models.evaluation.excerpts import Excerpts
 from sparring_models.evaluation.judge import FEWEST_CLIPS, Trial
 from sparring_models.evaluation.learned import as_trained, is_stranger, learned_each
@@ -80,6 +80,7 @@ def give_verdicts(cast: Cast, controllers: dict[str, Controller], seeds: range) 
 
 
 def replay_trials(clips: Excerpts, controller: Controller, seeds: Sequence[int]) -> list[Trial]:
+    controller = in_place_of(controller, clips.players)
     return [Trial(clips.human, clips.replayed(controller, seed), clips.players, seed) for seed in seeds]
 
 

@@ -10,7 +10,7 @@ from sparring_models.evaluation.bar import BARS, DRILL_BARS, ENOUGH_FIGHTS, JUDG
 from sparring_models.evaluation.controllers import SCRIPTED
 from sparring_models.evaluation.decision import Doubt, known_by_mouse
 from sparring_models.evaluation.page import tells
-from sparring_models.evaluation.page.names import ASPECTS, CHECKS, DRILLS, JUDGES, KINDS, TOPICS, limits
+from sparring_models.evaluation.page.names import ASPECTS, CHECKS, JUDGES, KINDS, TOPICS, limits
 from sparring_models.evaluation.page.parts import TIMES, amount, counted, listed
 from sparring_models.evaluation.verdicts import PEOPLE
 
@@ -40,6 +40,7 @@ DOUBTS: dict[Doubt, str] = {
 
 
 class Opening(NamedTuple):
+    playing_as: str
     headline: str
     reason: str
     findings: dict[str, list[str]]
@@ -57,7 +58,8 @@ def opening(figures: Figures) -> Opening:
     headline = HEADLINES[verdict["result"]]
     if verdict["narrow"]:
         headline += ", narrowly" if verdict["result"] == "pass" else ", but comes close"
-    return Opening(headline, " ".join(reason), {title: lines for title, lines in findings.items() if lines})
+    playing_as = "each player's own identity" if figures["as_players"] else figures["identity"]
+    return Opening(playing_as, headline, " ".join(reason), {title: lines for title, lines in findings.items() if lines})
 
 
 def _checks(figures: Figures) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def _standing(figures: Figures) -> Iterator[str]:
     fights = figures["judges"]["clips"]["fight"]
     missed = [TOPICS[name] for name, check in checks.items() if not check["met"]]
     yield (
-        f"In {counted(fights['clips'], 'fight')} of {counted(fights['players'], 'player')}, it meets the bar in "
+        f"In {counted(fights['clips'], 'fight')} by {counted(fights['players'], 'player')}, it meets the bar in "
         f"{len(checks) - len(missed)} of {len(BARS)} checks"
         + (f", and misses it in {listed(missed)}." if missed else ".")
     )
@@ -140,8 +142,8 @@ def _caveats(figures: Figures) -> Iterator[str]:
         elif not check["met"] and (people := people_score(figures, name)) and not BARS[name].admits(people["auc"]):
             yield f"Other people miss the bar on {TOPICS[name]} too, so it is a hard one for these recordings."
     drills = figures["drills"][figures["model"]]
-    if missed := [DRILLS[name].name.lower() for name, bar in DRILL_BARS.items() if not bar.admits(drills[name])]:
-        yield f"In the drills it misses the bar for a skilled bot on: {'; '.join(missed)}."
+    if missed := sum(not bar.admits(drills[name]) for name, bar in DRILL_BARS.items()):
+        yield f"In the aiming drills, it misses {missed} of the {len(DRILL_BARS)} bars for a skilled bot."
     if figures["matches"] < THIN:
         yield f"The gym and the drills had only {counted(figures['matches'], 'bot')} each, so their figures are thin."
     if figures["judges"]:

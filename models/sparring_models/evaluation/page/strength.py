@@ -43,7 +43,10 @@ def _with_groups(figures: Figures, key: str) -> dict[str, Any]:
 
 
 def skill_table(figures: Figures) -> Table:
-    columns, caption = ["Win rate"], "What the skill control is worth, against the gym's opponent."
+    columns, caption = (
+        ["Win rate"],
+        f"What skill is worth against the gym's opponent, playing as {figures['identity']}.",
+    )
     if replayed := all("error_over_players" in row for row in figures["skill"]):
         columns += ["Aim error against a player's: median", "Against a player's: least", "Against a player's: most"]
         caption += (

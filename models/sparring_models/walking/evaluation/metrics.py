@@ -47,10 +47,7 @@ def describe(values: Sequence[float], peoples: Sequence[float]) -> dict[str, Any
     if not values:
         return None
     marks = dict(zip(("min", "median", "max"), np.percentile(values, [0, 50, 100]).tolist(), strict=True))
-    return marks | {
-        "count": len(values),
-        "wasserstein": float(wasserstein_distance(values, peoples)) if peoples else None,
-    }
+    return marks | {"wasserstein": float(wasserstein_distance(values, peoples)) if peoples else None}
 
 
 def _track(walk: Walk) -> Track:

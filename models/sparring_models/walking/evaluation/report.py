@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
@@ -56,10 +57,11 @@ def _tells(figures: dict[str, Any]) -> Table:
 
 def _measured(figures: dict[str, Any]) -> Iterator[Table]:
     marks = {"min": "Least", "median": "Median", "max": "Most", "wasserstein": "Wasserstein"}
+    trips = figures["verdicts"]["all maps"][RULES]["trips"]
     for metric, title in METRICS.items():
         unit = " m" if metric.endswith("_m") else " walks"
         rows = [
-            Row(name, [cell(own[mark], unit, own["count"], "sample") if own else Cell() for mark in marks])
+            Row(name, [cell(own[mark], unit, trips, "trip") if own else Cell() for mark in marks])
             for name, own in figures["metrics"][metric].items()
         ]
         yield Table(title, [*marks.values()], rows)
@@ -67,8 +69,9 @@ def _measured(figures: dict[str, Any]) -> Iterator[Table]:
 
 def _plot(title: str, level: Map, walks: dict[str, Teams]) -> Plot:
     floors, trips, panels = list(level.mesh.corners[~level.mesh.gap, :, :2]), len(walks[RULES]), []
+    width_m, depth_m = np.ptp(np.concatenate(floors), axis=0)
     for name in (PEOPLE, IN_TEAMS, RULES, SHORTEST):
-        figure = Figure(figsize=(4, 4), layout="constrained")
+        figure = Figure(figsize=(4, np.clip(4 * depth_m / width_m, 1, 6)), layout="constrained")
         axes = figure.add_subplot(aspect="equal")
         paths = [walk.poses[:, :2] for team in walks[name][:trips] for walk in team]
         axes.add_collection(PolyCollection(floors, color="#d5d8dd", linewidth=0.3))
