@@ -51,7 +51,7 @@ struct Row {
     Id target_id = kNobody;
     bool kill_was_of_a_bot = false;
     bool death_was_by_a_bot = false;
-    OwnButtons own_buttons{};  // those that a person held, by their places in the tick's `button_names`
+    OwnButtons own_buttons = 0;  // those that a person held, by their places in the tick's `button_names`
     std::optional<Guide> guide = std::nullopt;
     std::optional<Fault> bad_id = std::nullopt;  // while the tick is read: a number in its columns of ids that is none
 };

@@ -12,6 +12,7 @@ from tests.support.wire import tick, with_world
 if __name__ == "__main__":
     ticks = [each["message"] for match in MATCHES.values() for each in match["exchanges"] if "tick" in each["message"]]
     ticks += [with_world(tick(number, range(7))) for number in range(140)]
+    ticks += [tick(number, range(3), buttons=[["reload"], [], ["dash", "reload"]]) for number in range(40)]
     for start in range(0, len(ticks), 20):
         messages = enumerate(map(msgpack.packb, ticks[start : start + 1 + start % 7]))
         body = b"".join(struct.pack(">BH", number % 3, len(message)) + message for number, message in messages)
