@@ -19,8 +19,8 @@ export class Buttons {
     this.#faults = faults;
   }
 
-  fit({ model, features }) {
-    this.ofModel = model.buttons.filter((name) => !BUILT_IN_BUTTONS.includes(name));
+  fit({ model: { buttons = [] }, features }) {
+    this.ofModel = buttons.filter((name) => !BUILT_IN_BUTTONS.includes(name));
     [this.#serverRecords, this.#recordable] = [features.includes("buttons"), new Map()];
   }
 

@@ -24,7 +24,7 @@ class Buttons:
         self._recordable: dict[str, bool] = {}
 
     def fit(self, welcome: Message) -> None:
-        self.of_model = [name for name in welcome["model"]["buttons"] if name not in BUILT_IN_BUTTONS]
+        self.of_model = [name for name in welcome["model"].get("buttons", ()) if name not in BUILT_IN_BUTTONS]
         self._server_records, self._recordable = "buttons" in welcome["features"], {}
 
     def write(self, states: Sequence[BotState], people: list[int], tick: Message) -> None:

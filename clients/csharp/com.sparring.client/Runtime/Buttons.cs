@@ -28,7 +28,8 @@ namespace Sparring
 
         public void Fit(Map welcome)
         {
-            OfModel = ((List<object>)((Map)welcome["model"])["buttons"]).Cast<string>().Where(name => !IsTaken(name)).ToArray();
+            var all = (List<object>)((Map)welcome["model"]).GetValueOrDefault("buttons") ?? new List<object>();
+            OfModel = all.Cast<string>().Where(name => !IsTaken(name)).ToArray();
             serverRecords = ((List<object>)welcome["features"]).Contains("buttons");
             recordable.Clear();
         }

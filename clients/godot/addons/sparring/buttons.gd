@@ -24,7 +24,7 @@ func _init(faults):
 
 func fit(welcome):
 	of_model = []
-	for button in welcome["model"]["buttons"]:
+	for button in welcome["model"].get("buttons", []):
 		if not button in BUILT_IN:
 			of_model.append(button)
 	_server_records = "buttons" in welcome["features"]

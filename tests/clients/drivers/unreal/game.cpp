@@ -227,9 +227,8 @@ private:
         Player.Bot->OnFire.AddLambda(Button("fire"));
         Player.Bot->OnJump.AddLambda(Button("jump"));
         Player.Bot->OnCrouch.AddLambda(Button("crouch"));
-        Player.Bot->OnOwnButton.AddLambda([Button](APawn* Pawn, const FName& Which, bool bHeld) {
-            Button(TestNarrow(*Which.TestText))(Pawn, bHeld);
-        });
+        Player.Bot->OnOwnButton.AddLambda(
+            [Button](APawn* Pawn, FName Which, bool bHeld) { Button(TestNarrow(Which.TestText))(Pawn, bHeld); });
         Player.Bot->OnServedChanged.AddLambda([Say](bool bServed) { Say(bServed ? "+served" : "-served"); });
         Player.Bot->OnArrived.AddLambda([Say] { Say("arrived"); });
         Player.Bot->OnFault.AddLambda([Say](const FString& Code, const FString&) { Say(TestNarrow(*Code)); });

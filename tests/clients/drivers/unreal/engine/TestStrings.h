@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <cwchar>
+#include <set>
 #include <string>
 #include <type_traits>
 
@@ -34,11 +35,12 @@ private:
     std::wstring Text;
 };
 
-// As in the engine, letter case makes no difference.
+// As in the engine, it refers to a table of all names, and letter case makes no difference.
 struct FName {
-    FName(const TCHAR* Name) : TestText(Name) {}
-    bool operator==(const FName& Other) const { return wcscasecmp(*TestText, *Other.TestText) == 0; }
-    FString TestText;
+    FName(const TCHAR* Name) : TestText(TestAll.emplace(Name).first->c_str()) {}
+    bool operator==(const FName& Other) const { return wcscasecmp(TestText, Other.TestText) == 0; }
+    const TCHAR* TestText;
+    static inline std::set<std::wstring> TestAll;
 };
 
 inline std::string TestNarrow(const TCHAR* Text) { return {Text, Text + std::wcslen(Text)}; }
