@@ -1,130 +1,118 @@
-"""The last step of training a stroke model: move each new style until its bot turns as fast as its player.
+"""The last step of training a stroke model: each new bot is made to turn as fast and jump as often as its player.
 
 Likelihood hardly teaches this. Given the last few ticks, who is playing says little about the next one, though a small
-lean on every tick adds up to a faster player. So it is fitted by playing, along the direction in the style space in
-which the network itself turns faster. A style that was fitted alone has its player's rate of jumping set the same way.
+lean on every tick adds up to a faster player. So it is fitted by replaying the player's own fights: the style moves in
+the direction in which the network itself turns faster, and the jump button gets a bias.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 
-from sparring.aim.bundle import Bundle, load_bundle
+from sparring.aim.bundle import Bundle
 from sparring.aim.manifest import STYLE_WIDTH, Identity
 from sparring.arrays import Array, length
-from sparring.protocol.columns import BUTTONS
-from sparring_models.evaluation import ghost
-from sparring_models.evaluation.controllers import Served
-from sparring_models.evaluation.metrics import habits
-from sparring_models.evaluation.trace import Trace, whole
-from sparring_models.export.bundle import export_run
+from sparring.protocol import columns as c
+from sparring_models import replays
+from sparring_models.evaluation.progress import progress
+from sparring_models.evaluation.trace import Trace
 from sparring_models.network import Network
-from sparring_models.recordings.episode import Episode
+from sparring_models.recordings.episode import Episode, by_player
 from sparring_models.training import checkpoint
+from sparring_models.training.playable import playable
 
-FEWEST_FIGHTS, FEWEST_PLAYERS = 15, 3
-REPLAYS, ROUNDS = 300, 3
-PROBE, LONGEST_MOVE = 0.6, 0.6
-"""How far a style is moved to measure that direction, and at most in all, against the radius of the players."""
-LEAST_RADIUS = 1.8
-"""Fine-tuned players start from one style, and may still be too close together to go by."""
+FEWEST_FIGHTS = 15
+REPLAYS, PROBE_REPLAYS, ROUNDS = 150, 30, 3
+PROBE, LONGEST_MOVE = 1.1, 1.1
+"""How far a style is moved to measure that direction, and at most in all. Players lie about 2 from their mean."""
+PACE_SPREAD = 0.1
+"""How far a bot's speed is expected to be from its player's before this, in log units. The luck of a few fights can
+be more, and is then not followed."""
+PRIOR_JUMPS = 3
+"""Added to both counts, for the same reason."""
+LEAST_TRAINING = 0.002
+"""In steps times learning rate. A run with less is a trial, which has learned no style to refine."""
 
 
 def fit_paces(folder: Path, episodes: Sequence[Episode]) -> list[str]:
-    """Change a complete run's checkpoint. Returns the players who had enough fights, among enough others."""
+    """Change a complete run's checkpoint, once. Returns the players who had enough fights."""
     run = checkpoint.read_run(folder)
-    names = [identity.name for identity in run.identities]
-    known = [episode for episode in episodes if episode.player in names]
-    games = [ghost.find_clips([e for e in known if e.group == group]) for group in sorted({e.group for e in known})]
-    vectors: dict[str, Array] = {}
-    jump_biases: dict[str, float] = {}
-    for fights in games:
-        everyone, counts = np.unique(fights.players, return_counts=True)
-        players = [str(player) for player in everyone[counts >= FEWEST_FIGHTS]]
-        if len(players) >= FEWEST_PLAYERS and run.labels.keys() & players:
-            with TemporaryDirectory() as bundle:
-                export_run(folder, Path(bundle), "paces", weights=False)
-                exported = load_bundle(bundle)
-                fitted = _fit(exported, fights, players, taught=list(run.labels))
-                if run.styles_only and "jump" in run.buttons:
-                    jump_biases |= {name: _fit_jumps(exported, fights, name, fitted[name]) for name in fitted}
-                vectors |= fitted
-    if vectors:
-        network = Network(run.architecture, len(names))
-        step = checkpoint.load_checkpoint(folder, network)
-        for name, vector in vectors.items():
-            network.identity_style.data[names.index(name)] = torch.from_numpy(vector)
-        for name, bias in jump_biases.items():
-            network.identity_buttons.data[names.index(name), BUTTONS.index("jump")] = bias
-        checkpoint.save_checkpoint(folder, step, network, {})
-    return list(vectors)
+    trained = run.schedule.steps * run.schedule.learning_rate >= LEAST_TRAINING
+    if run.paced or run.teacher or not (run.architecture.styled and trained):
+        return []
+    found = {player: replays.find_fights(theirs, REPLAYS) for player, theirs in by_player(episodes).items()}
+    fights = {
+        player: theirs
+        for player, theirs in found.items()
+        if theirs and theirs.count >= FEWEST_FIGHTS and player in run.labels[player]
+    }
+    if not fights:
+        return []
+    network = Network(run.architecture, len(run.identities))
+    step = checkpoint.load_checkpoint(folder, network)
+    bundle, names = playable(folder, checkpoint.CHECKPOINT), [identity.name for identity in run.identities]
+    for player, theirs in progress(fights.items(), "fitting paces"):
+        row = names.index(player)
+        vector, jump_bias = _fit(bundle, bundle.manifest.identities[row], theirs)
+        network.identity_style.data[row] = torch.from_numpy(vector)
+        network.identity_buttons.data[row, c.BUTTONS.index("jump")] = jump_bias
+    checkpoint.save_checkpoint(folder, step, network, {})
+    checkpoint.write_run(folder, run.model_copy(update={"paced": True}))
+    return list(fights)
 
 
-def _fit(bundle: Bundle, fights: ghost.Engagements, players: Sequence[str], taught: Sequence[str]) -> dict[str, Array]:
-    """In the same fights, each bot is to be as much faster than the others as its player was in their own."""
-    identities = [next(each for each in bundle.manifest.identities if each.name == name) for name in players]
-    vectors = np.array([identity.style.vector for identity in identities if identity.style])
-    wanted = _recorded_paces(fights, players)
-    shared = whole(
-        ghost.opening(fights.human).states[np.random.default_rng(0).integers(len(fights.players), size=REPLAYS)]
-    )
-
-    def played(identity: Identity, vector: Array, seed: int) -> float:
-        return _log_speed(ghost.replay(_restyled(bundle, identity, vector=tuple(vector)), shared, seed))
-
-    centre = vectors.mean(axis=0)
-    radius = max(float(length(vectors - centre).mean()), LEAST_RADIUS)
-    probes = PROBE * radius * np.eye(STYLE_WIDTH)
-    rises = [played(identities[0], centre + probe, 0) - played(identities[0], centre - probe, 0) for probe in probes]
-    slope = np.array(rises) / (2 * PROBE * radius)
-    steepness, movable = max(float(np.linalg.norm(slope)), 1e-9), np.isin(players, taught)
-    moves, moved = np.zeros(len(players)), vectors
-    for seed in range(1, 1 + ROUNDS):
-        misfit = wanted - [played(*each, seed) for each in zip(identities, moved, strict=True)]
-        misfit -= np.mean(misfit if movable.all() else misfit[~movable])
-        moves = (moves + movable * misfit / steepness).clip(-LONGEST_MOVE * radius, LONGEST_MOVE * radius)
-        moved = vectors + np.outer(moves, slope / steepness)
-    return {name: vector for name, vector in zip(players, moved, strict=True) if name in taught}
-
-
-def _fit_jumps(bundle: Bundle, fights: ghost.Engagements, player: str, vector: Array) -> float:
-    """The bias on the jump button at which the bot, in anyone's fights, jumps as often as the player did in theirs."""
-    identity, theirs = (
-        next(each for each in bundle.manifest.identities if each.name == player),
-        fights.players == player,
-    )
+def _fit(bundle: Bundle, identity: Identity, fights: replays.Fights) -> tuple[Array, float]:
+    """The style's vector, and its bias on the jump button."""
     assert identity.style
-    wanted = habits(Trace(fights.human.states[theirs], fights.human.live[theirs]))["jump_per_min"]
-    clips = np.random.default_rng(0).integers(len(fights.players), size=REPLAYS)
-    shared, bias = Trace(fights.human.states[clips], fights.human.live[clips]), 0.0
+    start, biases = np.array(identity.style.vector), identity.style.button_bias
+    slope = _slope(bundle, identity, fights.about(PROBE_REPLAYS).opening())
+    steepness = max(float(np.linalg.norm(slope)), 1e-9)
+    again = fights.repeated(-(-REPLAYS // len(fights)))
+    has_jumps = "jump" in bundle.manifest.buttons and np.isfinite(fights.human.states[..., c.JUMP]).all()
+    vector, move, jump_bias, wanted = start, 0.0, biases.get("jump", 0.0), None
     for seed in range(ROUNDS):
-        biases = identity.style.button_bias | {"jump": bias}
-        played = ghost.replay(_restyled(bundle, identity, vector=tuple(vector), button_bias=biases), shared, seed)
-        bias += float(np.log((wanted + 1) / (habits(played)["jump_per_min"] + 1)))
-    return bias
+        bot = replays.alone(bundle, identity, vector=tuple(vector), button_bias=biases | {"jump": jump_bias})
+        played = again.replayed(bot, seed)
+        wanted = _wanted_log_speed(again, played) if wanted is None else wanted
+        move = np.clip(move + (wanted - _log_speed(played)) / steepness, -LONGEST_MOVE, LONGEST_MOVE)
+        vector = start + move * slope / steepness
+        if has_jumps:
+            theirs, ours = (_jumps(trace) * len(fights) / len(again) for trace in (again.human, played))
+            jump_bias += float(np.log((theirs + PRIOR_JUMPS) / (ours + PRIOR_JUMPS)))
+    return vector, jump_bias
 
 
-def _restyled(bundle: Bundle, identity: Identity, **changes: object) -> Served:
+def _slope(bundle: Bundle, identity: Identity, fights: replays.Fights) -> Array:
+    """(STYLE_WIDTH,) how the logarithm of the bot's speed rises with each number of its style."""
     assert identity.style
-    style = identity.style.model_copy(update=changes)
-    alone = {"identities": (identity.model_copy(update={"style": style}),), "random_from": ()}
-    return Served(replace(bundle, manifest=bundle.manifest.model_copy(update=alone)))
+    vector = np.array(identity.style.vector)
+
+    def speed(probe: Array) -> float:
+        return _log_speed(fights.replayed(replays.alone(bundle, identity, vector=tuple(vector + probe)), 0))
+
+    return np.array([speed(probe) - speed(-probe) for probe in PROBE * np.eye(STYLE_WIDTH)]) / (2 * PROBE)
 
 
-def _recorded_paces(fights: ghost.Engagements, players: Sequence[str]) -> Array:
-    """Each one's log speed less the mean, shrunk by the share of the differences that is the luck of the fights."""
-    live = fights.human.live[:, 1:]
-    speeds = (length(fights.human.turn_deg) * live).sum(axis=1) / live.sum(axis=1) + 1e-6
-    theirs = [speeds[fights.players == name] for name in players]
-    paces = np.log([own.mean() for own in theirs])
-    luck = np.mean([own.var(ddof=1) / own.mean() ** 2 / len(own) for own in theirs])
-    shrunk: Array = (paces - paces.mean()) * max(1 - luck / (paces.var(ddof=1) + 1e-12), 0)
-    return shrunk
+def _wanted_log_speed(fights: replays.Fights, played: Trace) -> float:
+    """The person's, drawn toward the bot's by as much as the difference may be the luck of the fights."""
+    theirs, ours = (replays.by_fight(fights.fight, _turned_deg(trace)) + 1e-6 for trace in (fights.human, played))
+    draws = replays.resample(fights.count)
+    luck = np.log(draws @ theirs / (draws @ ours)).var()
+    trust = PACE_SPREAD**2 / (PACE_SPREAD**2 + luck)
+    return float(trust * _log_speed(fights.human) + (1 - trust) * _log_speed(played))
+
+
+def _turned_deg(trace: Trace) -> Array:
+    return np.asarray((length(trace.turn_deg) * trace.live[:, 1:]).sum(axis=1))
 
 
 def _log_speed(trace: Trace) -> float:
-    return float(np.log(length(trace.turn_deg).mean() + 1e-6))
+    return float(np.log(_turned_deg(trace).sum() / trace.live.sum() + 1e-6))
+
+
+def _jumps(trace: Trace) -> int:
+    """A replay's first tick has no key down, so its second does not count."""
+    held = trace.states[:, 1:, c.JUMP] > 0
+    return int((held[:, 1:] & ~held[:, :-1] & trace.live[:, 2:]).sum())

@@ -213,7 +213,7 @@ def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):
     sparring("train", recordings, "--out", tmp_path, "--from", FIXTURES / "bundle-v1", *QUICK)
     sparring("export", tmp_path)
     manifest = load_bundle(tmp_path / "bundle").manifest
-    assert (manifest.format, manifest.identities[-1].name) == (1, "runner")
+    assert (manifest.format, manifest.identities[-1].name) == (4, "runner")
 
 
 def test_players_whose_recordings_name_a_group_are_not_ranked_with_the_others():

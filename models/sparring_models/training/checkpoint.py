@@ -33,6 +33,13 @@ def read_run(folder: Path) -> Run:
         raise SparringError(f"{folder / SETTINGS}: {describe_invalid(error)}") from error
 
 
+def write_run(folder: Path, run: Run) -> None:
+    """A crash leaves the previous file whole."""
+    partial = (folder / SETTINGS).with_suffix(".partial")
+    partial.write_text(run.model_dump_json(indent=2), encoding="utf-8")
+    partial.replace(folder / SETTINGS)
+
+
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """The file is not left mapped: Windows would refuse to replace it."""
     try:

@@ -1,4 +1,4 @@
-"""`sparring train`. It imports its heavy dependencies only when it runs."""
+"""`sparring train` and `sparring fit-skill`. Each imports its heavy dependencies only when it runs."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +10,8 @@ from sparring_models.options import EXISTING, FOLDER
 from sparring_models.recordings.options import Logs, log_options
 
 commands = click.Group()
+
+VALIDATION_SHARE = 0.25
 
 
 @commands.command()
@@ -30,6 +32,15 @@ commands = click.Group()
     "--recipe",
     type=click.Choice(["stroke", "mixture", "mse"]),
     help="mixture draws whole frames, and mse is the paper's.  [default: stroke, or the teacher's]",
+)
+@click.option(
+    "--player", "players", metavar="NAME", multiple=True, help="Train on this player only. It may be repeated."
+)
+@click.option(
+    "--validation-share",
+    type=click.FloatRange(0, 0.5),
+    help="How much of each player's play to hold out, for the curves and the verdict. 0 trains on all of it. "
+    f"A player's own validation split is used in its place.  [default: {VALIDATION_SHARE}]",
 )
 @click.option(
     "--hold-out",
@@ -65,30 +76,36 @@ def train(
     resume: bool,
     walk: bool = False,
     maps: tuple[str, ...] = (),
+    players: tuple[str, ...] = (),
+    validation_share: float | None = None,
     **overrides: Any,
 ) -> None:
-    """Train a model on recordings: Parquet, CSV or a server's journals."""
+    """Train a model on recordings: Parquet, CSV or a server's journals.
+
+    Fine-tuning ends by saying whether each player's bot is now closer to them than the base model was. The losses are
+    written for TensorBoard, in the run's folder.
+    """
     with needs_extra("train"):
         from sparring.aim.bundle import load_bundle
         from sparring_models import network
-        from sparring_models.paces import fit_paces
-        from sparring_models.recordings.load import in_split
         from sparring_models.training import checkpoint, config
-        from sparring_models.training.prepare import Request, prepare_run
-        from sparring_models.training.trainer import Trainer, choose_device
+        from sparring_models.training.commands import train_model
+        from sparring_models.training.prepare import Request
+        from sparring_models.training.trainer import choose_device
         from sparring_models.walking import run as walk_run
         from sparring_models.walking.commands import train_walker
 
     given = {name: value for name, value in overrides.items() if value is not None}
     if walk or (resume and (out / walk_run.SETTINGS).exists()):
-        if preset or teacher or recipe or styles_only or not (identity and groups):
+        if preset or teacher or recipe or styles_only or validation_share is not None or not (identity and groups):
             raise click.UsageError(
-                "--walk takes no --preset, --teacher, --recipe, --styles-only, --no-identity or --no-groups"
+                "--walk takes no --preset, --teacher, --recipe, --styles-only, --validation-share, --no-identity "
+                "or --no-groups"
             )
         if (out / checkpoint.SETTINGS).exists():
             raise SparringError(f"{out} holds the run of a model that aims: pass another --out")
         choices = None if resume else given | {"left_out": list(hold_out)}
-        for line in train_walker(recordings, maps, out, base, choices, choose_device(device)):
+        for line in train_walker(recordings, maps, out, base, choices, choose_device(device), logs, players):
             click.echo(line)
         click.echo(f"next: sparring export {out}")
         return
@@ -104,10 +121,7 @@ def train(
         raise SparringError(f"{out} already holds a run: pass --resume, or another --out")
     chosen = choose_device(device)
     start, guide = (load_bundle(name) if name else None for name in (base, teacher))
-    episodes = logs.read(recordings)
-    everyone, validation = in_split(episodes, "train"), in_split(episodes, "validation")
-    if not everyone:
-        raise SparringError("every episode is in the validation split, which is never trained on")
+    request = None
     if not resume:
         if start:
             shape, schedule = start.manifest.architecture, config.STYLES_ONLY if styles_only else config.FINE_TUNING
@@ -115,16 +129,31 @@ def train(
             recipe = recipe or (guide.manifest.architecture.output if guide else "stroke")
             shape, schedule = network.preset(preset or "compact", recipe), config.SCHEDULES[preset or "compact"]
         schedule = schedule.model_copy(update=given | ({"dropout": 0} if guide else {}))
-        prepare_run(out, everyone, Request(shape, schedule, start, guide, identity, groups, hold_out, styles_only))
-
-    run = checkpoint.read_run(out)
-    training = [episode for episode in everyone if episode.player not in run.left_out]
-    click.echo(f"{sum(episode.duration_s for episode in training) / 60:.1f} min of play, on {chosen}")
-    click.echo(f"identities: {[identity.name for identity in run.identities]}\nbuttons: {', '.join(run.buttons)}")
-    trainer = Trainer(out, training, chosen)
-    trainer.train()
-    if run.architecture.styled and not run.teacher and (paced := fit_paces(out, everyone)):
-        click.echo(f"fitted how fast these turn: {paced}")
-    if validation and not run.styles_only:
-        click.echo(f"validation loss of the turn: {trainer.validate(validation):.3f}")
+        share = VALIDATION_SHARE if validation_share is None else validation_share
+        request = Request(shape, schedule, start, guide, identity, groups, hold_out, styles_only, players, share)
+    for line in train_model(out, logs.read(recordings), request, chosen):
+        click.echo(line)
     click.echo(f"next: sparring export {out}")
+
+
+@commands.command("fit-skill")
+@click.argument("recordings", type=EXISTING, nargs=-1, required=True)
+@click.option("--model", metavar="NAME_OR_PATH", default="compact", help="compact, paper or a bundle's folder.")
+@click.option("--player", "players", metavar="NAME", multiple=True, help="It may be repeated.  [default: everyone]")
+@click.option("--identity", metavar="NAME", help="The bot whose skill is fitted.  [default: the model's]")
+@log_options
+def fit_skill(
+    recordings: tuple[Path, ...], logs: Logs, model: str, players: tuple[str, ...], identity: str | None
+) -> None:
+    """Find the skill at which a bot aims as well as a recorded person.
+
+    The bot replays the person's fights at several skills, and the median yaw errors at a visible target are compared.
+    """
+    with needs_extra("evaluate"):
+        from sparring.aim.bundle import load_bundle
+        from sparring_models.skill import describe_skills
+
+    bundle = load_bundle(model)
+    identity = bundle.manifest.identities[0].name if identity is None else identity
+    for line in describe_skills(logs.read(recordings), players, bundle, identity):
+        click.echo(line)

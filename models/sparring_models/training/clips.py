@@ -18,6 +18,7 @@ from sparring_models.training import augment
 from sparring_models.training.config import Run
 from sparring_models.training.pacing import MAX_STEPS, SHORTEST_FRAME_S, Pacing, draw_pacing
 
+SHORTEST_EPISODE_S = 0.5
 IDLE_WEIGHT = 0.1
 """How often a moment outside any engagement is drawn, against one inside."""
 TIPPED_DEG = (45, 89)
@@ -48,7 +49,7 @@ class Clips(NamedTuple):
 
 class ClipSource:
     def __init__(self, episodes: Sequence[Episode], run: Run) -> None:
-        usable = [episode for episode in episodes if episode.duration_s >= 0.5]
+        usable = [episode for episode in episodes if episode.duration_s >= SHORTEST_EPISODE_S]
         if not usable:
             raise SparringError("the recordings have no episode of half a second or more to train on")
         self._count_deg = mouse.counts_deg(usable)

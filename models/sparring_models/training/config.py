@@ -72,12 +72,18 @@ class Run(Part):
     buttons: tuple[ButtonName, ...]
     base_buttons: tuple[ButtonName, ...] | None
     """When fine-tuning, the buttons that the base model had."""
+    base_name: str = ""
+    base_identities: tuple[str, ...] = ()
     teacher: Architecture | None = None
     """The shape of the network whose outputs are learned beside the recorded ones, if there is one."""
     styles_only: bool = False
     """Whether the network is left as it is, and only new players' styles are fitted."""
     left_out: tuple[str, ...] = ()
     """The players in the recordings whom the run does not learn from."""
+    validation_share: Fraction = 0
+    """How much was held out of each player who has no validation split."""
+    paced: bool = False
+    """Whether paces.py has made its changes to the checkpoint."""
     random_from: tuple[str, ...] = ()
     learned_from: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     credit: str

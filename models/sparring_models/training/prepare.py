@@ -19,6 +19,7 @@ from sparring_models.recordings.parquet import credit_of
 from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import STROKE_SAMPLING, VARIETIES, Run, Schedule
+from sparring_models.training.holdout import divide
 from sparring_models.training.presses import BY_NETWORK, all_buttons, pressed_buttons, with_presses
 from sparring_models.training.roster import anonymous_roster, make_roster
 from sparring_models.training.styles import with_styles
@@ -39,12 +40,15 @@ class Request:
     groups: bool = True
     hold_out: Sequence[str] = ()
     styles_only: bool = False
+    players: Sequence[str] = ()
+    """Those to train on, if not everyone."""
+    validation_share: float = 0
 
 
 def prepare_run(folder: Path, episodes: Sequence[Episode], request: Request) -> None:
-    """Write the run's settings and its checkpoint for step 0. `episodes` are those of the training split."""
+    """Write the run's settings and its checkpoint for step 0."""
     left_out, schedule = _players_left_out(episodes, request), request.schedule
-    episodes = [episode for episode in episodes if episode.player not in left_out]
+    episodes = divide([each for each in episodes if each.player not in left_out], request.validation_share).training
     run = _settings(episodes, request, left_out)
     torch.manual_seed(schedule.seed)
     network = Network(run.architecture, len(run.identities))
@@ -61,21 +65,32 @@ def prepare_run(folder: Path, episodes: Sequence[Episode], request: Request) -> 
     if taught:
         checkpoint.write_tensors(folder / checkpoint.TEACHER, taught)
     checkpoint.save_checkpoint(folder, 0, network, {})
-    (folder / checkpoint.SETTINGS).write_text(run.model_dump_json(indent=2), encoding="utf-8")
+    checkpoint.write_run(folder, run)
 
 
 def _players_left_out(episodes: Sequence[Episode], request: Request) -> tuple[str, ...]:
-    """Those who are held out, here or from the teacher. If only new styles are fitted, also those who have one."""
-    players, left_out = {episode.player for episode in episodes}, set(request.hold_out)
-    if unknown := left_out - players:
-        raise SparringError(f"--hold-out: {min(unknown)!r} is not one of the players to train on: {sorted(players)}")
+    """Those who were not chosen, or are held out here or from the teacher. If only new styles are fitted, also those
+    who have one."""
+    everyone, chosen = {episode.player for episode in episodes}, set(request.players)
+    players = {episode.player for episode in episodes if episode.split == "train"}
+    if only_judged := chosen & everyone - players:
+        raise SparringError(f"--player: all the play of {min(only_judged)!r} is in the validation split")
+    for option, names in (("--player", chosen), ("--hold-out", set(request.hold_out))):
+        if unknown := names - players:
+            raise SparringError(f"{option}: {min(unknown)!r} is not one of the players to train on: {sorted(players)}")
+    reasons = dict.fromkeys(request.hold_out, "is also given to --hold-out")
     if request.teacher:
-        left_out |= players & {identity.name for identity in request.teacher.manifest.identities if identity.held_out}
+        held_out = (identity.name for identity in request.teacher.manifest.identities if identity.held_out)
+        reasons |= dict.fromkeys(held_out, "was held out of the teacher")
     if request.styles_only:
         if not (request.base and request.shape.styled):
             raise SparringError("--styles-only needs --from, and a model that has a style space, as `compact` has")
-        left_out |= players & {identity.name for identity in request.base.manifest.identities}
-    if left_out == players:
+        styled = (identity.name for identity in request.base.manifest.identities)
+        reasons |= dict.fromkeys(styled, "has a style already, which --styles-only leaves alone")
+    if refused := chosen & reasons.keys():
+        raise SparringError(f"--player: {min(refused)!r} {reasons[min(refused)]}")
+    left_out = everyone - chosen if chosen else players & reasons.keys()
+    if players <= left_out:
         raise SparringError("no player is left to train on: each is held out, or has a style already")
     return tuple(sorted(left_out))
 
@@ -101,7 +116,10 @@ def _settings(episodes: Sequence[Episode], request: Request, left_out: tuple[str
         labels=roster.labels,
         buttons=buttons,
         base_buttons=base.buttons if base else None,
+        base_name=base.name if base else "",
+        base_identities=tuple(identity.name for identity in base.identities) if base else (),
         styles_only=styles_only,
+        validation_share=request.validation_share,
         left_out=left_out,
         random_from=base.random_from if base and (styles_only or len(ranked) < 2) else ranked,
         learned_from=fingerprints(episodes, base.learned_from if base else {}),

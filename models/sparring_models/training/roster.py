@@ -6,13 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.aim.bundle import load_bundle
 from sparring.aim.manifest import Identity
-from sparring.arrays import Array, bearing_deg, length, wrap_deg
+from sparring.arrays import Array, length, wrap_deg
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
+from sparring_models.evaluation.progress import progress
 from sparring_models.recordings.episode import Episode, by_player, with_trigger
+from sparring_models.skill import fit_skill
 
 HIGH, LOW = Identity(name="high", skill=0.75), Identity(name="low", skill=0.3)
+SCALE = "compact"
+"""Every player's skill is that at which this model's default bot aims as well, whatever model is being trained."""
 PACE_LIMITS = (0.7, 1.4)
 ANONYMOUS = Identity(name="anyone", skill=HIGH.skill)
 
@@ -22,8 +27,7 @@ class Player:
     name: str
     win_rate: float | None
     """Kills over kills and deaths, or None where the recordings have neither."""
-    error_deg: float | None
-    """Median yaw error while firing a hitscan weapon at a visible target."""
+    skill: float
     turn_deg_s: float | None
     """Mean speed of the view in fights."""
 
@@ -36,14 +40,12 @@ class Roster:
 
 
 def measure_players(episodes: Sequence[Episode]) -> list[Player]:
-    players = []
-    for name, played in by_player(episodes).items():
+    players, scale = [], load_bundle(SCALE)
+    for name, played in progress(by_player(episodes).items(), "measuring skills"):
         states = np.concatenate([episode.states for episode in played])
         kills, deaths = np.nansum(states[:, c.KILL]), np.nansum(states[:, c.DIED])
-        shots = aimed_shots(played)
-        errors = np.abs(wrap_deg(bearing_deg(shots[:, c.TARGET] - shots[:, c.EYE])[:, 0] - shots[:, c.YAW]))
-        win_rate = float(kills / (kills + deaths)) if kills + deaths else None
-        players.append(Player(name, win_rate, float(np.median(errors)) if len(errors) else None, _turn_speed(played)))
+        win_rate, fit = float(kills / (kills + deaths)) if kills + deaths else None, fit_skill(played, scale)
+        players.append(Player(name, win_rate, fit.skill if fit else HIGH.skill, _turn_speed(played)))
     return players
 
 
@@ -78,31 +80,22 @@ def make_roster(episodes: Sequence[Episode], groups: bool) -> Roster:
             formed.append(Identity(name=group, skill=HIGH.skill))
             labels |= {player.name: (player.name, group) for player in players}
         elif groups and len(rated) >= 2:
-            formed += [HIGH, LOW]
             for rank, (_, name) in enumerate(rated):
                 labels[name] += (HIGH.name if rank < len(rated) / 2 else LOW.name,)
+            better = statistics.mean(player.skill for player in players if HIGH.name in labels[player.name][1:])
+            formed += [HIGH.model_copy(update={"skill": round(max(HIGH.skill, better), 2)}), LOW]
     if taken := labels.keys() & {group.name for group in formed}:
         raise SparringError(f"a player is named {taken.pop()!r}, as a group is: rename, or pass --no-groups")
     return Roster((*formed, *named), labels)
 
 
 def _identities(players: Sequence[Player]) -> list[Identity]:
-    """Skills and paces are measured against the others of the same game."""
-    aimed = sorted((player.error_deg, player.name) for player in players if player.error_deg is not None)
-    skills = dict(zip((name for _, name in aimed), np.linspace(HIGH.skill, 0.5, len(aimed)), strict=True))
+    """Paces are measured against the others of the same game. A stroke model does not use them."""
     speeds = {player.name: player.turn_deg_s for player in players if player.turn_deg_s}
     paces = {name: np.clip(speed / statistics.median(speeds.values()), *PACE_LIMITS) for name, speed in speeds.items()}
-    return [
-        Identity(name=name, skill=round(skills.get(name, HIGH.skill), 2), pace=round(paces.get(name, 1), 3))
-        for name in (player.name for player in players)
-    ]
+    return [Identity(name=each.name, skill=each.skill, pace=round(paces.get(each.name, 1), 3)) for each in players]
 
 
 def anonymous_roster(episodes: Sequence[Episode]) -> Roster:
     """One identity for everybody, which leaves the model nothing to condition on."""
     return Roster((ANONYMOUS,), {episode.player: (ANONYMOUS.name,) for episode in episodes})
-
-
-def recorded_buttons(episodes: Sequence[Episode]) -> set[c.Button]:
-    pressed = np.any([(episode.states[:, c.HELD] > 0).any(axis=0) for episode in episodes], axis=0)
-    return {"fire", *(button for button, seen in zip(c.BUTTONS, pressed, strict=True) if seen)}

@@ -13,10 +13,13 @@ from sparring_models.evaluation.trace import aim_error_deg
 from sparring_models.network import Network
 from sparring_models.recordings import mouse
 from sparring_models.recordings.episode import Episode, by_player
+from sparring_models.training.config import STROKE_SAMPLING
 from sparring_models.training.roster import Roster, aimed_shots
 
 USUAL_ERROR_HEIGHTS = (0.57, 0.29)
 """The QuakeWorld players' median yaw and pitch error while firing. The manifest's `sampling` is set for them."""
+USUAL_SKILL = 0.5
+"""At which a bot aims as well as they do."""
 LOOSENESS_LIMITS = (0.1, 1.5)
 HEAD_LIFT = LIFTS["head"][0]
 HEAD_PITCH_SHARE = 0.6
@@ -27,18 +30,33 @@ yaw's looseness. Otherwise bots settle on the chest."""
 def with_styles(roster: Roster, episodes: Sequence[Episode]) -> Roster:
     """Each player's clips now teach only their own identity, and a group is the list of its members."""
     own = {player: names[0] for player, names in roster.labels.items()}
-    games = {group: _aim([each for each in episodes if each.group == group]) for group in {e.group for e in episodes}}
     mice = {player: _usual_mouse(theirs) for player, theirs in by_player(episodes).items()}
     identities = []
     for identity in roster.identities:
         theirs = [episode for episode in episodes if identity.name in roster.labels[episode.player]]
         members = tuple(player for player, names in roster.labels.items() if identity.name in names[1:])
-        looseness, lift = games[theirs[0].group]
         # A mouse says nothing of skill, so a group's bots may have that of any player of its game.
         owners = [each for each in episodes if each.group == theirs[0].group] if members else theirs
+        looseness, lift = _aim(owners)
+        # Only a group that the recordings name, such as `tactical`, has a skill scale of its own.
+        if identity.name != theirs[0].group:
+            looseness = (1.0, _pitch_looseness(looseness[1], _skill_of(roster, owners)))
         style = Style(mice=tuple(mice[player] for player in by_player(owners)), looseness=looseness, lift=lift)
         identities.append(identity.model_copy(update={"style": style, "members": members, "pace": 1.0}))
     return Roster(tuple(identities), {player: (name,) for player, name in own.items()})
+
+
+def _skill_of(roster: Roster, episodes: Sequence[Episode]) -> float:
+    """The median of these players'."""
+    players = {episode.player for episode in episodes}
+    return float(np.median([identity.skill for identity in roster.identities if identity.name in players]))
+
+
+def _pitch_looseness(measured: float, skill: float) -> float:
+    """Skill is fitted to the yaw, and tightens the pitch too. This is the part of the measured error that it leaves."""
+    by_skill = np.log(STROKE_SAMPLING.pitch_deg)
+    usual, own = np.interp([USUAL_SKILL, skill], np.linspace(0, 1, len(by_skill)), by_skill)
+    return round(float(np.clip(measured * np.exp(usual - own), *LOOSENESS_LIMITS)), 2)
 
 
 def _usual_mouse(episodes: Sequence[Episode]) -> tuple[float, float]:
@@ -48,7 +66,7 @@ def _usual_mouse(episodes: Sequence[Episode]) -> tuple[float, float]:
 
 
 def _aim(episodes: Sequence[Episode]) -> tuple[tuple[float, float], float]:
-    """How loosely the players of one game aim, and whether at the head or at the centre."""
+    """How loosely these players aim, and whether at the head or at the centre."""
     shots = aimed_shots(episodes)
     shots = shots[length(c.sent_or(shots[:, c.RECOIL], 0.0)) < 0.1]
     if not len(shots):

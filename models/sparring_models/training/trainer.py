@@ -16,8 +16,9 @@ from sparring.errors import SparringError
 from sparring_models.network import Network
 from sparring_models.recordings.episode import Episode
 from sparring_models.training import checkpoint
-from sparring_models.training.clips import Clips, ClipSource
+from sparring_models.training.clips import SHORTEST_EPISODE_S, Clips, ClipSource
 from sparring_models.training.config import Run
+from sparring_models.training.curves import open_curves
 from sparring_models.training.guides import Rehearsal, load_teacher
 from sparring_models.training.objective import Batch, divergence, predict, recorded_losses
 from sparring_models.training.optimisers import make_optimisers
@@ -26,7 +27,8 @@ ROUND_STEPS = 10
 """Clips are drawn for this many steps at once, from a seed that depends only on the round, so a resume is exact."""
 CHECKPOINT_S = 30
 WARM_UP = 0.05
-VALIDATION_CLIPS = 512
+VALIDATION_BATCHES, VALIDATION_BATCH, VALIDATIONS = 4, 64, 20
+"""The held-out losses are measured on the same clips, about so many times in a run."""
 TEACHER_SHARE = 0.8
 
 
@@ -48,13 +50,16 @@ class _Rounds(Dataset[Batch]):
 class Trainer:
     """Carries a prepared run on from its checkpoint."""
 
-    def __init__(self, folder: Path, episodes: Sequence[Episode], device: torch.device) -> None:
+    def __init__(
+        self, folder: Path, episodes: Sequence[Episode], device: torch.device, held_out: Sequence[Episode] = ()
+    ) -> None:
         self._folder, self._run = folder, checkpoint.read_run(folder)
         run = self._run
         if run.rows != sum(len(episode.time_s) for episode in episodes):
             raise SparringError(f"{folder} was started on other recordings; resume it with the same ones")
         self._source = ClipSource(episodes, run)
         self._device = device
+        self._held_out = _validation_batches(held_out, run, device)
         self._network = Network(run.architecture, len(run.identities), run.schedule.dropout).to(self._device)
         self._optimisers = make_optimisers(self._network, run)
         self.step = checkpoint.load_checkpoint(folder, self._network, self._optimisers)
@@ -71,35 +76,49 @@ class Trainer:
         torch.set_float32_matmul_precision("high" if on_gpu else "highest")
         workers = min(4, (os.cpu_count() or 1) - 1) if on_gpu else 0
         loader = DataLoader(_Rounds(self._source, self._run), batch_size=None, sampler=rounds, num_workers=workers)
-        saved_at = time.monotonic()
-        self._network.train()
-        with tqdm(total=schedule.steps, initial=self.step, unit="step", mininterval=1) as progress:
+        saved_at, validation_rounds = time.monotonic(), math.ceil(schedule.steps / ROUND_STEPS / VALIDATIONS)
+        with (
+            open_curves(self._folder, self.step) as curves,
+            tqdm(total=schedule.steps, initial=self.step, unit="step", mininterval=1) as progress,
+        ):
+            if not self.step:
+                curves.add(0, "held_out", self.validate())
             for number, drawn in zip(rounds, loader, strict=True):
-                torch.manual_seed(schedule.seed * 1_000_003 + number)
-                clips = {name: values.to(self._device) for name, values in drawn.items()}
-                steps = min(ROUND_STEPS, schedule.steps - self.step)
-                losses = [
-                    self._learn({name: values[index::ROUND_STEPS] for name, values in clips.items()})
-                    for index in range(steps)
-                ]
-                loss = torch.stack(losses).mean().item()
-                if not math.isfinite(loss):
-                    raise SparringError(f"training diverged at step {self.step}; try a lower --learning-rate")
-                progress.set_postfix(loss=f"{loss:.3f}", refresh=False)
-                progress.update(steps)
+                losses = self._learn_round(number, drawn)
+                curves.add(self.step, "training", losses)
+                if (number + 1) % validation_rounds == 0 or self.step == schedule.steps:
+                    curves.add(self.step, "held_out", self.validate())
+                progress.set_postfix(loss=f"{losses['objective']:.3f}", refresh=False)
+                progress.update(self.step - progress.n)
                 if time.monotonic() - saved_at > CHECKPOINT_S:
+                    curves.flush()
                     self._save()
                     saved_at = time.monotonic()
         self._save()
 
-    def validate(self, episodes: Sequence[Episode]) -> float:
-        """The turn's loss on held-out episodes. It shows overfitting, but says little about play."""
-        clips = _tensors(ClipSource(episodes, self._run).draw(VALIDATION_CLIPS, np.random.default_rng(0)))
-        batches = [{name: values[part::8].to(self._device) for name, values in clips.items()} for part in range(8)]
+    @torch.no_grad()
+    def validate(self) -> dict[str, float]:
+        """The losses on held-out play, if there is any. They show overfitting, but say little about how a bot plays."""
+        if not self._held_out:
+            return {}
         self._network.eval()
-        with torch.no_grad():
-            losses = [recorded_losses(self._network, batch, predict(self._network, batch))[0] for batch in batches]
-        return torch.stack(losses).mean().item()
+        losses = [recorded_losses(self._network, batch, predict(self._network, batch)) for batch in self._held_out]
+        return dict(zip(("turn", "keys"), torch.tensor(losses).mean(dim=0).tolist(), strict=True))
+
+    def _learn_round(self, number: int, drawn: Batch) -> dict[str, float]:
+        """Returns the round's mean losses. The objective adds those of a teacher or a rehearsal."""
+        schedule = self._run.schedule
+        torch.manual_seed(schedule.seed * 1_000_003 + number)
+        self._network.train()
+        clips = {name: values.to(self._device) for name, values in drawn.items()}
+        losses = [
+            self._learn({name: values[index::ROUND_STEPS] for name, values in clips.items()})
+            for index in range(min(ROUND_STEPS, schedule.steps - self.step))
+        ]
+        turn, keys, objective = torch.stack(losses).mean(dim=0).tolist()
+        if not math.isfinite(objective):
+            raise SparringError(f"training diverged at step {self.step}; try a lower --learning-rate")
+        return {"turn": turn, "keys": keys, "objective": objective}
 
     def _learn(self, batch: Batch) -> Tensor:
         schedule = self._run.schedule
@@ -107,7 +126,8 @@ class Trainer:
         for group in (group for optimiser in self._optimisers.values() for group in optimiser.param_groups):
             group["lr"] = group["peak_lr"] * min(done / WARM_UP, (1 + math.cos(math.pi * done)) / 2)
         predicted = predict(self._network, batch)
-        loss = torch.stack(recorded_losses(self._network, batch, predicted)).sum()
+        recorded = torch.stack(recorded_losses(self._network, batch, predicted))
+        loss = recorded.sum()
         if self._teacher:
             loss = torch.lerp(loss, divergence(batch, predicted, predict(self._teacher, batch)), TEACHER_SHARE)
         if self._rehearsal:
@@ -118,11 +138,22 @@ class Trainer:
         for optimiser in self._optimisers.values():
             optimiser.step()
         self.step += 1
-        return loss.detach()
+        return torch.cat([recorded, loss[None]]).detach()
 
     def _save(self) -> None:
         complete = self.step >= self._run.schedule.steps
         checkpoint.save_checkpoint(self._folder, self.step, self._network, {} if complete else self._optimisers)
+
+
+def _validation_batches(episodes: Sequence[Episode], run: Run, device: torch.device) -> list[Batch]:
+    """Of the players who are trained on. Where none of them has held-out play, of the others, each as anyone."""
+    usable = [episode for episode in episodes if episode.duration_s >= SHORTEST_EPISODE_S]
+    if not usable:
+        return []
+    source = ClipSource([episode for episode in usable if episode.player in run.labels] or usable, run)
+    rng, size = np.random.default_rng(0), min(VALIDATION_BATCH, run.schedule.batch * ROUND_STEPS)
+    batches = [_tensors(source.draw(size, rng)) for _ in range(VALIDATION_BATCHES)]
+    return [{name: values.to(device) for name, values in batch.items()} for batch in batches]
 
 
 def _tensors(clips: Clips) -> Batch:

@@ -10,9 +10,11 @@ import torch
 from sparring import _core
 from sparring.errors import SparringError
 from sparring.navigation.walker.bundle import load_walker
+from sparring_models.recordings.options import Logs
+from sparring_models.training import curves
 from sparring_models.walking import run
 from sparring_models.walking.rounds import Round, read_walks
-from sparring_models.walking.trainer import WalkTrainer
+from sparring_models.walking.trainer import LOSSES, WalkTrainer
 
 
 def train_walker(
@@ -22,6 +24,8 @@ def train_walker(
     base: str | None,
     choices: dict[str, object] | None,
     device: torch.device,
+    logs: Logs | None = None,
+    players: Sequence[str] = (),
 ) -> Iterator[str]:
     """Yields its progress. With no `choices` of WalkRun's settings, it resumes."""
     if choices is not None and (out / run.SETTINGS).exists():
@@ -29,9 +33,15 @@ def train_walker(
     left_out = run.read_run(out)[0].left_out if choices is None else choices["left_out"]
     assert isinstance(left_out, list)
     start = load_walker(None if base == "walker" else Path(base)) if base and choices is not None else None
-    rounds, maps, _ = read_walks(paths, specs, None)
-    if unknown := set(left_out) - maps.keys() - {player for walk in rounds for player in walk.players}:
+    rounds, maps, _ = read_walks(paths, specs, None, logs)
+    everyone = {player for walk in rounds for player in walk.players}
+    if unknown := set(left_out) - maps.keys() - everyone:
         raise SparringError(f"--hold-out: no map or player is named {min(unknown)!r}")
+    if choices is not None and players:
+        if unknown := {*players} - (everyone - {*left_out}):
+            raise SparringError(f"--player: {min(unknown)!r} is held out, or is not one of the recorded players")
+        left_out = [*left_out, *sorted(everyone - {*players, *left_out})]
+        choices = choices | {"left_out": left_out}
     training = [_without(walk, left_out) for walk in rounds if walk.split == "train" and walk.map not in left_out]
     if not training:
         raise SparringError("every walk is held out or in the validation split, which is never trained on")
@@ -46,6 +56,7 @@ def train_walker(
     yield f"players with the {run.OWN_STYLE_S} s that a style of their own takes: {len(settings.players)}"
     if choices is None:
         yield f"resuming at step {run.steps_done(out)} of {settings.steps}, with the settings that the run began with"
+    yield f"curves: tensorboard --logdir {out / curves.FOLDER}"
     trainer = WalkTrainer(out, maps, device)
     trainer.train(training)
     if validation := [walk for walk in rounds if walk.split == "validation"]:
@@ -53,6 +64,8 @@ def train_walker(
         if np.isnan(losses).any():
             yield "the validation split has no walk that is long enough to measure"
         else:
+            with curves.open_curves(out, settings.steps) as written:
+                written.add(settings.steps, "held_out", dict(zip(LOSSES, losses, strict=True)))
             yield "validation loss of the turn, speed and swerve: {:.3f}, {:.3f}, {:.3f}".format(*losses)
 
 

@@ -12,13 +12,15 @@ from tqdm import tqdm
 from sparring.errors import SparringError
 from sparring.navigation.maps import Map
 from sparring_models.training.checkpoint import load_checkpoint, save_checkpoint
+from sparring_models.training.curves import open_curves
 from sparring_models.training.muon import Muon
 from sparring_models.walking.lessons import FEATURE_STEP, FEATURE_ZERO, TRIP_S, Course, Lessons, smoothed
 from sparring_models.walking.network import WalkNetwork
 from sparring_models.walking.rounds import Round
 from sparring_models.walking.run import read_run
 
-CHECKPOINT_STEPS, WARM_UP_STEPS = 2000, 100
+LOSSES = ("turn", "speed", "swerve")
+CHECKPOINT_STEPS, CURVE_STEPS, WARM_UP_STEPS = 2000, 50, 100
 ANYBODY_SHARE = 0.15
 WEIGHT_DECAY = 0.02
 REPEATS, MOST_PASSES = 12, 8
@@ -40,17 +42,23 @@ class WalkTrainer:
             return
         lessons = self._passes([smoothed(walk) for walk in rounds])
         dice = torch.Generator(self._device).manual_seed(run.seed + self._step)
-        with tqdm(total=run.steps, initial=self._step, unit="step", mininterval=5) as progress:
+        with (
+            open_curves(self._folder, self._step) as curves,
+            tqdm(total=run.steps, initial=self._step, unit="step", mininterval=5) as progress,
+        ):
             while self._step < run.steps:
                 rows = torch.randint(len(lessons[0]), (run.batch,), generator=dice, device=self._device)
                 features, bins, styles = (part[rows] for part in lessons)
                 own = torch.rand(run.batch, generator=dice, device=self._device) > ANYBODY_SHARE
-                loss = self._learn(features, bins, styles * own)
+                losses = self._learn(features, bins, styles * own)
                 progress.update()
+                if self._step % CURVE_STEPS == 0 or self._step == run.steps:
+                    curves.add(self._step, "training", dict(zip(LOSSES, losses.tolist(), strict=True)))
                 if self._step % CHECKPOINT_STEPS == 0 or self._step == run.steps:
-                    if not loss.isfinite():
+                    if not losses.isfinite().all():
                         raise SparringError("training diverged; begin again with a lower --learning-rate")
-                    progress.set_postfix(loss=loss.item())
+                    progress.set_postfix(loss=losses.sum().item())
+                    curves.flush()
                     save_checkpoint(self._folder, self._step, self._network, self._optimisers)
 
     @torch.no_grad()
@@ -84,15 +92,15 @@ class WalkTrainer:
     def _learn(self, features: Tensor, bins: Tensor, styles: Tensor) -> Tensor:
         steps = self._run.steps
         share = float(np.interp(self._step, (-1, min(WARM_UP_STEPS, steps / 10), steps / 3, steps), (0, 1, 1, 0)))
-        loss = self._losses(features, bins, styles).mean(dim=0).sum()
+        losses = self._losses(features, bins, styles).mean(dim=0)
         self._network.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(losses.sum())
         for optimiser in self._optimisers.values():
             for group in optimiser.param_groups:
                 group["lr"] = self._run.learning_rate * share
             optimiser.step()
         self._step += 1
-        return loss.detach()
+        return losses.detach()
 
     def _make_optimisers(self) -> dict[str, Optimizer]:
         network = self._network
