@@ -50,7 +50,7 @@ def test_a_bundle_without_fingerprints_is_suspected_only_of_the_bundled_models_o
 
 def test_the_logs_that_a_model_was_trained_on_are_judged_on_the_part_that_training_held_out():
     logs = [episode("ann", 125, seed) for seed in range(9)]
-    training, held_out = holdout.divide(logs, holdout.SHARE)
+    training, held_out = holdout.divide(logs, 0.25)
     cast = choose_cast(logs, trained_on(training))
     assert cast.held_out == "matches"
     assert [each.name for each in cast.judged] == [each.name for each in held_out]

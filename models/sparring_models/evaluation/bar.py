@@ -37,8 +37,9 @@ DRILL_BARS = {
     "shove_recovered": Bar(least=0.9),
     "sky_recovered": Bar(least=0.9),
 }
-ENOUGH_FIGHTS = 50
-"""A judge with fewer to learn from is so weak that getting past it shows little."""
+ENOUGH_FIGHTS, PLENTY_OF_FIGHTS = 50, 100
+"""A judge with few to learn from is weak. It spotted the bundled model's view in QuakeWorld 55% of the time with 15
+fights, 61% with 30 and 68% with 50 (means of eight draws), and 74% with all 133."""
 THIN = 30
 """A figure of fewer samples than this is marked, and two models are not ranked on it."""
 CLEAR_ERRORS = 3.0

@@ -11,6 +11,8 @@ from sparring_models.training import holdout
 from sparring_models.training.roster import ANONYMOUS
 
 Learned = Literal["yes", "no", "unknown"]
+_SHARES = [twentieths / 20 for twentieths in range(11)]
+"""A bundle does not say what share training held out. The least that fits is taken."""
 
 
 def learned_each(manifest: Manifest, episodes: Sequence[Episode]) -> list[Learned]:
@@ -42,16 +44,18 @@ def is_stranger(manifest: Manifest, episode: Episode) -> bool:
 
 
 def as_trained(manifest: Manifest, episodes: Sequence[Episode]) -> list[Episode]:
-    """With the stretches that training held out cut free, as a validation split.
-
-    A piece of a learned episode may lack its fingerprints, so a player's play is cut only if the rest of it has
-    exactly the fingerprints that training left.
-    """
-    divided = {}
-    for player, theirs in by_player(episodes).items():
-        if marks := manifest.learned_from.get(player):
-            training, held_out = holdout.divide(theirs, holdout.SHARE)
-            if training and fingerprints(training, {})[player] == marks:
-                divided[player] = [*training, *held_out]
-    uncut = [episode for episode in episodes if episode.player not in divided]
+    """With the stretches that training held out cut free, as a validation split."""
+    divided = {player: _divided(manifest, player, theirs) for player, theirs in by_player(episodes).items()}
+    uncut = [episode for episode in episodes if not divided[episode.player]]
     return uncut + [piece for pieces in divided.values() for piece in pieces]
+
+
+def _divided(manifest: Manifest, player: str, episodes: Sequence[Episode]) -> list[Episode]:
+    """A piece of a learned episode may lack its fingerprints, so play is cut only where the rest of it has exactly
+    the fingerprints that training left. Otherwise this is empty."""
+    if player in manifest.learned_from and any(was_learned(manifest, episodes) or []):
+        for share in _SHARES:
+            training, held_out = holdout.divide(episodes, share)
+            if training and fingerprints(training, {})[player] == manifest.learned_from[player]:
+                return [*training, *held_out]
+    return []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from scipy.stats import fisher_exact
 
-from sparring_models.evaluation.bar import BARS, DRILL_BARS, ENOUGH_FIGHTS, JUDGED_BARS, THIN
+from sparring_models.evaluation.bar import BARS, DRILL_BARS, ENOUGH_FIGHTS, JUDGED_BARS, PLENTY_OF_FIGHTS, THIN
 from sparring_models.evaluation.controllers import SCRIPTED
 from sparring_models.evaluation.decision import Doubt, known_by_mouse
 from sparring_models.evaluation.page import tells
@@ -141,6 +141,8 @@ def _caveats(figures: Figures) -> Iterator[str]:
             yield "There is one player, so the judge of aim knows their mouse, and would spot another person too."
         elif not check["met"] and (people := people_score(figures, name)) and not BARS[name].admits(people["auc"]):
             yield f"Other people miss the bar on {TOPICS[name]} too, so it is a hard one for these recordings."
+    if figures["verdict"]["result"] == "pass" and _checks(figures)["view"]["clips"] < PLENTY_OF_FIGHTS:
+        yield f"A judge is lenient with under {PLENTY_OF_FIGHTS} fights to learn from. More play is a harder test."
     drills = figures["drills"][figures["model"]]
     if missed := sum(not bar.admits(drills[name]) for name, bar in DRILL_BARS.items()):
         yield f"In the aiming drills, it misses {missed} of the {len(DRILL_BARS)} bars for a skilled bot."
