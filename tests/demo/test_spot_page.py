@@ -18,6 +18,7 @@ def browser():
         yield browser
 
 
+@pytest.mark.slow
 def test_a_viewer_takes_a_round_by_touch_and_keys_through_a_reload_and_a_lost_request(browser, tmp_path):
     name, file = "<b id=injected>Zoë</b>", tmp_path / "guesses.jsonl"
     options = write_journal(tmp_path / "ana.msgpack", range(4), 2), "--seconds", 1, "--guesses", file

@@ -63,7 +63,7 @@ def _fights_in(episode: Episode, seconds: float, learned: bool | None) -> Iterat
         return
     states, has_trigger = with_trigger(episode).states, not np.isnan(episode.states[:, c.FIRE]).all()
     rounding, player = np.array([rounding_deg(episode)]), np.array([episode.player])
-    in_arena = is_duel(episode.states)
+    in_arena, recoils = is_duel(states), c.sent_or(states[:, c.RECOIL], 0).any()
     for start, rows in found:
         where = f"{episode.player}\n{episode.name}\n{episode.states[start, c.EYE].round(2).tolist()}"
         when = f"{episode.time_s[start] - episode.time_s[0]:.2f}"
@@ -73,7 +73,7 @@ def _fights_in(episode: Episode, seconds: float, learned: bool | None) -> Iterat
             clip=Excerpts(states[None, rows].copy(), lead, tick_s, rounding, player),
             player=episode.player,
             group=episode.group,
-            bot_fires=has_trigger and not c.sent_or(states[rows, c.RECOIL], 0).any(),
+            bot_fires=has_trigger and not recoils,
             in_arena=in_arena,
             learned=learned,
         )

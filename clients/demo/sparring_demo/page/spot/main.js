@@ -9,6 +9,7 @@ import { describeReplay, describeResults, describeTest } from "./words.js";
 const PAGES = ["welcome", "question", "results"];
 const KEYS = { p: "person", arrowleft: "person", b: "bot", arrowright: "bot", r: "watch-again" };
 const ANONYMOUS = "sparring.anonymous";
+const UNREACHABLE = "The server cannot be reached. Your earlier guesses are saved.";
 
 const tokenForm = new TokenForm(() => retry());
 /** Sends the request that last failed again. */
@@ -28,7 +29,7 @@ async function ask(path, fields, answered) {
   const { status, reply } = await post(path, { ...fields, token: tokenForm.token });
   busy = false;
   const failed = status !== 200 && status !== 401;
-  write("trouble-text", failed ? (reply.detail ?? "The server cannot be reached. Your earlier guesses are saved.") : "");
+  write("trouble-text", failed ? (reply.detail ?? UNREACHABLE) : "");
   element("trouble").hidden = !failed;
   if (failed) element("retry").focus();
   if (status === 401) tokenForm.ask();

@@ -24,6 +24,8 @@ export class Replay {
     const origin = this.inArena ? [0, 0, 0] : groundUnder(eyes, feet, sent.height_mm[0] / 1000);
     [this.#eyes, this.#feet] = [eyes, feet].map((path) => path.map((point) => between(origin, point)));
     this.shots = shotsOf(sent);
+    const distancesM = eyes.map((eye, tick) => Math.hypot(...between(eye, feet[tick]))).sort((a, b) => a - b);
+    this.usualDistanceM = distancesM[distancesM.length >> 1];
   }
 
   at(timeS) {

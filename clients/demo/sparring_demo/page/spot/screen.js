@@ -12,6 +12,8 @@ import { Viewport } from "../view/viewport.js";
 
 /** About 95 degrees across, on the page's screen of 16 by 10. */
 const VERTICAL_DEG = 68;
+/** A fight at a longer range is magnified, so that the opponent is no smaller than at this one. */
+const [ZOOM_FROM_M, MOST_ZOOM] = [16, 2.5];
 const [PLAIN_M, RANGE_M] = [200, 80];
 /** No walls hide the skyline from the plain, so a thicker haze keeps the opponent clear against it. */
 const HAZE_M = 135;
@@ -45,6 +47,8 @@ export class Screen {
     [this.#replay, this.#timeS] = [replay, -BEFORE_S];
     [this.#arena.visible, this.#plain.visible] = [replay.inArena, !replay.inArena];
     this.#viewport.redrawShadows();
+    this.#viewport.camera.zoom = THREE.MathUtils.clamp(replay.usualDistanceM / ZOOM_FROM_M, 1, MOST_ZOOM);
+    this.#viewport.camera.updateProjectionMatrix();
     let lastMs = null;
     const step = (nowMs) => {
       const elapsedS = Math.min((nowMs - (lastMs ?? nowMs)) / 1000, 0.25);

@@ -37,7 +37,8 @@ export function describeReplay({ number, of, replay }) {
 
 export function describeResults({ answers, viewer, everyone, more }, name) {
   const right = answers.filter(({ shown, guess }) => shown === guess).length;
-  write("round", answers.length ? `You got ${right} of ${answers.length} right` : "No replays are left for you");
+  const unanswered = more ? "The server has another test now" : "No replays are left for you";
+  write("round", answers.length ? `You got ${right} of ${answers.length} right` : unanswered);
   element("answers").replaceChildren(
     ...answers.map(({ shown, guess }) => {
       const [className, mark] = shown === guess ? ["right", "✓"] : ["wrong", "✗"];
