@@ -1,4 +1,8 @@
-"""How often the doctor is right on human play: python -m tests.doctor.accuracy TABLES SECONDS [SPLIT]..."""
+"""How often the doctor is right on human play: python -m tests.doctor.accuracy TABLES SECONDS [SPLIT]...
+
+It prints a row for each case. `other` is a mistake named that is not the case's main one: on a correct game that is
+misled, and on a wrong engine it is the scale alone, which docs/doctor.md counts as in part.
+"""
 
 import csv
 import sys

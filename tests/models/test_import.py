@@ -146,11 +146,11 @@ def test_memory_does_not_grow_with_the_log_and_torch_is_not_needed(tmp_path):
         "import sparring_models.recordings.tables.mixed; tracemalloc.start(); main(standalone_mode=False);"
         "print(tracemalloc.get_traced_memory()[1])"
     )
-    rows = 1_500_000
+    rows = 1_200_000
     with (tmp_path / "log.csv").open("w") as file:
         file.write("player,episode,time,yaw,pitch,eye_x,eye_y,eye_z,target_id,target_x,target_y,target_z,visible\n")
         file.writelines(f"a,1,{tick / 50},0,0,0,0,0,1,1,0,0,1\n" for tick in np.random.default_rng(0).permutation(rows))
     command = sys.executable, "-c", script, "import", tmp_path / "log.csv", "--no-check", "--out", tmp_path / "out"
     *said, peak = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert said[1].split()[:3] == ["a", "1", "500.0"]
+    assert said[1].split()[:3] == ["a", "1", "400.0"]
     assert int(peak) < rows * c.WIDTH * 8 * 0.7

@@ -79,6 +79,7 @@ KINDS = {
     "timestamp for time": renamed(ROWS, lambda name: {"time": "Timestamp"}.get(name, name)),
     "dates as episodes": changed(ROWS, episode=lambda _: "2024-02-29"),
     "columns like ours": changed(ROWS, skill=lambda _: 1500, hits=lambda _: 3, fires=lambda _: "a\n,b"),
+    "padded names": changed(ROWS, player=lambda row: row["player"] + "\0" * row["fire"]),
     "joined files": as_csv(ROWS[:200]) + "\ufeff" + as_csv(ROWS[200:]),
     "no last newline": as_csv(ROWS).rstrip(),
 }
@@ -195,6 +196,11 @@ def test_two_rounds_under_one_name_are_not_sorted_into_one(read, late_s):
     with pytest.raises(RecordingError, match=r"row \d+ and row \d+, column time: .* --column match="):
         read(rows)
     assert [each.name for each in read(rows, columns={"match": "round"})] == ["1/1", "2/1"]
+
+
+def test_a_file_that_was_copied_is_named(tmp_path, caplog):
+    load_recordings([write(tmp_path / name, ROWS) for name in ("log.csv", "log (1).csv")])
+    assert caplog.text.count("log (1).csv has play that is also in") == 1
 
 
 def test_unix_time_in_seconds_stays_as_it_is(read):

@@ -24,7 +24,7 @@ def diagnose(episodes: Sequence[Episode], declared: Declared | None, units: floa
     play = Play.of(episodes)
     diagnosis = Diagnosis(declared, play.duration_s, declared)
     if lacks_ticks(episodes):
-        text = f"an episode's rows are over {MAX_GAP_S} s apart, or each row is an episode"
+        text = f"an episode's times are over {MAX_GAP_S} s apart, or each row is an episode"
         diagnosis.note("time", "wrong", text, "Send time in seconds, on every tick, and spawn a person once a life.")
         return diagnosis
 

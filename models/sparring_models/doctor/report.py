@@ -26,7 +26,9 @@ def mend(diagnosis: Diagnosis) -> str | None:
     """The flags with which such logs would be read rightly, if flags are enough."""
     hello, wrong = diagnosis.hello, diagnosis.topics("wrong")
     if "time" in wrong:
-        return "Unless `time` is in seconds, pass its unit: --time-unit ms, or 1/64 for the numbers of ticks at 64 Hz."
+        return (
+            "Unless `time` is in seconds, with their fractions, pass its unit: --time-unit ms, or 1/64 for 64 Hz ticks."
+        )
     if diagnosis.units_per_metre:
         mirror = diagnosis.units_per_metre == ENGINES["unreal"].units_per_metre and "move_right" in diagnosis.topics(
             "unknown"

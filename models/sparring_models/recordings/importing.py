@@ -57,7 +57,10 @@ def import_logs(paths: Sequence[Path], logs: Logs, out: Path) -> dict[str, Tally
             name = _free_name(origin, drafts)
             drafts[name] = out / f".{name}.partial"
             undo.callback(drafts[name].unlink, missing_ok=True)
-            _write(drafts[name], origin, _batches(pieces, tallies))
+            try:
+                _write(drafts[name], origin, _batches(pieces, tallies))
+            except OSError as error:
+                raise SparringError(f"nothing was imported into {out}: {error}") from error
         for name, draft in drafts.items():
             undo.callback(draft.rename(out / name).unlink)
         undo.pop_all()

@@ -20,12 +20,14 @@ from sparring_models.recordings.files import find_files, suffix_of
 from sparring_models.recordings.journal import journal_pieces
 from sparring_models.recordings.options import Logs
 from sparring_models.recordings.piece import Piece
-from sparring_models.recordings.table import RecordingError
+from sparring_models.recordings.table import RecordingError, writing_temporary
 
 logger = logging.getLogger(__name__)
 
 IN_MEMORY_BYTES = 2**27
 """More states than this lie in a temporary file, from which the system loads those that are used."""
+_TELLING_ROWS = 30
+"""Shorter episodes may be alike by chance."""
 
 
 def load_recordings(paths: Sequence[Path]) -> list[Episode]:
@@ -48,7 +50,7 @@ def read_pieces(paths: Sequence[Path], logs: Logs, doubted: Callable[[], bool] =
         with needs_extra("evaluate"):
             from sparring_models.recordings.tables.mixed import mixed_pieces
         pieces = mixed_pieces(files, logs, doubted)
-    for piece in pieces:
+    for piece in _warning_of_copies(pieces):
         players.add(piece.stored.player)
         yield piece
     if not players:
@@ -64,7 +66,8 @@ def into_episodes(pieces: Iterable[Piece]) -> list[Episode]:
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
         for piece in pieces:
             episode = piece.canonical()
-            file.write(episode.states.tobytes())
+            with writing_temporary():
+                file.write(episode.states.tobytes())
             if not piece.continues:
                 wholes.append(_Whole(numbered="engagement" in piece.origin.columns))
             wholes[-1].add(episode)
@@ -108,6 +111,26 @@ class _Whole:
         else:
             engagement = number_fights(time_s, *np.concatenate(self._signs, axis=1))
         return replace(pieces[0], time_s=time_s, states=states, engagement=engagement, buttons=buttons)
+
+
+def _warning_of_copies(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    first_in: dict[int, str] = {}
+    warned = set()
+    for piece in pieces:
+        episode, name = piece.stored, piece.origin.name
+        if len(episode.time_s) >= _TELLING_ROWS:
+            mark = hash(
+                (
+                    episode.player,
+                    episode.time_s.tobytes(),
+                    episode.states[:, c.EYE].tobytes(),
+                    episode.states[:, c.YAW].round().tobytes(),
+                )
+            )
+            if first_in.setdefault(mark, name) != name and name not in warned:
+                logger.warning("%s has play that is also in %s, and it will count twice", name, first_in[mark])
+                warned.add(name)
+        yield piece
 
 
 def _spelling(name: str) -> str:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from tempfile import gettempdir
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,14 @@ def reading_column(source: object, name: str, row_numbers: Array, ignored: set[s
             raise RecordingError(message) from None
         logger.warning("%s; the column is ignored", message)
         ignored.add(name)
+
+
+@contextmanager
+def writing_temporary() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RecordingError(f"a big log needs room in {gettempdir()}, or another TMPDIR: {error}") from error
 
 
 def refuse(bad: Array, values: Array, reason: Callable[[object], str]) -> None:

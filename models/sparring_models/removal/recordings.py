@@ -75,7 +75,7 @@ def _copy_without(path: Path, draft: Path, player: str, logs: Logs) -> None:
         return
     file = File(path, logs)
     if isinstance(file.source, Spreadsheet):
-        _copy_csv(path, draft, player, file.source._delimiter, file.columns["player"])
+        _copy_csv(path, draft, player, file.source.delimiter, file.columns["player"])
     else:
         _copy_parquet(path, draft, ~np.concatenate(list(_matches(file, player))))
 

@@ -18,7 +18,7 @@ from sparring_models.recordings.table import BadCell, convert_each
 BLANKS = ("", "null", "\\n", "na", "n/a", "#n/a", "<na>", "nan", "none", "nil", "(null)", "undefined")
 FLAGS = dict.fromkeys(("true", "t", "yes", "y", "on"), 1.0) | dict.fromkeys(("false", "f", "no", "n", "off"), 0.0)
 _ADVICE = "write plain numbers, with one decimal mark throughout and no units or thousands separators"
-_INTEGER, _FLOAT = re.compile(r"[-+]?[0-9]{1,20}"), re.compile(r"[-+]?[0-9]+([.,][0-9]*(e[-+]?[0-9]+)?|e[-+][0-9]+)")
+_INTEGER, _FLOAT = re.compile(r"[-+]?[0-9]{1,20}"), re.compile(r"[-+]?((\d+[.,]\d*|[.,]\d+)(e[-+]?\d+)?|\d+e[-+]\d+)")
 _CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}.*")
 _DATE = re.compile(r"([0-9]{4})[-./]([0-9]{2})[-./]([0-9]{2})[-T ]([0-9]{2})[:.]([0-9]{2})[:.]([0-9]{2}):?(?=(.?))")
 

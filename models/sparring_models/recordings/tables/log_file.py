@@ -47,7 +47,7 @@ class File:
                     yield [cells.plain(column.combine_chunks()) for column in table.columns] + constants, numbers
 
     def text(self, values: pa.Array) -> pa.Array:
-        text = cells.as_text(values)
+        text = compute.utf8_rtrim(cells.as_text(values), "\0")  # as fixed-width exports pad it
         return compute.utf8_trim_whitespace(text) if isinstance(self.source, Spreadsheet) else text
 
     def sole_player(self) -> str | None:

@@ -66,10 +66,12 @@ def _check_mapping(files: Sequence[File], logs: Logs) -> None:
 
 
 def _datasets(files: Sequence[File]) -> list[_Table]:
-    alike: dict[tuple[Path, bool, bool, str], list[File]] = defaultdict(list)
+    alike: dict[tuple[Path, bool, bool, str, str], list[File]] = defaultdict(list)
     for file in files:
         folder = None if file.source.converted and not file.partitions else dataset_of(file.path)
-        alike[folder or file.path, file.has_targets, "episode" in file.columns, file.source.group].append(file)
+        alike[
+            folder or file.path, file.has_targets, "episode" in file.columns, file.source.group, file.source.credit
+        ].append(file)
     return [_Table(key[0] if len(parts) > 1 else parts[0].path, parts) for key, parts in alike.items()]
 
 

@@ -41,11 +41,14 @@ def table_pieces(path: Path, files: Sequence[File], logs: Logs, progress: Callab
         ranges: Iterable[Array] = map(clock.in_seconds, order.once_each())
         if not files[0].has_targets:
             ranges = _with_targets(path, ranges, stage, order, frame)
-        done = 0
+        done, episodes = 0, 0
         for piece in _cut(origin, ranges, stage, order, frame):
             yield piece
-            done += len(piece.stored.time_s)
+            done, episodes = done + len(piece.stored.time_s), episodes + (not piece.continues)
             progress(0.5 + done / stage.rows.count / 2)
+    if "episode" not in stage.columns:
+        said = "%s: with no `episode`, it is cut at silences, deaths and teleports into %d, with %d of its %d rows"
+        logger.warning(said, path, episodes, done, stage.rows.count)
 
 
 def _with_targets(path: Path, ranges: Iterable[Array], stage: Stage, order: Order, frame: Frame) -> Iterator[Array]:
@@ -63,7 +66,7 @@ def _with_targets(path: Path, ranges: Iterable[Array], stage: Stage, order: Orde
     chosen = "the player that target_id names" if named else "the enemy nearest the crosshair"
     said = [f"it has no {', '.join(TARGET)}, so the target is {chosen}"]
     if not any_target:
-        said.append("But nobody has one: no two such players are in one match at one time")
+        said.append("But nobody has one: no enemy is in the same match at the same time")
     if any_target and not named and "team" not in stage.columns:
         said.append("With no `team`, everyone is an enemy")
     if any_target and not sighted:

@@ -8,6 +8,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from sparring.arrays import Array
+from sparring_models.recordings.table import writing_temporary
 
 RANGE_ROWS = 100_000
 """About how many rows are held at once."""
@@ -25,7 +26,8 @@ class Spill:
 
     def append(self, block: Array) -> None:
         self._file.seek(self.count * self.dtype.itemsize)
-        self._file.write(block.tobytes())
+        with writing_temporary():
+            self._file.write(block.tobytes())
         self.starts.append(self.count)
         self.count += len(block)
 

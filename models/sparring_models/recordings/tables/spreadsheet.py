@@ -45,7 +45,7 @@ class Spreadsheet:
         except csv.Error as error:
             raise RecordingError(f"{path}: not readable as CSV: {error}") from error
         best = max(options, key=lambda option: count_known(option[2], logs), default=(0, ",", []))
-        self._skipped, self._delimiter, self.header = best
+        self._skipped, self.delimiter, self.header = best
         if count_known(self.header, logs) < 2:
             columns = f"{', '.join(REQUIRED)}, or --column to give the log's names for them"
             raise RecordingError(f"{path}: no header row; it needs the columns {columns}")
@@ -95,7 +95,7 @@ class Spreadsheet:
 
     def _is_cut(self, block: list[str], last_column_matters: bool) -> bool:
         """A last line that lacks cells, or that ends the file in the beginning of a word or a number."""
-        width, mark = len(self.header), self._delimiter
+        width, mark = len(self.header), self.delimiter
         cells = _cells(block[-1][-csv.field_size_limit() :], mark)
         if not any(cells) or (len(block) > 1 and block[-1].count('"') % 2 and "".join(block).count('"') % 2 == 0):
             return False
@@ -111,9 +111,9 @@ class Spreadsheet:
     def _parse(self, text: str, first_number: int) -> pa.Table:
         names = [str(at) for at in range(len(self.header))]
         reading = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(text) + 1024)
-        parsing = arrow_csv.ParseOptions(delimiter=self._delimiter, newlines_in_values=True, ignore_empty_lines=False)
+        parsing = arrow_csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False)
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        if f"{self._delimiter} " not in text:
+        if f"{self.delimiter} " not in text:
             with suppress(pa.ArrowInvalid):
                 return arrow_csv.read_csv(pa.py_buffer(text.encode()), reading, parsing, as_text)
         return self._parse_uneven(text, first_number)
@@ -122,7 +122,7 @@ class Spreadsheet:
         """Arrow takes neither spaces before a quote, nor the empty cells that a spreadsheet adds to some rows."""
         width, rows = len(self.header), list[list[str]]()
         try:
-            for row in csv.reader(io.StringIO(text), delimiter=self._delimiter, skipinitialspace=True):
+            for row in csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True):
                 if "".join(row[width:] if len(row) >= width else row).strip("\0 \t"):
                     place = f"{self.path}, row {first_number + len(rows)}"
                     raise RecordingError(f"{place}: {len(row)} cells, but the header names {width} columns")

@@ -127,7 +127,7 @@ class Stage:
         return {"group": numbers[combined], "team": np.where(team == blank, -1, team)}
 
     def _word(self, column: str, text: str) -> int:
-        if column in ("player", "episode") and not text.rstrip("\0"):
+        if column in ("player", "episode") and not text:
             raise ValueError("it is blank")
         if column in ("split", "team") and text.lower() in cells.BLANKS:
             text = "train" if column == "split" else ""
