@@ -49,26 +49,24 @@ inline bool holds(const sparring_action& action, std::string_view button) {
 
 class ActionsView {
 public:
-    void keep(const std::vector<BotState>& states, std::vector<Action> actions) {
+    void keep(const std::vector<BotState>& states, const std::vector<Action>& actions) {
         views_.clear();
         names_.clear();
-        actions_ = std::move(actions);
-        for (const auto& action : actions_) {
+        for (const auto& action : actions) {
             for (const auto& name : action.buttons) {
                 names_.push_back(name.c_str());
             }
         }
         const char* const* names = names_.data();
-        for (std::size_t row = 0; row < actions_.size(); ++row) {
-            views_.push_back(write_action(states[row].id, actions_[row], names));
-            names += actions_[row].buttons.size();
+        for (std::size_t row = 0; row < actions.size(); ++row) {
+            views_.push_back(write_action(states[row].id, actions[row], names));
+            names += actions[row].buttons.size();
         }
     }
 
     const sparring_action* at(std::size_t index) const { return index < views_.size() ? &views_[index] : nullptr; }
 
 private:
-    std::vector<Action> actions_;
     std::vector<const char*> names_;
     std::vector<sparring_action> views_;
 };

@@ -170,8 +170,8 @@ int sparring_step(sparring_client* client, const sparring_tick* tick) {
 int sparring_step_and_wait(sparring_client* client, const sparring_tick* tick, double wait_s) {
     return static_cast<int>(number_from(client, [&](Client& sdk) -> int {
         const auto step = read_tick(tick);
-        auto reply = sdk.step_and_wait(step.tick, step.states, step.time, step.actors, read_wait(wait_s));
-        client->actions.keep(step.states, std::move(reply.actions));
+        const auto reply = sdk.step_and_wait(step.tick, step.states, step.time, step.actors, read_wait(wait_s));
+        client->actions.keep(step.states, reply.actions);
         return reply.unanswered ? fail(SPARRING_UNANSWERED, reply.unanswered->c_str()) : SPARRING_OK;
     }));
 }

@@ -190,7 +190,9 @@ void play_case(const object& golden) {
             action.set("served", a.served).set("yaw", a.yaw).set("pitch", a.pitch).set("late_ticks", a.late_ticks);
             action.set("move_forward", a.move_forward).set("move_right", a.move_right).set("fire", a.fire);
             action.set("aim_down_sights", a.aim_down_sights).set("crouch", a.crouch).set("jump", a.jump);
-            action.set("weapon", a.weapon).set("buttons", a.buttons).set("holds", holds(a));
+            action.set("weapon", a.weapon).set("holds", holds(a));
+            action.set("buttons", std::vector<std::string>(a.buttons.begin(), a.buttons.end()));
+            static_assert(std::is_trivially_copyable_v<sparring::Action>);
             say("actions", action.set("sprint", a.sprint).set("target_id", a.target_id).set("skill", a.skill));
         }
         for (const auto& f : match.take_faults()) {

@@ -140,9 +140,11 @@ inline std::map<Id, std::vector<Action>> read_plans(const Reader& reply,
         action.target_id = target_id.at(row);
         action.skill = skill.at(row);
         action.weapon = weapon.at(row);
+        HeldButtons::Names own_held;
         for (std::size_t own = 0; own < own_buttons.size(); ++own) {
-            if (own_columns[own].at(row)) action.buttons.push_back(own_buttons[own]);
+            if (own_columns[own].at(row)) own_held.push_back(own_buttons[own]);
         }
+        action.buttons = HeldButtons(own_held);
         auto& plan = plans[ids[row]] = {action};
         for (std::size_t later = 0; later < plan_yaw.at(row).size(); ++later) {
             action.yaw = plan_yaw[row][later];

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -65,6 +67,32 @@ struct ActorState {
 // With these, even if the list is empty, a bot that names no target chooses one.
 using ActorStates = std::optional<std::vector<ActorState>>;
 
+// A list of buttons' names. Each different list is kept once, for good, so that an Action may be copied as plain bytes.
+class HeldButtons {
+public:
+    using Names = std::vector<std::string>;
+
+    HeldButtons() = default;
+    explicit HeldButtons(const Names& names) {
+        static std::mutex mutex;
+        static std::set<Names> lists;
+        if (names.empty()) return;
+        const std::lock_guard<std::mutex> lock(mutex);
+        const Names& kept = *lists.insert(names).first;
+        first_ = kept.data();
+        size_ = kept.size();
+    }
+
+    const std::string* begin() const { return first_; }
+    const std::string* end() const { return first_ + size_; }
+    std::size_t size() const { return size_; }
+    bool empty() const { return size_ == 0; }
+
+private:
+    const std::string* first_ = nullptr;
+    std::size_t size_ = 0;
+};
+
 // What a bot wants for the next tick.
 struct Action {
     // False when it has no plan: the view is its own, everything is released, and the game's logic should take over.
@@ -75,8 +103,7 @@ struct Action {
     Id target_id = -1;              // whom it fights or watches for, in a tick with actors
     std::optional<double> skill{};  // its present one, while any bot of the reply has a kill_share
     int weapon = -1;                // the id of the one to hold, for a bot with `weapons`
-    // The names of the game's own buttons that it holds.
-    std::vector<std::string> buttons{};
+    HeldButtons buttons{};          // the game's own
 
     // Whether it holds a button, built in or the game's own.
     bool holds(std::string_view button) const {

@@ -6,6 +6,29 @@ using Map = System.Collections.Generic.Dictionary<string, object>;
 
 namespace Sparring
 {
+    /// <summary>Numbers each different list of names, so that a BotAction holds no reference and fits in a NativeArray.</summary>
+    static class HeldButtons
+    {
+        static readonly List<IReadOnlyList<string>> Lists = new List<IReadOnlyList<string>> { Array.Empty<string>() };
+        static readonly Dictionary<string, int> Numbers = new Dictionary<string, int>();
+
+        public static IReadOnlyList<string> At(int number)
+        {
+            lock (Lists) return Lists[number];
+        }
+
+        public static int NumberOf(IReadOnlyList<string> names)
+        {
+            if (names is not { Count: > 0 }) return 0;
+            var key = string.Join(" ", names);
+            lock (Lists)
+            {
+                if (Numbers.TryAdd(key, Lists.Count)) Lists.Add(Array.AsReadOnly(names.ToArray()));
+                return Numbers[key];
+            }
+        }
+    }
+
     /// <summary>
     /// A game's own buttons on one connection: which of them the model presses, and which of those that people hold can be recorded.
     /// </summary>

@@ -97,13 +97,13 @@ namespace Sparring
         public float? Skill;
         /// <summary>The id of the one to hold, for a bot with Weapons, or else -1.</summary>
         public int Weapon;
-        IReadOnlyList<string> buttons;
+        int buttons;
 
         /// <summary>The names of the game's own buttons that it holds. It is never null.</summary>
         public IReadOnlyList<string> Buttons
         {
-            readonly get => buttons ?? Array.Empty<string>();
-            set => buttons = value;
+            readonly get => HeldButtons.At(buttons);
+            set => buttons = HeldButtons.NumberOf(value);
         }
 
         /// <summary>Whether it holds a button, built in or the game's own, by its name in the protocol.</summary>

@@ -7,6 +7,7 @@ static class IntIds
 {
     static void Use(Client client, BotState state, ActorState actor, BotAction action, List<int> ids)
     {
+        Span<BotAction> unmanaged = stackalloc BotAction[] { action };
         var fault = new Fault("code", "message", null);
         ids.AddRange(new[] { state.Id, state.TargetId, state.HurtBy, actor.Id, action.TargetId, fault.Id ?? -1 });
         (state.Sees, state.Hears) = (ids, ids.ToArray());
