@@ -87,8 +87,12 @@ def _scores(trials: Sequence[Trial]) -> dict[str, Score]:
 def _judged(cases: Sequence[judge.Evidence]) -> Score:
     scores, tells = judge.score_tables(cases)
     auc = float(np.mean([judge.area(score) for score in scores]))
-    habits = [tell for tell in tells if _differs(cases, tell["statistic"])]
-    return Score(auc, judge.resampled_areas(scores), len(cases[0].groups), habits[: judge.TELLS])
+    habits: dict[str, dict[str, Any]] = {}
+    for tell in tells:
+        # One for each key or kind of movement. The yaw error has a check of its own, and so a figure of its own.
+        if (name := tell["statistic"]) != "yaw median error" and _differs(cases, name):
+            habits.setdefault(name.split(",")[0], tell)
+    return Score(auc, judge.resampled_areas(scores), len(cases[0].groups), [*habits.values()][: judge.TELLS])
 
 
 def _differs(cases: Sequence[judge.Evidence], statistic: str) -> bool:

@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from sparring_models.evaluation.excerpts import MOST_CLIPS
 from sparring_models.evaluation.page import likeness, strength
 from sparring_models.evaluation.page.opening import THE_BAR, Figures, opening
 from sparring_models.evaluation.page.parts import Row, Table, printable, table_text, write_page
@@ -27,7 +28,7 @@ def write_report(study: Study, folder: Path) -> None:
     figures = study.figures
     sections = {key: title for key, title in _SECTIONS.items() if figures["judges"] or key not in _NEED_RECORDINGS}
     parts = {"opening": opening(figures), "the_bar": THE_BAR, "tables": _tables(figures), "plots": draw_plots(study)}
-    write_page(folder, "evaluation/page/report.html", figures, sections=sections, **parts)
+    write_page(folder, "evaluation/page/report.html", figures, sections=sections, most_clips=MOST_CLIPS, **parts)
 
 
 def _tables(figures: Figures) -> dict[str, Any]:

@@ -29,8 +29,8 @@ THE_BAR = (
 DOUBTS: dict[Doubt, str] = {
     "no_recordings": "No recordings were given, so there are no human figures, and this report cannot say whether the "
     "bot passes for a person or what gives it away. It shows only how well the bot aims and fights.",
-    "few_fights": f"A verdict takes {ENOUGH_FIGHTS} fights that the model never learned from, with their keys and at "
-    "one tick rate, unless the bot clearly misses the bar. Record more play.",
+    "few_fights": f"A verdict takes {ENOUGH_FIGHTS} fights that the model never learned from, since a judge with "
+    "fewer is easy to fool. Record more play, at one tick rate and with the keys.",
     "learned": "That does not count as a pass, since it was trained on this play. Evaluate it on recordings "
     "that were kept out of its training.",
     "one_player": "With one player, the judge may just know their mouse. Add another player's recordings.",
@@ -73,7 +73,7 @@ def _standing(figures: Figures) -> Iterator[str]:
     missed = [TOPICS[name] for name, check in checks.items() if not check["met"]]
     yield (
         f"In {counted(fights['clips'], 'fight')} by {counted(fights['players'], 'player')}, it meets the bar in "
-        f"{len(checks) - len(missed)} of {len(BARS)} checks"
+        f"{len(checks) - len(missed)} of {len(checks)} checks"
         + (f", and misses it in {listed(missed)}." if missed else ".")
     )
     if figures["verdict"]["narrow"]:
@@ -102,9 +102,11 @@ def _likeness(figures: Figures, rival: str, comparison: dict[str, list[str]]) ->
         return f"{model} is better than {rival}: it is more like people in {closer}."
     if further:
         return f"{model} is worse than {rival}: it is less like people in {further}."
-    if figures["judges"]["clips"]["fight"]["clips"] < THIN:
+    fights = figures["judges"]["clips"]["fight"]["clips"]
+    if fights < THIN:
         return f"Too few fights to rank {model} against {rival}: it takes {THIN}."
-    return f"No clear difference between {model} and {rival}, in these fights."
+    doubt = f" Only a large one would show in {fights} fights." if fights < PLENTY_OF_FIGHTS else ""
+    return f"No clear difference between {model} and {rival}.{doubt}"
 
 
 def _strength(figures: Figures, rival: str) -> str:
@@ -129,7 +131,7 @@ def _giveaways(figures: Figures) -> Iterator[str]:
             found += [tells.describe(tell, rate_hz) for tell in check["tells"][:2]] or [
                 f"No one habit in {TOPICS[name]}: the judge adds up small differences."
             ]
-    yield from found or ["Nothing that these checks could find in so many fights."] * bool(checks)
+    yield from found or ["Nothing that these checks could find in these fights."] * bool(checks)
 
 
 def _caveats(figures: Figures) -> Iterator[str]:

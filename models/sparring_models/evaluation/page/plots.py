@@ -66,8 +66,8 @@ def _speeds(replays: dict[str, Measured], colours: Colours) -> Plot:
     speeds = {name: length(ghost.opening(each.trace).turn_deg) * FRAME_RATE for name, each in replays.items()}
     fights, panels = len(speeds[HUMAN]), []
     chosen = np.linspace(0, fights - 1, _SHOWN_CLIPS).astype(int)
-    top = max(1, *(each[chosen].max() for each in speeds.values()))
     for clip in chosen:
+        top = max(1, *(each[clip].max() for each in speeds.values()))
         figure = Figure(figsize=(_WIDE[0], 0.62 * len(speeds) + 0.5), layout="constrained")
         for axes, (name, each) in zip(figure.subplots(len(speeds), sharex=True), speeds.items(), strict=True):
             axes.fill_between(np.arange(each.shape[1]) / FRAME_RATE, each[clip], color=colours[name], lw=0)
@@ -76,7 +76,7 @@ def _speeds(replays: dict[str, Measured], colours: Colours) -> Plot:
         figure.supylabel("speed of the aim, °/s", size=9)
         panels.append(Panel(data_url(figure), f"Fight {clip + 1}"))
     caption = (
-        f"Flicks and pauses: how fast the aim moves, on one scale. It shows the first {ghost.CLIP_S:g} s of "
+        f"Flicks and pauses: how fast the aim moves, on one scale in each fight. It shows the first {ghost.CLIP_S:g} s of "
         f"{_SHOWN_CLIPS} evenly spaced fights, and leaves out the other {fights - _SHOWN_CLIPS}."
     )
     return Plot(caption, panels, _legend(replays, colours))
@@ -115,13 +115,13 @@ def _energy(controllers: dict[str, Any], colours: Colours) -> Plot:
                     style: Any = {"color": colours[name], "mfc": "none" if found["count"] < THIN else colours[name]}
                     axes.errorbar(at, found["mean"], found["interval_95"], fmt="o", ms=4, lw=1, **style)
         axes.set_xticks(range(len(ENERGY_SPANS)), [span.replace(" ", "\n") for span in ENERGY_SPANS])
-        axes.set_yscale("symlog", linthresh=1)
+        axes.set_yscale("symlog", linthresh=0.1)
         axes.set_ylim(bottom=0)
         axes.yaxis.set_major_formatter("{x:g}")
         panels.append(Panel(data_url(figure), title))
     caption = (
         "How hard each turns before and after the crosshair first reaches the target: the mean squared turn in a "
-        f"frame, with its 95% interval, on a scale that is logarithmic above 1. "
+        f"frame, with its 95% interval, on a scale that is logarithmic above 0.1. "
         f"A hollow point is thin, of under {THIN} fights. Left out: fights in which the "
         "crosshair never gets there, or which end too soon."
     )
