@@ -119,14 +119,8 @@ def _warning_of_copies(pieces: Iterable[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         episode, name = piece.stored, piece.origin.name
         if len(episode.time_s) >= _TELLING_ROWS:
-            mark = hash(
-                (
-                    episode.player,
-                    episode.time_s.tobytes(),
-                    episode.states[:, c.EYE].tobytes(),
-                    episode.states[:, c.YAW].round().tobytes(),
-                )
-            )
+            path = np.column_stack([episode.time_s, episode.states[:, c.EYE], episode.states[:, c.YAW].round()])
+            mark = hash((episode.player, path.tobytes()))
             if first_in.setdefault(mark, name) != name and name not in warned:
                 logger.warning("%s has play that is also in %s, and it will count twice", name, first_in[mark])
                 warned.add(name)

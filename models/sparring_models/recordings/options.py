@@ -2,10 +2,10 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
@@ -29,8 +29,13 @@ class Logs:
     """The log's name for each of these columns of the format."""
     check: bool = True
 
+    @property
+    def as_stored(self) -> Self:
+        """With no conversion."""
+        return replace(self, engine=None, units_per_metre=None, times_per_second=None)
+
     def read(self, paths: Sequence[Path], *, fights: bool = True) -> list["Episode"]:
-        """Raises a SparringError on play that the doctor calls wrong. Unless `fights` are expected, none may show."""
+        """Raises a SparringError on play that the doctor calls wrong. Walks need show it no `fights`."""
         from sparring_models.recordings.load import into_episodes
 
         return into_episodes(self.pieces(paths, fights=fights))
@@ -40,7 +45,7 @@ class Logs:
         from sparring_models.doctor.checkup import checked, looks_wrong
         from sparring_models.recordings.load import read_pieces
 
-        pieces = read_pieces(paths, self, doubted=lambda: looks_wrong(read_pieces(paths, Logs())))
+        pieces = read_pieces(paths, self, doubted=lambda: looks_wrong(read_pieces(paths, self.as_stored)))
         return checked(pieces, warn_undecided=fights) if self.check else pieces
 
 
@@ -90,7 +95,7 @@ _READING = [
         help="Whose axes, angles and units the logs are in. Given only journals, it corrects their hello.  "
         "[default: the recording format's]",
     ),
-    click.option("--units-per-metre", type=click.FloatRange(1e-3, 1e6), help="The logs'.  [default: the engine's]"),
+    click.option("--units-per-metre", type=click.FloatRange(1e-3, 1e6), help="[default: the engine's]"),
     click.option(
         "--time-unit", callback=_time_unit, metavar="UNIT",
         help="s, ms, us, ns, or a tick's seconds, such as 1/64.  [default: s, unless the rows show another]",

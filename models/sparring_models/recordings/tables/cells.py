@@ -84,10 +84,8 @@ class Numbers:
         if flag:
             return each_distinct(values, _number)
         for mark, other in (".,", ",."):
-            if (
-                mark not in self._marks
-                and (at := compute.index(compute.match_substring(values, mark), True).as_py()) >= 0
-            ):
+            at = -1 if mark in self._marks else compute.index(compute.match_substring(values, mark), True).as_py()
+            if at >= 0:
                 if other in self._marks:
                     raise BadCell(at, f"{values[at].as_py()[:40]!r} is not a number beside the others; {_ADVICE}")
                 self._marks |= {mark} if sets_mark else set()

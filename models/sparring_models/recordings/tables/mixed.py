@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -35,9 +34,8 @@ def mixed_pieces(paths: Sequence[Path], logs: Logs, doubted: Callable[[], bool])
     files = [File(path, logs) for path in paths if path not in journals]
     raw = [file for file in files if not file.source.converted]
     _check_mapping(raw, logs)
-    as_stored = replace(logs, engine=None, units_per_metre=None, times_per_second=None)
-    for_journals = as_stored if raw else logs
-    for_converted = logs if logs != as_stored and not raw and doubted() else as_stored
+    for_journals = logs.as_stored if raw else logs
+    for_converted = logs if logs != logs.as_stored and not raw and doubted() else logs.as_stored
     if logs != for_converted and not raw and not journals:
         logger.warning("these recordings are already converted, so their engine and units are left as they are")
     tables = {table.files[0].path: table for table in _with_loners_joined(_datasets(files))}
