@@ -17,7 +17,7 @@ _MEASURES = {
     "pitch_error_deg": Measure("Median aim error, up-down", "°"),
     "yaw_energy": Measure("Turning energy, left-right", " deg²"),
     "pitch_energy": Measure("Turning energy, up-down", " deg²"),
-    "still_share": Measure("Ticks with the aim at rest", "%"),
+    "still_share": Measure("Ticks at rest, left-right", "%"),
     "repeated_share": Measure("Moving ticks that repeat the last turn", "%"),
 }
 _DIRECTIONS = dict(zip(AXES, ("left-right", "up-down"), strict=True))

@@ -48,7 +48,7 @@ HABITS = {
     "crouch_per_min": Measure("Crouches", "/min"),
     "sprint_per_min": Measure("Sprints", "/min"),
     "aim_down_sights_per_min": Measure("Aims down sights", "/min"),
-    "still_share": Measure("Time with the aim at rest", "%"),
+    "still_share": Measure("Time at rest, left-right", "%"),
     "pitch_share": Measure("Share of turning that is up-down", "%"),
     "trigger_share": Measure("Time with the trigger down", "%"),
     "strafe_share": Measure("Time strafing", "%"),

@@ -76,8 +76,8 @@ def _speeds(replays: dict[str, Measured], colours: Colours) -> Plot:
         figure.supylabel("speed of the aim, °/s", size=9)
         panels.append(Panel(data_url(figure), f"Fight {clip + 1}"))
     caption = (
-        f"Flicks and pauses: how fast the aim moves, on one scale in each fight. It shows the first {ghost.CLIP_S:g} s of "
-        f"{_SHOWN_CLIPS} evenly spaced fights, and leaves out the other {fights - _SHOWN_CLIPS}."
+        f"Flicks and pauses: how fast the aim moves, on one scale in each fight. It shows the first "
+        f"{ghost.CLIP_S:g} s of {_SHOWN_CLIPS} evenly spaced fights, and leaves out the other {fights - _SHOWN_CLIPS}."
     )
     return Plot(caption, panels, _legend(replays, colours))
 
@@ -116,7 +116,8 @@ def _energy(controllers: dict[str, Any], colours: Colours) -> Plot:
                     axes.errorbar(at, found["mean"], found["interval_95"], fmt="o", ms=4, lw=1, **style)
         axes.set_xticks(range(len(ENERGY_SPANS)), [span.replace(" ", "\n") for span in ENERGY_SPANS])
         axes.set_yscale("symlog", linthresh=0.1)
-        axes.set_ylim(bottom=0)
+        axes.autoscale()
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], 0))
         axes.yaxis.set_major_formatter("{x:g}")
         panels.append(Panel(data_url(figure), title))
     caption = (
