@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, to_hex
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FixedLocator, PercentFormatter
 
 from sparring.aim.features import FRAME_RATE
 from sparring.arrays import length
@@ -25,6 +25,7 @@ from sparring_models.evaluation.study import HUMAN, Study
 _STYLE: Any = {"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
 _WIDE, _SMALL = (4, 2.6), (2.1, 2.1)
 _SHOWN_CLIPS = 3
+_ENERGY_TICKS = [0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
 _FAINTEST = 0.0005
 """The share of frames at the pale end of the colour scale."""
 
@@ -118,6 +119,7 @@ def _energy(controllers: dict[str, Any], colours: Colours) -> Plot:
         axes.set_yscale("symlog", linthresh=0.1)
         axes.autoscale()
         axes.set_ylim(bottom=max(axes.get_ylim()[0], 0))
+        axes.yaxis.set_major_locator(FixedLocator(_ENERGY_TICKS))
         axes.yaxis.set_major_formatter("{x:g}")
         panels.append(Panel(data_url(figure), title))
     caption = (
