@@ -41,7 +41,7 @@ class Misfit:
         squares, so that is what is drawn.
         """
         ours, theirs = (np.square(draws @ each.by_fight).sum(axis=1) for each in (self, before))
-        return np.asarray(1 - np.sqrt((1 - (theirs - ours) / max(before.gap**2, 1e-12)).clip(0)))
+        return np.asarray((theirs - ours) / max((before.gap + self.gap) * before.gap, 1e-12)).clip(max=1)
 
 
 class Yardstick:

@@ -1,8 +1,9 @@
-"""The last step of training a stroke model: each new bot is made to turn as fast and jump as often as its player.
+"""The last step of training a stroke model: each new bot is made to turn, jump and miss as its player does.
 
 Likelihood hardly teaches this. Given the last few ticks, who is playing says little about the next one, though a small
 lean on every tick adds up to a faster player. So it is fitted by replaying the player's own fights: the style moves in
-the direction in which the network itself turns faster, and the jump button gets a bias.
+the direction in which the network itself turns faster, and the jump button gets a bias. A player's skill was
+fitted with another bot, so if their own plainly aims better or worse than they do, its looseness makes up for that.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 
 from sparring.aim.bundle import Bundle
-from sparring.aim.manifest import STYLE_WIDTH, Identity
+from sparring.aim.manifest import STYLE_WIDTH, Identity, Style
 from sparring.arrays import Array, length
 from sparring.protocol import columns as c
 from sparring_models import replays
@@ -20,11 +21,12 @@ from sparring_models.evaluation.progress import progress
 from sparring_models.evaluation.trace import Trace
 from sparring_models.network import Network
 from sparring_models.recordings.episode import Episode, by_player
+from sparring_models.skill import log_error_ratio
 from sparring_models.training import checkpoint
 from sparring_models.training.playable import playable
 
 FEWEST_FIGHTS = 15
-REPLAYS, PROBE_REPLAYS, ROUNDS = 150, 30, 3
+REPLAYS, PROBE_REPLAYS, ROUNDS = 150, 150, 3
 PROBE, LONGEST_MOVE = 1.1, 1.1
 """How far a style is moved to measure that direction, and at most in all. Players lie about 2 from their mean."""
 PACE_SPREAD = 0.1
@@ -32,6 +34,8 @@ PACE_SPREAD = 0.1
 be more, and is then not followed."""
 PRIOR_JUMPS = 3
 """Added to both counts, for the same reason."""
+ERROR_EXPONENT, LOOSENESS_LIMITS = 0.5, (0.5, 2.0)
+"""A bot's error grows about as its looseness to this power."""
 LEAST_TRAINING = 0.002
 """In steps times learning rate. A run with less is a trial, which has learned no style to refine."""
 
@@ -52,47 +56,67 @@ def fit_paces(folder: Path, episodes: Sequence[Episode]) -> list[str]:
         return []
     network = Network(run.architecture, len(run.identities))
     step = checkpoint.load_checkpoint(folder, network)
-    bundle, names = playable(folder, checkpoint.CHECKPOINT), [identity.name for identity in run.identities]
+    bundle, identities = playable(folder, checkpoint.CHECKPOINT), list(run.identities)
+    rows = {identity.name: row for row, identity in enumerate(identities)}
+    slope = _slope(bundle, bundle.manifest.identities[rows[min(fights)]], episodes)
     for player, theirs in progress(fights.items(), "fitting paces"):
-        row = names.index(player)
-        vector, jump_bias = _fit(bundle, bundle.manifest.identities[row], theirs)
-        network.identity_style.data[row] = torch.from_numpy(vector)
-        network.identity_buttons.data[row, c.BUTTONS.index("jump")] = jump_bias
+        row = rows[player]
+        style = _fit(bundle, bundle.manifest.identities[row], theirs, slope)
+        network.identity_style.data[row] = torch.tensor(style.vector)
+        network.identity_buttons.data[row, c.BUTTONS.index("jump")] = style.button_bias["jump"]
+        identities[row] = identities[row].model_copy(update={"style": style})
     checkpoint.save_checkpoint(folder, step, network, {})
-    checkpoint.write_run(folder, run.model_copy(update={"paced": True}))
+    checkpoint.write_run(folder, run.model_copy(update={"identities": tuple(identities), "paced": True}))
     return list(fights)
 
 
-def _fit(bundle: Bundle, identity: Identity, fights: replays.Fights) -> tuple[Array, float]:
-    """The style's vector, and its bias on the jump button."""
+def _fit(bundle: Bundle, identity: Identity, fights: replays.Fights, slope: Array) -> Style:
     assert identity.style
-    start, biases = np.array(identity.style.vector), identity.style.button_bias
-    slope = _slope(bundle, identity, fights.about(PROBE_REPLAYS).opening())
-    steepness = max(float(np.linalg.norm(slope)), 1e-9)
+    style, start = identity.style, np.array(identity.style.vector)
+    steepness, move = max(float(np.linalg.norm(slope)), 1e-9), 0.0
     again = fights.repeated(-(-REPLAYS // len(fights)))
-    has_jumps = "jump" in bundle.manifest.buttons and np.isfinite(fights.human.states[..., c.JUMP]).all()
-    vector, move, jump_bias, wanted = start, 0.0, biases.get("jump", 0.0), None
     for seed in range(ROUNDS):
-        bot = replays.alone(bundle, identity, vector=tuple(vector), button_bias=biases | {"jump": jump_bias})
-        played = again.replayed(bot, seed)
-        wanted = _wanted_log_speed(again, played) if wanted is None else wanted
+        played = again.replayed(replays.alone(bundle, identity, **dict(style)), seed)
+        if seed == 0:
+            wanted = _wanted_log_speed(again, played)
         move = np.clip(move + (wanted - _log_speed(played)) / steepness, -LONGEST_MOVE, LONGEST_MOVE)
-        vector = start + move * slope / steepness
-        if has_jumps:
-            theirs, ours = (_jumps(trace) * len(fights) / len(again) for trace in (again.human, played))
-            jump_bias += float(np.log((theirs + PRIOR_JUMPS) / (ours + PRIOR_JUMPS)))
-    return vector, jump_bias
+        jump_bias = style.button_bias.get("jump", 0.0) + _jump_change(again, played, len(again) // len(fights))
+        changes = {
+            "vector": tuple((start + move * slope / steepness).tolist()),
+            "button_bias": style.button_bias | {"jump": jump_bias if "jump" in bundle.manifest.buttons else 0.0},
+            "looseness": (_yaw_looseness(style.looseness[0], again, played), style.looseness[1]),
+        }
+        style = style.model_copy(update=changes)
+    return style
 
 
-def _slope(bundle: Bundle, identity: Identity, fights: replays.Fights) -> Array:
-    """(STYLE_WIDTH,) how the logarithm of the bot's speed rises with each number of its style."""
+def _jump_change(fights: replays.Fights, played: Trace, times: int) -> float:
+    if np.isnan(fights.human.states[..., c.JUMP]).any():
+        return 0.0
+    theirs, ours = (_jumps(trace) / times + PRIOR_JUMPS for trace in (fights.human, played))
+    return float(np.log(theirs / ours))
+
+
+def _yaw_looseness(looseness: float, fights: replays.Fights, played: Trace) -> float:
+    ratios = log_error_ratio(fights, played)
+    low, high = replays.interval_95(ratios[1:], fights.count)
+    if low <= 0 <= high:
+        return looseness
+    return round(float(np.clip(looseness * np.exp(ratios[0] / ERROR_EXPONENT), *LOOSENESS_LIMITS)), 2)
+
+
+def _slope(bundle: Bundle, identity: Identity, episodes: Sequence[Episode]) -> Array:
+    """(STYLE_WIDTH,) how the logarithm of a bot's speed rises with each number of its style. It belongs to the network,
+    so it is measured once, in anyone's fights."""
+    found = replays.find_fights(episodes, PROBE_REPLAYS)
     assert identity.style
-    vector = np.array(identity.style.vector)
+    assert found
+    vector, fights = np.array(identity.style.vector), found.about(PROBE_REPLAYS)
 
     def speed(probe: Array) -> float:
         return _log_speed(fights.replayed(replays.alone(bundle, identity, vector=tuple(vector + probe)), 0))
 
-    return np.array([speed(probe) - speed(-probe) for probe in PROBE * np.eye(STYLE_WIDTH)]) / (2 * PROBE)
+    return np.array([(speed(probe) - speed(-probe)) / (2 * PROBE) for probe in PROBE * np.eye(STYLE_WIDTH)])
 
 
 def _wanted_log_speed(fights: replays.Fights, played: Trace) -> float:

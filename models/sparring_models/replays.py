@@ -58,11 +58,6 @@ class Fights:
         """So many clips: each as often as any other, or a sample."""
         return self[np.resize(np.random.default_rng(0).permutation(len(self)), clips)]
 
-    def opening(self) -> "Fights":
-        """The first SHORTEST_S of each clip."""
-        ticks = np.s_[:, : round(SHORTEST_S / float(np.median(self.tick_s)))]
-        return replace(self, human=Trace(self.human.states[ticks], self.human.live[ticks]))
-
     def replayed(self, controller: Controller, seed: int) -> Trace:
         """At each clip's own tick rate, with the angles rounded as the recording's are."""
         states = ghost.replay(_ToldHeights(controller, self.human), self.human, seed, self.tick_s).states

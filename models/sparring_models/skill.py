@@ -18,7 +18,7 @@ from sparring_models.evaluation.trace import Trace
 from sparring_models.recordings.episode import Episode, by_player
 
 SKILLS = (0.0, 0.25, 0.5, 0.75, 0.87, 1.0)
-MOST_CLIPS, FEWEST_REPLAYS = 200, 40
+MOST_CLIPS, FEWEST_REPLAYS, MOST_TIMES = 200, 40, 8
 SETTLING_S = 0.5
 """A bot starts where the person was looking, so its first moments are not its own."""
 LEAST_HITSCAN_S = 3
@@ -47,16 +47,16 @@ def fit_skill(episodes: Sequence[Episode], bundle: Bundle, identity: str | None 
     fights = replays.find_fights(episodes, MOST_CLIPS)
     if not fights or not (judged := _judged_ticks(fights)).any():
         return None
-    fights, judged = fights[judged.any(axis=1)], judged[judged.any(axis=1)]
-    times = -(-FEWEST_REPLAYS // len(fights))
+    clips = np.flatnonzero(judged.any(axis=1))
+    fights, judged = fights[clips], judged[clips]
+    times = min(-(-FEWEST_REPLAYS // len(fights)), MOST_TIMES)
     again = fights.repeated(times)
     errors = [_count_errors(fights.human, judged, fights.fight)]
     for skill in SKILLS:
         played = again.replayed(Served(bundle, Controls(identity=identity, skill=skill)), 0)
         errors.append(_count_errors(played, np.tile(judged, (times, 1)), again.fight))
 
-    draws = np.vstack([np.ones(fights.count), replays.resample(fights.count)])
-    person, *by_skill = (_log_median(draws @ counts) for counts in errors)
+    person, *by_skill = map(_log_medians, errors)
     bots = np.minimum.accumulate(by_skill).T
     skills = np.array([np.interp(-own, -theirs, SKILLS) for own, theirs in zip(person, bots, strict=True)])
     return SkillFit(
@@ -66,6 +66,13 @@ def fit_skill(episodes: Sequence[Episode], bundle: Bundle, identity: str | None 
         error_deg=float(np.exp(person[0])),
         ends_deg=(float(np.exp(bots[0, 0])), float(np.exp(bots[0, -1]))),
     )
+
+
+def log_error_ratio(fights: replays.Fights, played: Trace) -> Array:
+    """(1 + RESAMPLES,) of the person's error to a bot's: in these fights, and then in each draw of them."""
+    judged = _judged_ticks(fights)
+    person, bot = (_log_medians(_count_errors(trace, judged, fights.fight)) for trace in (fights.human, played))
+    return np.asarray(person - bot)
 
 
 def describe_skills(
@@ -100,7 +107,7 @@ def _in_words(fit: SkillFit) -> str:
 
 
 def _judged_ticks(fights: replays.Fights) -> Array:
-    """(clips, ticks) with the target in sight. Projectiles are aimed off it, so they count only for lack of all else."""
+    """(clips, ticks) with the target in sight. Projectiles are aimed off it, so they are a last resort."""
     human = fights.human
     seen: Array = human.visible & (np.arange(human.live.shape[1]) * fights.tick_s[:, None] >= SETTLING_S)
     hitscan: Array = seen & ~(human.states[..., c.PROJECTILE] > 0)
@@ -114,8 +121,9 @@ def _count_errors(trace: Trace, judged: Array, fight: Array) -> Array:
     return replays.by_fight(fight, np.array(counts))
 
 
-def _log_median(counts: Array) -> Array:
-    """(draws,) from (draws, bins), taking each bin to be evenly filled."""
+def _log_medians(by_fight: Array) -> Array:
+    """(1 + RESAMPLES,) of all the fights, and then of each draw of them. Each bin is taken to be evenly filled."""
+    counts = np.vstack([np.ones(len(by_fight)), replays.resample(len(by_fight))]) @ by_fight
     below = np.cumsum(counts, axis=1) - counts
     filled = ((counts.sum(axis=1, keepdims=True) / 2 - below) / np.maximum(counts, 1e-9)).clip(0, 1)
     median: Array = _LOG_EDGES[0] + filled @ np.diff(_LOG_EDGES)

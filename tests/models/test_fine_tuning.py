@@ -20,6 +20,8 @@ from sparring_models.training import checkpoint
 from sparring_models.training.holdout import divide
 from sparring_models.training.trainer import Trainer
 from sparring_models.training.verdict import FILE, Verdict
+from sparring_models.walking.run import read_run as read_walk_run
+from tests.models.walks import crossings
 from tests.release.frozen import FIXTURES
 from tests.support.command import sparring
 from tests.support.players import episode
@@ -105,6 +107,17 @@ def test_a_run_that_crashed_past_its_checkpoint_resumes_to_the_same_curves(recor
     (first, before), *_, (last, after) = expected["held_out/keys"]
     assert (first, last) == (0, 30)
     assert after < before
+
+
+def test_a_walker_is_trained_on_the_chosen_players_and_writes_curves_too(halls, tmp_path):
+    walks = crossings("ann", 4) + crossings("ann", 2, 50, split="validation") + crossings("bob", 2, 20)
+    write_parquet(tmp_path / "walks.parquet", walks)
+    options = (tmp_path / "walks.parquet", "--walk", "--map", halls, "--out", tmp_path / "run", "--from", "walker")
+    assert "--player: 'cy'" in sparring("train", *options, "--player", "cy", fails=True)
+    sparring("train", *options, "--player", "ann", "--steps", 2, "--batch", 16)
+    assert read_walk_run(tmp_path / "run")[0].left_out == ["bob"]
+    written = curves(tmp_path / "run")
+    assert [step for tag in ("training/turn", "held_out/swerve") for step, _ in written[tag]] == [2, 2]
 
 
 def test_the_first_formats_verdict_still_opens():

@@ -13,6 +13,7 @@ from sparring.protocol.messages import Controls
 from sparring_models.evaluation import ghost
 from sparring_models.evaluation.controllers import Served
 from sparring_models.evaluation.drills import run_drills
+from sparring_models.evaluation.metrics import habits
 from sparring_models.network import Network
 from sparring_models.recordings.load import in_split, load_recordings
 from sparring_models.recordings.parquet import write_parquet
@@ -21,6 +22,8 @@ from sparring_models.training import checkpoint
 from sparring_models.training.clips import ClipSource
 from sparring_models.training.config import PLAIN, Variety
 from sparring_models.training.objective import divergence, predict
+from sparring_models.training.playable import playable
+from sparring_models.training.prepare import UNPRESSED_LOGIT
 from sparring_models.training.roster import make_roster
 from sparring_models.training.trainer import Trainer
 from tests.release.frozen import FIXTURES
@@ -161,7 +164,10 @@ def test_a_held_out_player_gets_a_style_later_and_never_changes_the_network(reco
     assert after[0].style.vector == pytest.approx(before[0].style.vector, abs=1e-3)
     assert after[1].style.vector != pytest.approx(before[0].style.vector, abs=0.01)
     old, new = (checkpoint.read_tensors(each / "bundle" / "weights.safetensors") for each in (first, second))
-    assert {name for name in old if not old[name].equal(new[name])} == {"identity_buttons", "identity_style"}
+    changed = {name for name in old if not old[name].equal(new[name])} - {"identity_buttons", "identity_style"}
+    for name in changed:  # the newcomer's button is only cut off from the network
+        assert {*new[name][old[name] != new[name]].tolist()} <= {0, UNPRESSED_LOGIT}
+        assert (old[name] != new[name]).float().mean() < 0.05
 
 
 @pytest.mark.parametrize(
@@ -184,29 +190,28 @@ def never_jumping(played):
 
 
 @pytest.mark.slow
-def test_training_ends_with_each_style_turning_and_jumping_as_its_player_does(quakeworld, tmp_path):
-    """Three copies of one match, played back at different speeds, as three players."""
+def test_training_ends_by_bringing_a_lone_players_pace_and_jumps_toward_theirs(quakeworld, tmp_path, monkeypatch):
+    """A match that is played back faster than any bot turns, and without its jumps."""
     _, played = next(read_matches(quakeworld))
-    played = [
-        dataclasses.replace(e, name=f"{e.name}/{copy}") for e in played if e.engagement.max() >= 0 for copy in "ab"
-    ]
-    speeds = {"slow": 0.8, "usual": 1, "quick": 1.25}
-    copies = [
-        dataclasses.replace(e, player=name, time_s=e.time_s / speed) for name, speed in speeds.items() for e in played
-    ]
-    copies = [never_jumping(e) if e.player == "slow" else e for e in copies]
-    write_parquet(tmp_path / "play.parquet", copies)
-    options = ("--from", "compact", "--styles-only", "--steps", 30, "--batch", 6)
-    assert "fitted how fast" in sparring("train", tmp_path / "play.parquet", "--out", tmp_path / "run", *options)
-    sparring("export", tmp_path / "run")
-    bundle, fights = load_bundle(tmp_path / "run" / "bundle"), ghost.opening(ghost.find_clips(played * 5).human)
-    slow, quick = (
-        np.abs(ghost.replay(Served(bundle, Controls(identity=name)), fights, shifted(0)).turn_deg).mean()
-        for name in ("slow", "quick")
-    )
-    assert quick > 1.02 * slow
-    biases = {each.name: each.style.button_bias.get("jump") for each in bundle.manifest.identities}
-    assert biases["slow"] < biases["usual"] - 1.5
+    played = [never_jumping(dataclasses.replace(e, player="quick", time_s=e.time_s / 1.25)) for e in played]
+    write_parquet(tmp_path / "play.parquet", played)
+    train = ("train", tmp_path / "play.parquet", "--out", tmp_path / "run")
+    fights = ghost.opening(ghost.find_clips(played * 40).human)
+
+    def speed_and_jumps():
+        bot = Served(playable(tmp_path / "run", checkpoint.CHECKPOINT), Controls(identity="quick"))
+        trace = ghost.replay(bot, fights, shifted(0))
+        return np.abs(trace.turn_deg).mean(), habits(trace)["jump_per_min"]
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sparring_models.training.commands.fit_paces", lambda *_: [])
+        sparring(*train, "--from", "compact", "--styles-only", "--steps", 30, "--batch", 6, "--validation-share", 0)
+    speed_before, jumps_before = speed_and_jumps()
+    assert "fitted how fast" in sparring(*train, "--resume")
+    speed, jumps = speed_and_jumps()
+    assert 1.01 * speed_before < speed < np.abs(fights.turn_deg).mean() * 1.1
+    assert jumps < jumps_before / 3
+    assert "fitted how fast" not in sparring(*train, "--resume")
 
 
 def test_a_bundle_from_before_styles_is_still_fine_tuned(recordings, tmp_path):

@@ -14,7 +14,7 @@ from sparring_models.training.holdout import Divided, divide
 from sparring_models.training.prepare import Request, prepare_run
 from sparring_models.training.trainer import Trainer
 
-ENOUGH_FIGHTING_MIN = 1.5
+ENOUGH_FIGHTING_MIN = 1
 """docs/training.md has the measurement."""
 
 

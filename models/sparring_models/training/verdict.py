@@ -2,7 +2,8 @@
 
 The base model is given its best chance. Each of its identities plays with the person's measured skill, mouse and aim
 point, so that only what was learned counts. Those that come closest in the training fights, and the style that the run
-began with, then play the held-out fights, and the closest of them there is the one to beat.
+began with, then play the held-out fights, and the closest of them there is the one to beat. In case the
+person's skill suits it badly, that one also plays with its own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,8 +26,9 @@ from sparring_models.training.config import Run
 from sparring_models.training.playable import playable
 
 FILE = "verdict.json"
-MOST_CLIPS, TRIAL_CLIPS, REPLAYS, MOST_TIMES = 120, 30, 240, 16
-FINALISTS = 2
+MOST_CLIPS, REPLAYS, MOST_TIMES = 120, 240, 16
+TRIALS = ((30, 6), (120, 2))
+"""The base model's identities replay so many training clips, and so many of them go on."""
 LEAST_SHARE = 0.01
 """An interval must clear zero by this much."""
 
@@ -84,7 +86,8 @@ def judge_run(folder: Path, training: Sequence[Episode], held_out: Sequence[Epis
     """For a complete run that fine-tuned a model. It is also saved in the run's folder."""
     run, aside = checkpoint.read_run(folder), by_player(held_out)
     bundles: list[Bundle] = []
-    players, resampled = {}, []
+    players: dict[str, PlayerVerdict] = {}
+    resampled: list[Array] = []
     for player, theirs in progress(by_player(training).items(), "judging"):
         known, judged = (replays.find_fights(part, MOST_CLIPS) for part in (theirs, aside.get(player, [])))
         if not (known and judged and judged.count >= replays.FEWEST_FIGHTS):
@@ -115,15 +118,21 @@ def _compare(
 ) -> tuple[str, Misfit, Misfit]:
     """The base model's best identity, its misfit, and that of the player's new bot."""
     own, yardstick = next(each for each in run.identities if each.name == player), Yardstick(known)
-    bots = {each.name: _as_measured(base, each, own) for each in base.manifest.identities}
+    identities = {each.name: each for each in base.manifest.identities}
+    bots = {name: _as_measured(base, each, own) for name, each in identities.items()}
     rivals = [each.name for each in run.identities if each.name != player and not each.members]
     rivals = [name for name in rivals if name in run.base_identities or name not in run.labels]
-    trial = known.about(TRIAL_CLIPS)
-    rivals.sort(key=lambda name: yardstick.misfit(bots[name], trial, 1).gap)
+    for clips, kept in TRIALS:
+        trial = known.about(min(clips, 4 * len(known)))
+        rivals = sorted(rivals, key=lambda name: yardstick.misfit(bots[name], trial, 1).gap)[:kept]
     times = min(-(-REPLAYS // len(judged)), MOST_TIMES)
-    misfits = {name: yardstick.misfit(bots[name], judged, times) for name in (player, *rivals[:FINALISTS])}
+    misfits = {name: yardstick.misfit(bots[name], judged, times) for name in (player, *rivals)}
     best = min(misfits, key=lambda name: misfits[name].gap)
-    return best, misfits[best], yardstick.misfit(Served(tuned, Controls(identity=player)), judged, times)
+    before = misfits[best]
+    if best != player:
+        plain = yardstick.misfit(_with_mouse(base, identities[best], own), judged, times)
+        before = min(before, plain, key=lambda misfit: misfit.gap)
+    return best, before, yardstick.misfit(Served(tuned, Controls(identity=player)), judged, times)
 
 
 def _as_measured(base: Bundle, identity: Identity, own: Identity) -> Served:
@@ -131,6 +140,10 @@ def _as_measured(base: Bundle, identity: Identity, own: Identity) -> Served:
     measured = own.model_copy(update={"style": identity.style, "token": identity.token})
     style = own.style.model_dump(include={"mice", "looseness", "lift"}) if own.style else {}
     return replays.alone(base, measured, **style)
+
+
+def _with_mouse(base: Bundle, identity: Identity, own: Identity) -> Served:
+    return replays.alone(base, identity, mice=own.style and own.style.mice)
 
 
 def _together(players: Sequence[PlayerVerdict], resampled: Sequence[Array]) -> Change | None:
