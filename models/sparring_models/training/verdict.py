@@ -2,8 +2,8 @@
 
 The base model is given its best chance. Each of its identities plays with the person's measured skill, mouse and aim
 point, so that only what was learned counts. Those that come closest in the training fights, and the style that the run
-began with, then play the held-out fights, and the closest of them there is the one to beat. In case the
-person's skill suits it badly, that one also plays with its own.
+began with, then play the held-out fights, and the closest of them there is the one to beat. In case the person's
+skill suits it badly, that one also plays with its own.
 """
 
 from collections.abc import Iterator, Sequence
