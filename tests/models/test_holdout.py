@@ -32,7 +32,7 @@ def rows_of(episodes, player="ada"):
     return sorted(int(row) for each in episodes if each.player == player for row in each.states[:, c.YAW])
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(st.integers(0, 2**31), st.floats(0, 0.5))
 def test_each_row_lands_in_one_part_with_its_buttons_and_no_short_fight_is_cut(seed, share):
     played = numbered("ada", seed)
