@@ -6,9 +6,8 @@ from typing import Literal
 from sparring.aim.bundle import load_bundle
 from sparring.aim.manifest import Manifest
 from sparring_models.recordings.episode import Episode, by_player
-from sparring_models.recordings.fingerprint import fingerprints, was_learned
+from sparring_models.recordings.fingerprint import ANYONE, fingerprints, was_learned
 from sparring_models.training import holdout
-from sparring_models.training.roster import ANONYMOUS
 
 Learned = Literal["yes", "no", "unknown"]
 _SHARES = [twentieths / 20 for twentieths in range(11)]
@@ -40,7 +39,7 @@ def learned_any(manifest: Manifest, episodes: Sequence[Episode]) -> Learned:
 def is_stranger(manifest: Manifest, episode: Episode) -> bool:
     """By name. A model with no identities does not say whom it learned from."""
     names = {identity.name for identity in manifest.identities if not identity.held_out} | {*manifest.learned_from}
-    return ANONYMOUS.name not in names and episode.player not in names
+    return ANYONE not in names and episode.player not in names
 
 
 def as_trained(manifest: Manifest, episodes: Sequence[Episode]) -> list[Episode]:

@@ -9,6 +9,8 @@ from sparring.arrays import Array
 from sparring.protocol import columns as c
 from sparring_models.recordings.episode import Episode, by_player
 
+ANYONE = "anyone"
+"""The one identity of a model that was trained without any, and so does not list its players."""
 ROWS = 12
 """A mark is a hash of the views in this many rows in a row, most of them different. The views cannot be read back."""
 _STEP_DEG = 0.37

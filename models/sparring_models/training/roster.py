@@ -13,13 +13,14 @@ from sparring.errors import SparringError
 from sparring.protocol import columns as c
 from sparring_models.evaluation.progress import progress
 from sparring_models.recordings.episode import Episode, by_player, with_trigger
+from sparring_models.recordings.fingerprint import ANYONE
 from sparring_models.skill import fit_skill
 
 HIGH, LOW = Identity(name="high", skill=0.75), Identity(name="low", skill=0.3)
 SCALE = "compact"
 """Every player's skill is that at which this model's default bot aims as well, whatever model is being trained."""
 PACE_LIMITS = (0.7, 1.4)
-ANONYMOUS = Identity(name="anyone", skill=HIGH.skill)
+ANONYMOUS = Identity(name=ANYONE, skill=HIGH.skill)
 
 
 @dataclass(frozen=True)

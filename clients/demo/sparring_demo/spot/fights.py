@@ -17,8 +17,8 @@ from sparring.protocol.journal import JOURNAL_SUFFIX
 from sparring_demo.arena import is_duel
 from sparring_models.evaluation.excerpts import Excerpts
 from sparring_models.evaluation.ghost import fight_stretches
+from sparring_models.evaluation.learned import learned_each
 from sparring_models.recordings.episode import Episode, with_trigger
-from sparring_models.recordings.fingerprint import was_learned
 from sparring_models.recordings.journal import read_journal
 from sparring_models.recordings.mouse import rounding_deg
 
@@ -49,8 +49,7 @@ class Fight:
 
 def find_fights(episodes: Sequence[Episode], seconds: float, manifest: Manifest) -> list[Fight]:
     """At most one replay's worth of each fight: two pieces of one would show how they join."""
-    unknown: Sequence[bool | None] = [None] * len(episodes)
-    learned = was_learned(manifest, episodes) or unknown
+    learned = [None if answer == "unknown" else answer == "yes" for answer in learned_each(manifest, episodes)]
     return [fight for each, known in zip(episodes, learned, strict=True) for fight in _fights_in(each, seconds, known)]
 
 
