@@ -26,6 +26,12 @@ double patience(const Finger& finger, std::size_t button, std::uint64_t seed) {
     return -std::log(uniform(dice[0]) + (uniform(dice[1]) - 0.5) * 2 * uniform(0));
 }
 
+double age_term(const Rate& rate, double place) {
+    const std::size_t before = std::min(static_cast<std::size_t>(place), kAgeTerms - 2);
+    const double share = place - static_cast<double>(before);
+    return rate.by_age[before] * (1 - share) + rate.by_age[before + 1] * share;
+}
+
 }  // namespace
 
 void notice(Situation& situation, const State& state, double elapsed_s) {
@@ -53,10 +59,16 @@ void notice(Situation& situation, const State& state, double elapsed_s) {
                       flag(inputs.buttons[kSprint] > 0)};
 }
 
-std::size_t span_of(const Finger& finger, double elapsed_s) {
-    const auto* const end =
-        std::upper_bound(kSpanEndsS.data(), kSpanEndsS.data() + kSpanEndsS.size(), finger.age_s + elapsed_s / 2);
-    return finger.changes == 0 ? 0 : 1 + static_cast<std::size_t>(end - kSpanEndsS.data());
+double age_place(const Finger& finger, double elapsed_s) {
+    if (finger.changes == 0) {
+        return 0;
+    }
+    const double age_s = std::clamp(finger.age_s + elapsed_s / 2, kAgesS.front(), kAgesS.back());
+    std::size_t after = 1;
+    while (kAgesS[after] < age_s) {
+        ++after;
+    }
+    return static_cast<double>(after) + (age_s - kAgesS[after - 1]) / (kAgesS[after] - kAgesS[after - 1]);
 }
 
 // Firing since a button last changed stands for the ammunition spent since a reload.
@@ -80,8 +92,8 @@ void play_finger(Finger& finger, const ButtonHabit& habit, const Situation& situ
     if (threshold > 0 && threshold < 1) {
         const Rate& rate = finger.held ? habit.release : habit.press;
         const Cues cues = cues_of(finger, situation);
-        const double log_rate =
-            std::inner_product(cues.begin(), cues.end(), rate.by_cue.begin(), rate.by_span[span_of(finger, elapsed_s)]);
+        const double log_rate = std::inner_product(cues.begin(), cues.end(), rate.by_cue.begin(),
+                                                   age_term(rate, age_place(finger, elapsed_s)));
         const double odds = finger.held ? threshold / (1 - threshold) : (1 - threshold) / threshold;
         finger.urge += std::exp(log_rate) * odds * elapsed_s;
         held = finger.held != (finger.urge > patience(finger, habit.button, seed));

@@ -13,19 +13,20 @@
 
 namespace sparring {
 
-// Bundles depend on these spans, and on the cues' meanings. Span 0 lasts until a button first changes, since nobody
-// knows how long it had been so. Each later one ends at one of these times after a change, but for the last.
-constexpr std::array kSpanEndsS{0.04, 0.07, 0.1, 0.14, 0.19, 0.25, 0.33, 0.43, 0.56, 0.73,
-                                0.95, 1.25, 1.6, 2.1,  2.8,  3.7,  5.0,  7.0,  10.0, 15.0};
-constexpr std::size_t kSpans = kSpanEndsS.size() + 2;
+// Bundles depend on these ages, which are times since a button's last change, and on the cues' meanings. A rate has a
+// term for each age, and is interpolated between them. One more term, the first, holds until the button first changes,
+// since nobody knows how long it had been so.
+constexpr std::array kAgesS{0.02, 0.04, 0.07, 0.1, 0.14, 0.19, 0.25, 0.33, 0.43, 0.56, 0.73,
+                            0.95, 1.25, 1.6,  2.1, 2.8,  3.7,  5.0,  7.0,  10.0, 15.0};
+constexpr std::size_t kAgeTerms = 1 + kAgesS.size();
 constexpr std::array<std::string_view, 14> kCueNames{"visible",  "just_seen",       "just_lost", "near",    "far",
                                                      "firing",   "just_fired",      "spent",     "forward", "backward",
                                                      "sideways", "aim_down_sights", "crouch",    "sprint"};
 using Cues = std::array<double, kCueNames.size()>;  // each from 0 to 1
 
-// The logarithm of changes a second is the span's term, plus each cue times its weight.
+// The logarithm of changes a second is the age's term, plus each cue times its weight.
 struct Rate {
-    std::array<double, kSpans> by_span{};
+    std::array<double, kAgeTerms> by_age{};
     Cues by_cue{};
 };
 
@@ -55,8 +56,8 @@ struct Finger {
 // The state has the inputs that were applied.
 void notice(Situation& situation, const State& state, double elapsed_s);
 
-// What bears on a finger's next `elapsed_s`.
-std::size_t span_of(const Finger& finger, double elapsed_s);
+// What bears on a finger's next `elapsed_s`: its place among the ages' terms, which may be between two, and its cues.
+double age_place(const Finger& finger, double elapsed_s);
 Cues cues_of(const Finger& finger, const Situation& situation);
 
 // Let that time pass, and end it with the button as given.

@@ -35,7 +35,7 @@ MOVE_LEVELS: tuple[float, ...]
 NOBODY: int
 NOBODY_RULE: str
 PRESS_CUES: tuple[str, ...]
-PRESS_SPANS: int
+PRESS_AGES: int
 REGRESSED_TURN_DEG: float
 STILL_DEG: float
 STYLE_WIDTH: int
@@ -206,14 +206,14 @@ class Style:
     def vector(self) -> list[float]: ...
 
 class Rate:
-    def __init__(self, by_span: Sequence[float], by_cue: Sequence[float]) -> None: ...
+    def __init__(self, by_age: Sequence[float], by_cue: Sequence[float]) -> None: ...
 
 class ButtonHabit:
     def __init__(self, button: int, press: Rate, release: Rate) -> None: ...
 
 def fault_of_button_name(name: str, /) -> str | None: ...
 def observe_presses(states: Array, time_s: Array, held: Array, /) -> Array:
-    """(rows - 1, 1 + cues) for each interval between rows, its span and then its cues."""
+    """(rows - 1, 1 + cues) for each interval between rows, its place among the ages' terms and then its cues."""
 
 class Model:
     def __init__(

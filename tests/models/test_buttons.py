@@ -38,7 +38,7 @@ def person(player, seed, crouch_s, seconds=60):
     states[:, c.COLUMNS["crouch"].start] = spells(rng, rows, *crouch_s) if crouch_s else 0
     since_lost = time_s % (2 * SIGHT_S) - SIGHT_S - rng.exponential(0.4, rows).repeat(2 * SIGHT_S * RATE)[:rows]
     buttons = {"dash": spells(rng, rows, 2.9, 0.1), "reload": (since_lost > 0) & (since_lost < 0.15)}
-    return Episode(f"{player}-{seed}", player, "train", time_s, states, np.zeros(rows, int), buttons=buttons)
+    return Episode(f"{player}-{seed}", player, "train", time_s, states, np.full(rows, -1), buttons=buttons)
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +57,12 @@ def url(tmp_path_factory):
 
 
 def held_by(url, bots, rate=30, seconds=40):
-    """Each button's (bots, ticks), while an enemy comes and goes."""
+    """Each button's (bots, ticks), while an enemy comes, is shot at, and goes."""
     ids = range(len(bots))
     with match(url, tick_rate=rate) as wire:
         assert not wire.spawn(*({"id": id_, "seed": shifted(id_)} | bots[id_] for id_ in ids))["errors"]
-        in_sight = [number / rate // SIGHT_S % 2 == 0 for number in range(seconds * rate)]
-        replies = [wire.ask(tick(number, ids, visible=[seen] * len(ids))) for number, seen in enumerate(in_sight)]
+        in_sight = [[number / rate // SIGHT_S % 2 == 0] * len(ids) for number in range(seconds * rate)]
+        replies = [wire.ask(tick(number, ids, visible=seen, fire=seen)) for number, seen in enumerate(in_sight)]
         return {name: np.array([reply[name] for reply in replies]).T for name in wire.welcome["model"]["buttons"]}
 
 

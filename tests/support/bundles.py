@@ -5,7 +5,7 @@ import json
 import shutil
 
 from sparring.aim.bundle import BUNDLED
-from sparring.aim.manifest import PRESS_SPANS
+from sparring.aim.manifest import PRESS_AGES
 
 
 def copy_bundle(folder, **manifest):
@@ -17,7 +17,7 @@ def copy_bundle(folder, **manifest):
 def with_buttons(folder):
     """Everyone presses `reload` and `dash` about once a second, for a quarter of a second."""
     manifest = json.loads((BUNDLED / "compact" / "manifest.json").read_text())
-    habit = {"press": {"by_span": [0.3] * PRESS_SPANS}, "release": {"by_span": [1.4] * PRESS_SPANS}}
+    habit = {"press": {"by_age": [0.3] * PRESS_AGES}, "release": {"by_age": [1.4] * PRESS_AGES}}
     identities = [identity | {"presses": {"reload": habit, "dash": habit}} for identity in manifest["identities"]]
     return copy_bundle(folder, format=4, buttons=[*manifest["buttons"], "reload", "dash"], identities=identities)
 

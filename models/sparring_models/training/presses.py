@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from sparring import _core
-from sparring.aim.manifest import MAX_LOG_RATE, PRESS_CUES, PRESS_SPANS, Identity, Presses, Rate
+from sparring.aim.manifest import MAX_LOG_RATE, PRESS_AGES, PRESS_CUES, Identity, Presses, Rate
 from sparring.arrays import Array
 from sparring.errors import SparringError
 from sparring.protocol import columns as c
@@ -19,9 +19,9 @@ from sparring_models.recordings.episode import Episode, with_trigger
 
 BY_NETWORK = ("fire", "jump")
 """They are timed with the aim and the feet, and a base model has hours of both."""
-SPAN_STEP, FIRST_SPAN_STEP, CUE_SPREAD = 2.0, 1.0, 3.0
-"""What is expected before any play is seen, as standard deviations in log units: of the step from each span to the
-next, of the first span's distance from the others' mean, and of a cue's weight."""
+AGE_STEP, FIRST_STEP, CUE_SPREAD = 2.0, 1.0, 3.0
+"""What is expected before any play is seen, as standard deviations in log units: of the step from each age to the
+next, of the first term's distance from the others' mean, and of a cue's weight."""
 SURE = 3.0
 """A cue is kept only at this many standard errors. A bot meets situations that its player seldom did, and a weight
 that was mere noise would change its pace there."""
@@ -33,7 +33,7 @@ class _Intervals(NamedTuple):
     """From row to row, while a button was up, or while it was down."""
 
     terms: Array
-    """(n, PRESS_SPANS + cues) a 1 for the span, and then the cues."""
+    """(n, PRESS_AGES + cues) the share of each age's term, and then the cues."""
     seconds: Array
     changed: Array
 
@@ -100,31 +100,32 @@ def _held(episode: Episode, button: str) -> Array:
 
 
 def _sample(seen: Array, seconds: Array, changed: Array) -> _Intervals:
-    """Each span gives its share of the sample, since the short ones have few intervals to spare."""
-    spans, rng = seen[:, 0].astype(int), np.random.default_rng(0)
-    quiet = np.bincount(spans[~changed], minlength=PRESS_SPANS)
-    chance = np.where(changed, 1, np.minimum(1, MOST_QUIET / PRESS_SPANS / quiet.clip(1))[spans])
+    """Each age gives its share of the sample, since the young ones have few intervals to spare."""
+    ages, rng = seen[:, 0].astype(int), np.random.default_rng(0)
+    quiet = np.bincount(ages[~changed], minlength=PRESS_AGES)
+    chance = np.where(changed, 1, np.minimum(1, MOST_QUIET / PRESS_AGES / quiet.clip(1))[ages])
     kept = rng.random(len(chance)) < chance
-    terms = np.column_stack([np.eye(PRESS_SPANS)[spans[kept]], seen[kept, 1:]])
+    nearness = (1 - np.abs(seen[kept, :1] - np.arange(PRESS_AGES))).clip(0)
+    terms = np.column_stack([nearness, seen[kept, 1:]])
     return _Intervals(terms, seconds[kept] / chance[kept], changed[kept])
 
 
 def _fit(intervals: _Intervals) -> Rate:
     """The likeliest rate, dropping the least sure cue until all that are left are sure."""
     if not intervals.changed.any():  # a button that was always held is pressed at once, and never let go
-        return Rate(by_span=(-MAX_LOG_RATE if len(intervals.changed) else 5.0,) * PRESS_SPANS)
-    cues = [cue for cue in range(len(PRESS_CUES)) if intervals.terms[:, PRESS_SPANS + cue].std() > 1e-3]
+        return Rate(by_age=(-MAX_LOG_RATE if len(intervals.changed) else 5.0,) * PRESS_AGES)
+    cues = [cue for cue in range(len(PRESS_CUES)) if intervals.terms[:, PRESS_AGES + cue].std() > 1e-3]
     weights = np.zeros(intervals.terms.shape[1])
-    weights[:PRESS_SPANS] = np.log(intervals.changed.sum() / intervals.seconds.sum())
+    weights[:PRESS_AGES] = np.log(intervals.changed.sum() / intervals.seconds.sum())
     while True:
-        used = [*range(PRESS_SPANS), *(PRESS_SPANS + cue for cue in cues)]
+        used = [*range(PRESS_AGES), *(PRESS_AGES + cue for cue in cues)]
         weights[used], errors = _likeliest(intervals._replace(terms=intervals.terms[:, used]), weights[used])
-        sureness = (np.abs(weights[used]) / errors)[PRESS_SPANS:]
+        sureness = (np.abs(weights[used]) / errors)[PRESS_AGES:]
         if not cues or sureness.min() >= SURE:
             break
         del cues[sureness.argmin()]
     rounded = weights.clip(-MAX_LOG_RATE, MAX_LOG_RATE).round(2).tolist()
-    return Rate(by_span=rounded[:PRESS_SPANS], by_cue={PRESS_CUES[cue]: rounded[PRESS_SPANS + cue] for cue in cues})
+    return Rate(by_age=rounded[:PRESS_AGES], by_cue={PRESS_CUES[cue]: rounded[PRESS_AGES + cue] for cue in cues})
 
 
 def _likeliest(intervals: _Intervals, start: Array) -> tuple[Array, Array]:
@@ -155,13 +156,13 @@ def _likeliest(intervals: _Intervals, start: Array) -> tuple[Array, Array]:
 def _prior(width: int) -> Array:
     """The precision matrix of what is expected before any play is seen."""
     unit = np.eye(width)
-    later = unit[1:PRESS_SPANS]
+    later = unit[1:PRESS_AGES]
     rows = np.vstack(
         [
-            np.diff(later, axis=0) / SPAN_STEP,
-            (unit[0] - later.mean(axis=0)) / FIRST_SPAN_STEP,
-            unit[PRESS_SPANS:] / CUE_SPREAD,
-            unit[:PRESS_SPANS] / 100,
+            np.diff(later, axis=0) / AGE_STEP,
+            (unit[0] - later.mean(axis=0)) / FIRST_STEP,
+            unit[PRESS_AGES:] / CUE_SPREAD,
+            unit[:PRESS_AGES] / 100,
         ]
     )
     return np.asarray(rows.T @ rows)

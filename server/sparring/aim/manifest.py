@@ -20,7 +20,7 @@ STYLE_WIDTH, HAND_WIDTH, HAND_INPUTS = _core.STYLE_WIDTH, _core.HAND_WIDTH, _cor
 MOVE_LEVELS, COMPONENTS, COMPONENT_WIDTH = _core.MOVE_LEVELS, _core.COMPONENTS, _core.COMPONENT_WIDTH
 MIN_LOG_SPREAD, REGRESSED_TURN_DEG = _core.MIN_LOG_SPREAD, _core.REGRESSED_TURN_DEG
 """server/core/sampling.hpp explains the model's outputs."""
-PRESS_SPANS, PRESS_CUES, MAX_LOG_RATE = _core.PRESS_SPANS, _core.PRESS_CUES, 20.0
+PRESS_AGES, PRESS_CUES, MAX_LOG_RATE = _core.PRESS_AGES, _core.PRESS_CUES, 20.0
 
 
 class Part(BaseModel):
@@ -90,9 +90,9 @@ LogRate = Annotated[float, Field(ge=-MAX_LOG_RATE, le=MAX_LOG_RATE)]
 
 
 class Rate(Part):
-    """The logarithm of a button's changes a second. server/core/presses.hpp has the spans and the cues."""
+    """The logarithm of a button's changes a second. server/core/presses.hpp has the ages and the cues."""
 
-    by_span: Annotated[tuple[LogRate, ...], Field(min_length=PRESS_SPANS, max_length=PRESS_SPANS)]
+    by_age: Annotated[tuple[LogRate, ...], Field(min_length=PRESS_AGES, max_length=PRESS_AGES)]
     by_cue: dict[str, LogRate] = Field(default_factory=dict)
 
     @model_validator(mode="after")

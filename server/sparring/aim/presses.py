@@ -1,14 +1,12 @@
 """How an identity presses and holds a button, from the manifest to the core. server/core/presses.hpp explains it."""
 
-import math
-
 from sparring import _core
-from sparring.aim.manifest import PRESS_CUES, PRESS_SPANS, Manifest, Presses, Rate
+from sparring.aim.manifest import PRESS_AGES, PRESS_CUES, Manifest, Presses, Rate
 from sparring.protocol.buttons import by_number
 from sparring.protocol.columns import BUTTONS
 
-_NEVER = _core.Rate([-math.inf] * PRESS_SPANS, [0] * len(PRESS_CUES))
-_AT_ONCE = _core.Rate([math.inf] * PRESS_SPANS, [0] * len(PRESS_CUES))
+_NEVER = _core.Rate([-100] * PRESS_AGES, [0] * len(PRESS_CUES))
+_AT_ONCE = _core.Rate([100] * PRESS_AGES, [0] * len(PRESS_CUES))
 
 
 def button_habits(manifest: Manifest) -> list[list[_core.ButtonHabit]]:
@@ -29,4 +27,4 @@ def _habit(button: int, presses: Presses | None) -> _core.ButtonHabit:
 
 
 def _core_rate(rate: Rate) -> _core.Rate:
-    return _core.Rate(rate.by_span, [rate.by_cue.get(cue, 0) for cue in PRESS_CUES])
+    return _core.Rate(rate.by_age, [rate.by_cue.get(cue, 0) for cue in PRESS_CUES])
