@@ -97,7 +97,7 @@ def _in_run_or_walker(path: Path, player: str) -> Iterator[Step]:
     except ValidationError as error:
         raise SparringError(describe_invalid(error)) from error
     if any(is_named(name, player) for name in (*names.labels, *names.learned_from, *names.left_out, *names.players)):
-        remains = "This training run has their name, and may have clips of their play and a verdict on them: delete it, but for any bundle"
+        remains = "This training run has their name, and maybe clips of their play: delete it, but for any bundle"
         yield Step(
             path.parent,
             remains=f"This walker learned from them. {_RETRAIN}" if path.name == WALKER_MANIFEST else remains,
