@@ -22,7 +22,11 @@ WITHOUT_EXTRAS = """
 import runpy, sys
 sys.path.insert(0, sys.argv.pop(1))
 sys.meta_path[:] = [finder for finder in sys.meta_path if "editable" not in finder.__module__]
-sys.modules.update(dict.fromkeys(["torch", "onnx", "pyarrow", "safetensors", "sklearn", "matplotlib", "tqdm"]))
+class Absent:
+    def find_spec(self, name, *_):
+        if name in ("torch", "onnx", "pyarrow", "safetensors", "sklearn", "matplotlib", "tqdm"):
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Absent())
 import sparring
 assert sparring.__file__.startswith(sys.path[0])
 runpy.run_module("sparring", run_name="__main__")

@@ -49,7 +49,9 @@ VALIDATION_SHARE = 0.25
     help="Leave this player out, or with --walk this map. It may be repeated.",
 )
 @click.option(
-    "--styles-only", is_flag=True, help="With --from: fit a style to each new player, and change nothing else."
+    "--styles-only",
+    is_flag=True,
+    help="With --from: fit a style and buttons to each new player, and leave the network.",
 )
 @click.option("--identity/--no-identity", default=True, help="Condition on who is playing.")
 @click.option("--groups/--no-groups", default=True, help="Form `high` and `low` by win rate.")
