@@ -15,7 +15,7 @@ from sparring_models.evaluation import ghost
 from sparring_models.evaluation.controllers import Act, Controller, Served
 from sparring_models.evaluation.trace import Trace
 from sparring_models.recordings.episode import Episode, runs, with_trigger
-from sparring_models.recordings.mouse import rounding_deg
+from sparring_models.recordings.mouse import round_views, rounding_deg
 
 SHORTEST_S, LONGEST_S = 1.2, 4.0
 """A clip is a part of a fight in which there is a target. A longer part is cut into several."""
@@ -61,8 +61,7 @@ class Fights:
     def replayed(self, controller: Controller, seed: int) -> Trace:
         """At each clip's own tick rate, with the angles rounded as the recording's are."""
         states = ghost.replay(_ToldHeights(controller, self.human), self.human, seed, self.tick_s).states
-        step = np.maximum(self.rounding_deg, 1e-9)[:, None, None]
-        states[..., c.VIEW] = np.rint(states[..., c.VIEW] / step) * step
+        round_views(states, self.rounding_deg)
         return Trace(states, self.human.live)
 
 

@@ -12,7 +12,7 @@ from sparring_models.evaluation.controllers import Controller
 from sparring_models.evaluation.ghost import CLIP_S, SKIP_S, fight_stretches, find_clips, replay
 from sparring_models.evaluation.trace import Trace, whole
 from sparring_models.recordings.episode import Episode, runs
-from sparring_models.recordings.mouse import COARSE_DEG, rounding_deg
+from sparring_models.recordings.mouse import COARSE_DEG, round_views, rounding_deg
 
 LONG_CLIP_S, BEFORE_HIT_S = 4.0, 1.5
 MOST_CLIPS = 400
@@ -56,8 +56,7 @@ class Excerpts:
     def replayed(self, controller: Controller, seed: int) -> Trace:
         """At each clip's own tick rate, with the angles rounded as the recording's are."""
         states = replay(controller, whole(self.states), seed, self.tick_s).states[:, self.lead :]
-        step = np.maximum(self.rounding_deg, 1e-9)[:, None, None]
-        states[..., c.VIEW] = np.rint(states[..., c.VIEW] / step) * step
+        round_views(states, self.rounding_deg)
         return whole(states)
 
 

@@ -25,6 +25,12 @@ def rounding_deg(episode: Episode) -> float:
     return ROUNDINGS_DEG[fits.argmax()] if fits.any() else 0.0
 
 
+def round_views(states: Array, roundings_deg: Array) -> None:
+    """Round the views of clips (clips, ticks, WIDTH) in place, each as its own recording was."""
+    step = np.maximum(roundings_deg, 1e-9)[:, None, None]
+    states[..., c.VIEW] = np.rint(states[..., c.VIEW] / step) * step
+
+
 def counts_deg(episodes: Sequence[Episode]) -> Array:
     """(episodes, 2) the yaw and pitch of one count. People change their sensitivity, so a long episode has its own."""
     usual = {player: count_deg(theirs) for player, theirs in by_player(episodes).items()}
